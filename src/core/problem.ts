@@ -1,0 +1,63 @@
+/** An error or a warning, as clients see it. The message names the cause and the fix. */
+export interface Problem {
+  code: string;
+  /** Where in the request, such as `segments[1].operations[0]`. */
+  location: string | null;
+  op: string | null;
+  field: string | null;
+  value: unknown;
+  limit: number | null;
+  detail: unknown;
+  message: string;
+}
+
+export type ProblemFacts = Partial<Omit<Problem, "code" | "message">>;
+
+export function problem(code: string, message: string, facts: ProblemFacts = {}): Problem {
+  const unset = { location: null, op: null, field: null, value: null, limit: null, detail: null };
+  return { code, ...unset, ...facts, message };
+}
+
+/** Thrown for anything that the caller can put right. Any other exception is a fault of ours. */
+export class Failure extends Error {
+  readonly problem: Problem;
+
+  constructor(code: string, message: string, facts: ProblemFacts = {}) {
+    super(message);
+    this.name = "Failure";
+    this.problem = problem(code, message, facts);
+  }
+}
+
+/** The `code` of a Node or SQLite error, such as `ENOENT`. */
+export function systemCode(error: unknown): string | undefined {
+  return error instanceof Error && "code" in error ? String(error.code) : undefined;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function diskFull(detail: string): Failure {
+  return new Failure("disk_full", "The disk is full. Free some space, then call again.", { detail });
+}
+
+/** Describes any exception. */
+export function problemOf(error: unknown): Problem {
+  if (error instanceof Failure) return error.problem;
+  const message = messageOf(error);
+  switch (systemCode(error)) {
+    case "ENOSPC":
+    case "EDQUOT":
+    case "SQLITE_FULL":
+      return diskFull(message).problem;
+    case "EACCES":
+    case "EPERM":
+    case "EROFS":
+      return problem("permission_denied", `${message}. Choose a place that this user may write to.`);
+    case "ABORT_ERR":
+      return problem("cancelled", "The work was cancelled.");
+    default:
+      return problem("internal_error", message);
+  }
+}

@@ -1,0 +1,42 @@
+import { join, resolve } from "node:path";
+import envPaths from "env-paths";
+
+/** What the environment decides. `docs/settings.md` describes each variable. */
+export interface Settings {
+  cacheFolder: string;
+  cacheBytes: number;
+  projectsFolder: string;
+  modelsFolder: string;
+  /** Where `reelwright setup` puts what the package manager could not install. */
+  toolsFolder: string;
+  /** The Hugging Face hub, or a mirror of it. */
+  modelHub: string;
+  whisperModel: string;
+  visionModel: string | undefined;
+  ollamaHost: string | undefined;
+  comfyUiUrl: string | undefined;
+  waitSeconds: number;
+}
+
+export function readSettings(env: NodeJS.ProcessEnv = process.env): Settings {
+  const home = env.REELWRIGHT_HOME && resolve(env.REELWRIGHT_HOME);
+  const usual = envPaths("reelwright", { suffix: "" });
+  const data = home || usual.data;
+  return {
+    cacheFolder: join(home || usual.cache, "cache"),
+    cacheBytes: numberOr(env.REELWRIGHT_CACHE_MB, 10_000) * 1e6,
+    projectsFolder: join(data, "projects"),
+    modelsFolder: resolve(env.REELWRIGHT_MODELS || join(data, "models")),
+    toolsFolder: join(usual.data, "tools"),
+    modelHub: env.HF_ENDPOINT || "https://huggingface.co",
+    whisperModel: env.REELWRIGHT_WHISPER_MODEL || "base",
+    visionModel: env.REELWRIGHT_VISION_MODEL || undefined,
+    ollamaHost: env.OLLAMA_HOST || undefined,
+    comfyUiUrl: env.COMFYUI_URL || undefined,
+    waitSeconds: numberOr(env.REELWRIGHT_WAIT_SECONDS, 45),
+  };
+}
+
+function numberOr(text: string | undefined, fallback: number): number {
+  return text && Number(text) >= 0 ? Number(text) : fallback;
+}

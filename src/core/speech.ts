@@ -1,0 +1,21 @@
+/** A spoken word, with any punctuation that belongs to it. Times are seconds. */
+export interface Word {
+  /** Begins with a space where the language puts one before it, so that words join by concatenation. */
+  text: string;
+  start: number;
+  end: number;
+}
+
+export interface Transcript {
+  /** An ISO 639-1 code, or null when nobody speaks. */
+  language: string | null;
+  /** In order and without overlaps. */
+  words: Word[];
+}
+
+export function textOf(words: readonly Word[]): string {
+  return words
+    .map((word) => word.text)
+    .join("")
+    .trim();
+}

@@ -1,0 +1,45 @@
+import { sum } from "./numbers.ts";
+
+/** What long work is handed: a way to be stopped, and a way to say how far it is. */
+export interface Task {
+  readonly signal: AbortSignal;
+  /** `fraction` runs from 0 to 1. */
+  report(fraction: number, activity?: string): void;
+}
+
+/** A task that can be stopped but whose progress nobody watches. */
+export function unwatched(signal: AbortSignal = new AbortController().signal): Task {
+  return { signal, report: () => {} };
+}
+
+/** Shares a task among parts that may run at once, by weight. Returns the task for a part's index. */
+export function divide(task: Task, weights: readonly number[]): (index: number) => Task {
+  const total = sum(weights) || 1;
+  const done = weights.map(() => 0);
+  let overall = 0;
+  return (index) => ({
+    signal: task.signal,
+    report(fraction, activity) {
+      const share = (Math.min(fraction, 1) * (weights[index] ?? 0)) / total;
+      overall += share - (done[index] ?? 0);
+      done[index] = share;
+      task.report(overall, activity);
+    },
+  });
+}
+
+/** Like `Promise.all`, but the first failure stops the others, and they have ended when it is thrown. */
+export async function together<T>(
+  signal: AbortSignal,
+  works: readonly ((signal: AbortSignal) => Promise<T>)[],
+): Promise<T[]> {
+  const failed = new AbortController();
+  const running = works.map((work) => work(AbortSignal.any([signal, failed.signal])));
+  try {
+    return await Promise.all(running);
+  } catch (error) {
+    failed.abort();
+    await Promise.allSettled(running);
+    throw error;
+  }
+}

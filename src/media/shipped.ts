@@ -1,0 +1,6 @@
+import { fileURLToPath } from "node:url";
+
+/** The absolute path of a file in this package, whether the caller runs from `src/` or `dist/`. */
+export function shippedFile(path: string): string {
+  return fileURLToPath(new URL(`../../${path}`, import.meta.url));
+}
