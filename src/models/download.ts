@@ -1,0 +1,119 @@
+import { createHash } from "node:crypto";
+import { createReadStream, createWriteStream, existsSync } from "node:fs";
+import { basename, join } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { Failure, messageOf } from "../core/problem.ts";
+import type { Settings } from "../core/settings.ts";
+import type { Task } from "../core/task.ts";
+import { installOnce } from "./install.ts";
+
+/** A file in a repository on the model hub. */
+export interface HubFile {
+  /** Such as `openai/whisper-tiny`. */
+  repo: string;
+  /** Within the repository, such as `onnx/model.onnx`. */
+  path: string;
+  /** A commit; `main` by default. */
+  revision?: string;
+  /** Without it, the download is checked against the digest that the hub states. */
+  sha256?: string;
+}
+
+/** A file at a fixed address. Its published name is the address's last part. */
+export interface PinnedFile {
+  url: string;
+  sha256: string;
+}
+
+export type ModelFile = HubFile | PinnedFile;
+
+interface Download {
+  url: string;
+  target: string;
+  /** What people are told is being fetched. */
+  label: string;
+}
+
+/** The local path of a model's file, downloaded first if the models folder lacks it. */
+export async function fetchModelFile(file: ModelFile, settings: Settings, task: Task): Promise<string> {
+  const download = locate(file, settings);
+  if (existsSync(download.target)) return download.target;
+
+  // Many repositories have a `model.safetensors`, so only its digest tells whose a loose file is.
+  const loose = join(settings.modelsFolder, basename(download.target));
+  if (file.sha256 && existsSync(loose) && (await digestOf(loose)) === file.sha256) return loose;
+
+  return installOnce(download.target, task.signal, async (draft) => {
+    const expected = file.sha256 ?? (await statedDigest(download, task));
+    await pipeline(receive(download, task), createWriteStream(draft, { flush: true }));
+    if (expected && (await digestOf(draft)) !== expected) {
+      throw failed(download, "what arrived does not have the expected SHA-256");
+    }
+  });
+}
+
+function locate(file: ModelFile, { modelHub, modelsFolder }: Settings): Download {
+  if ("url" in file) {
+    const name = basename(new URL(file.url).pathname);
+    return { url: file.url, target: join(modelsFolder, name), label: name };
+  }
+  return {
+    url: `${modelHub.replace(/\/$/, "")}/${file.repo}/resolve/${file.revision ?? "main"}/${file.path}`,
+    target: join(modelsFolder, file.repo, file.path),
+    label: `${file.repo}/${file.path}`,
+  };
+}
+
+/** The hub gives a large file's SHA-256 as its entity tag, before it redirects to the storage. */
+async function statedDigest(download: Download, { signal }: Task): Promise<string | undefined> {
+  const { headers } = await request(download, { method: "HEAD", redirect: "manual", signal });
+  return (headers.get("x-linked-etag") ?? headers.get("etag"))?.match(/\b[0-9a-f]{64}\b/)?.[0];
+}
+
+/** `fetch` itself fails a body that is shorter than its stated size. */
+async function* receive(download: Download, task: Task): AsyncGenerator<Uint8Array> {
+  const { body, headers } = await request(download, { signal: task.signal });
+  const size = Number(headers.get("content-length")) || Number.POSITIVE_INFINITY;
+  const chunks = (body ?? new Blob([]).stream()).getReader();
+  for (let received = 0; ; ) {
+    const { done, value } = await chunks.read().catch((error: unknown) => {
+      task.signal.throwIfAborted();
+      throw failed(download, `it broke off after ${received} bytes (${causeOf(error)})`);
+    });
+    if (done) return;
+    received += value.length;
+    task.report(Math.min(received / size, 1), `Downloading ${download.label}`);
+    yield value;
+  }
+}
+
+async function request(download: Download, options: RequestInit): Promise<Response> {
+  const response = await fetch(download.url, options).catch((error: unknown) => {
+    options.signal?.throwIfAborted();
+    throw failed(download, `the server cannot be reached (${causeOf(error)})`);
+  });
+  if (response.status < 400) return response;
+  await response.body?.cancel();
+  const refused = [401, 403, 404].includes(response.status);
+  const reason = `the server answered ${response.status}`;
+  throw failed(download, reason, refused ? "Check the model's name" : undefined);
+}
+
+function failed(download: Download, reason: string, fix = "Check the connection and call again"): Failure {
+  const { label, url, target } = download;
+  return new Failure(
+    "model_download_failed",
+    `Could not download ${label}: ${reason}. ${fix}, or save ${url} as ${target} yourself.`,
+    { value: url },
+  );
+}
+
+function causeOf(error: unknown): string {
+  return messageOf(error instanceof Error && error.cause ? error.cause : error);
+}
+
+async function digestOf(path: string): Promise<string> {
+  const hash = createHash("sha256");
+  await pipeline(createReadStream(path, { highWaterMark: 1 << 20 }), hash);
+  return hash.digest("hex");
+}

@@ -1,0 +1,146 @@
+import protobuf from "protobufjs";
+import type { Elements, Tensor } from "./model.ts";
+
+/** The part of onnx.proto that we write, with its field numbers. */
+const SCHEMA = `
+  syntax = "proto2";
+  message Model { optional int64 irVersion = 1; optional Graph graph = 7; repeated Opset opsets = 8; }
+  message Opset { optional string domain = 1; optional int64 version = 2; }
+  message Graph {
+    repeated Node nodes = 1; optional string name = 2; repeated Tensor constants = 5;
+    repeated Port inputs = 11; repeated Port outputs = 12;
+  }
+  message Node {
+    repeated string inputs = 1; repeated string outputs = 2; optional string type = 4;
+    repeated Attribute attributes = 5; optional string domain = 7;
+  }
+  message Attribute {
+    optional string name = 1; optional float real = 2; optional int64 whole = 3; optional string text = 4;
+    repeated int64 wholes = 8; optional int32 type = 20;
+  }
+  message Tensor {
+    repeated int64 shape = 1; optional int32 elementType = 2; optional string name = 8; optional bytes data = 9;
+  }
+  message Port { optional string name = 1; optional Type type = 2; }
+  message Type { optional TensorType tensor = 1; }
+  message TensorType { optional int32 elementType = 1; optional Shape shape = 2; }
+  message Shape { repeated Dimension dimensions = 1; }
+  message Dimension { optional int64 size = 1; optional string name = 2; }
+`;
+
+/** ONNX's numbers for element types, as `Cast` takes them. */
+export const ELEMENT_TYPES = { float32: 1, uint8: 2, int8: 3, int32: 6, int64: 7 } as const;
+export type ElementType = keyof typeof ELEMENT_TYPES;
+
+/** The name of a tensor in a graph. `ABSENT` skips an operator's optional input. */
+export type Value = string;
+export const ABSENT: Value = "";
+
+/** A plain number is an integer. */
+export type Attributes = Record<string, number | readonly number[] | string | { float: number }>;
+
+const CONTRIB = "com.microsoft";
+
+/** Builds an ONNX model from the operators of opset 20, and ONNX Runtime's own as `com.microsoft.Name`. */
+export class Graph {
+  readonly #nodes: object[] = [];
+  readonly #constants: object[] = [];
+  readonly #inputs: object[] = [];
+  readonly #outputs: object[] = [];
+  #valueCount = 0;
+
+  /** A string in `shape` names a size that is known only when the graph runs. */
+  input(name: string, type: ElementType, shape: readonly (number | string)[]): Value {
+    const dimensions = shape.map((size) => (typeof size === "number" ? { size } : { name: size }));
+    this.#inputs.push({
+      name,
+      type: { tensor: { elementType: ELEMENT_TYPES[type], shape: { dimensions } } },
+    });
+    return name;
+  }
+
+  output(name: string, value: Value, type: ElementType = "float32"): void {
+    this.#nodes.push({ type: "Identity", inputs: [value], outputs: [name] });
+    this.#outputs.push({ name, type: { tensor: { elementType: ELEMENT_TYPES[type] } } });
+  }
+
+  constant({ data, shape }: Tensor<Elements>): Value {
+    const name = this.#newValue();
+    const bytes = new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
+    this.#constants.push({ name, shape, elementType: ELEMENT_TYPES[elementTypeOf(data)], data: bytes });
+    return name;
+  }
+
+  scalar(value: number): Value {
+    return this.constant({ data: Float32Array.of(value), shape: [] });
+  }
+
+  /** A list of int64, as operators take shapes, axes and indices. */
+  integers(...values: number[]): Value {
+    return this.constant({ data: BigInt64Array.from(values, BigInt), shape: [values.length] });
+  }
+
+  op(type: string, inputs: readonly Value[], attributes: Attributes = {}): Value {
+    const output = this.#newValue();
+    this.#addNode(type, inputs, [output], attributes);
+    return output;
+  }
+
+  /** An operator with two outputs. */
+  pair(type: string, inputs: readonly Value[], attributes: Attributes = {}): [Value, Value] {
+    const outputs: [Value, Value] = [this.#newValue(), this.#newValue()];
+    this.#addNode(type, inputs, outputs, attributes);
+    return outputs;
+  }
+
+  /** A size of 0 keeps the input's, and -1 takes what is left. */
+  reshape(value: Value, ...shape: number[]): Value {
+    return this.op("Reshape", [value, this.integers(...shape)]);
+  }
+
+  transpose(value: Value, ...order: number[]): Value {
+    return this.op("Transpose", [value], { perm: order });
+  }
+
+  toBytes(): Uint8Array {
+    const graph = {
+      name: "graph",
+      nodes: this.#nodes,
+      constants: this.#constants,
+      inputs: this.#inputs,
+      outputs: this.#outputs,
+    };
+    const opsets = [
+      { domain: "", version: 20 },
+      { domain: CONTRIB, version: 1 },
+    ];
+    return protobuf.parse(SCHEMA).root.lookupType("Model").encode({ irVersion: 9, graph, opsets }).finish();
+  }
+
+  #addNode(type: string, inputs: readonly Value[], outputs: Value[], attributes: Attributes): void {
+    this.#nodes.push({
+      type: type.replace(`${CONTRIB}.`, ""),
+      domain: type.startsWith(CONTRIB) ? CONTRIB : "",
+      inputs,
+      outputs,
+      attributes: Object.entries(attributes).map(([name, value]) => ({ name, ...attributeOf(value) })),
+    });
+  }
+
+  #newValue(): Value {
+    return `v${this.#valueCount++}`;
+  }
+}
+
+function attributeOf(value: Attributes[string]): object {
+  if (typeof value === "number") return { type: 2, whole: value };
+  if (typeof value === "string") return { type: 3, text: value };
+  return "float" in value ? { type: 1, real: value.float } : { type: 7, wholes: value };
+}
+
+function elementTypeOf(data: Elements): ElementType {
+  if (data instanceof Float32Array) return "float32";
+  if (data instanceof Uint8Array) return "uint8";
+  if (data instanceof Int8Array) return "int8";
+  return data instanceof Int32Array ? "int32" : "int64";
+}

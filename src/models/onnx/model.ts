@@ -1,0 +1,90 @@
+import { createRequire } from "node:module";
+import { availableParallelism } from "node:os";
+import type * as Onnx from "onnxruntime-common";
+import { Failure, messageOf } from "../../core/problem.ts";
+
+export type Elements = Float32Array | Int8Array | Uint8Array | Int32Array | BigInt64Array;
+
+export interface Tensor<Data extends Elements = Float32Array> {
+  data: Data;
+  shape: readonly number[];
+}
+
+/** A loaded ONNX graph. Running it blocks the thread, so it belongs in a `ModelWorker`'s module. */
+export interface Model {
+  /** Inputs are read where they lie, without a copy. */
+  run(inputs: Record<string, Tensor<Elements>>): Promise<Outputs>;
+}
+
+export interface Outputs {
+  floats(name: string): Tensor;
+  /** An output of another element type, such as `Int32Array`. */
+  typed<Data extends Elements>(name: string, type: new (length: number) => Data): Tensor<Data>;
+}
+
+/** Past this, small models lose more to coordination than they gain. */
+const MOST_THREADS = 8;
+
+/** `runtime` is what `ensureRuntime` returned. `source` is a file's path or a graph's bytes. */
+export async function openModel(
+  runtime: string,
+  source: string | Uint8Array,
+  threads: number = Math.min(availableParallelism(), MOST_THREADS),
+): Promise<Model> {
+  const onnx = loadRuntime(runtime);
+  const options: Onnx.InferenceSession.SessionOptions = {
+    intraOpNumThreads: threads,
+    logSeverityLevel: 3,
+    extra: {
+      session: {
+        // Idle threads would otherwise spin on the cores that FFmpeg needs.
+        intra_op: { allow_spinning: "0" },
+        // On x64 without VNNI, the default int8 product can overflow.
+        x64quantprecision: "1",
+      },
+    },
+  };
+  const session = await (typeof source === "string"
+    ? onnx.InferenceSession.create(source, options).catch((error: unknown) => {
+        throw unusableModel(source, messageOf(error));
+      })
+    : onnx.InferenceSession.create(source, options));
+  return {
+    async run(inputs) {
+      const feeds = Object.entries(inputs).map(([name, { data, shape }]) => [
+        name,
+        new onnx.Tensor(data, shape),
+      ]);
+      return outputsOf(await session.run(Object.fromEntries(feeds)));
+    },
+  };
+}
+
+export function unusableModel(path: string, detail: string): Failure {
+  return new Failure(
+    "model_unusable",
+    `${path} is damaged, or is not the model expected. Delete or replace it, then call again.`,
+    { value: path, detail },
+  );
+}
+
+function loadRuntime(runtime: string): typeof Onnx {
+  try {
+    return createRequire(import.meta.url)(runtime);
+  } catch (error) {
+    throw new Failure(
+      "runtime_unavailable",
+      `ONNX Runtime does not load on this ${process.platform} ${process.arch} system. It needs Windows, Linux with glibc, or a Mac with Apple silicon and an arm64 Node.`,
+      { value: runtime, detail: messageOf(error) },
+    );
+  }
+}
+
+function outputsOf(results: Onnx.InferenceSession.ReturnType): Outputs {
+  const typed: Outputs["typed"] = (name, type) => {
+    const result = results[name];
+    if (result?.data instanceof type) return { data: result.data, shape: result.dims };
+    throw new Error(`The model has no ${type.name} output "${name}", only ${Object.keys(results)}`);
+  };
+  return { typed, floats: (name) => typed(name, Float32Array) };
+}

@@ -1,0 +1,61 @@
+import { readFileSync } from "node:fs";
+import { mkdir } from "node:fs/promises";
+import { createRequire } from "node:module";
+import { delimiter, dirname, join } from "node:path";
+import { execa } from "execa";
+import { z } from "zod";
+import { Failure, systemCode } from "../core/problem.ts";
+import type { Settings } from "../core/settings.ts";
+import type { Task } from "../core/task.ts";
+import { adopt } from "../media/children.ts";
+import { shippedFile } from "../media/shipped.ts";
+import { installOnce } from "./install.ts";
+
+const PACKAGE = "onnxruntime-node";
+
+/**
+ * Where ONNX Runtime is, for a worker to pass to `openModel`. npm drops this optional dependency when
+ * its install script cannot fetch CUDA files, which we never use; it is then installed here without it.
+ */
+export async function ensureRuntime(settings: Settings, task: Task): Promise<string> {
+  try {
+    return createRequire(import.meta.url).resolve(PACKAGE);
+  } catch (error) {
+    if (systemCode(error) !== "MODULE_NOT_FOUND") throw error;
+  }
+  const wanted = `${PACKAGE}@${pinnedVersion()}`;
+  const folder = await installOnce(join(settings.toolsFolder, wanted), task.signal, (draft) =>
+    npmInstall(wanted, draft, task),
+  );
+  return join(folder, "node_modules", PACKAGE);
+}
+
+function pinnedVersion(): string {
+  const manifest = z.object({ optionalDependencies: z.object({ [PACKAGE]: z.string() }) });
+  const text = readFileSync(shippedFile("package.json"), "utf8");
+  return manifest.parse(JSON.parse(text)).optionalDependencies[PACKAGE];
+}
+
+async function npmInstall(wanted: string, folder: string, task: Task): Promise<void> {
+  task.report(0, "Installing ONNX Runtime");
+  await mkdir(folder);
+  const flags = ["--ignore-scripts", "--no-audit", "--no-fund", "--no-global", "--loglevel=error"];
+  const npm = execa("npm", ["install", wanted, "--prefix", folder, ...flags], {
+    cwd: folder,
+    // Desktop clients start the server with a PATH that may lack Node's own folder.
+    env: { PATH: [dirname(process.execPath), process.env.PATH].join(delimiter) },
+    stdin: "ignore",
+    cancelSignal: task.signal,
+    killSignal: "SIGKILL",
+    reject: false,
+  });
+  adopt(npm);
+  const { failed, stderr, shortMessage } = await npm;
+  task.signal.throwIfAborted();
+  if (!failed) return;
+  throw new Failure(
+    "runtime_unavailable",
+    `npm could not install ${wanted}, which runs the models. Check the connection and call again, or run \`reelwright setup\` in a terminal.`,
+    { detail: stderr || shortMessage },
+  );
+}
