@@ -1,0 +1,56 @@
+// Makes fixtures/speech*.opus, each with its text and true word times in a JSON file of the same name.
+// Usage: npx tsx scripts/make-speech.ts PYTHON      (an interpreter with piper-tts and onnx)
+import { rm, writeFile } from "node:fs/promises";
+import { execa } from "execa";
+import { readSettings } from "../src/core/settings.ts";
+import { textOf, type Word } from "../src/core/speech.ts";
+import { unwatched } from "../src/core/task.ts";
+import { shippedFile } from "../src/media/shipped.ts";
+import { fetchModelFile } from "../src/models/download.ts";
+
+/** Both voices were trained on public-domain recordings. After each sentence is its pause in seconds. */
+const RECORDINGS = [
+  {
+    name: "speech",
+    voice: "ljspeech/medium/en_US-ljspeech-medium",
+    script: `Every good film begins with a simple story. | 1.2
+      We keep the best moments and throw the rest away. | 1.5
+      Then we add music, and share it with our friends. | 0.5`,
+  },
+  {
+    name: "speech-hesitant",
+    voice: "john/medium/en_US-john-medium",
+    script: `Last summer we drove north to film the old lighthouse. | 0.5
+      Um. | 0.4
+      The road was closed, so we carried the cameras over the hill. | 0.9
+      Our guide was a woman called Katryn Meyr. | 0.3
+      Uh. | 0.6
+      She had lived on the island for nearly forty years. | 2.5
+      On the first morning, the fog was so thick that we could not see the water. | 0.3
+      Um. | 0.3
+      We waited in the kitchen and drank far too much coffee. | 0.4
+      Around noon the wind changed, and the whole coast appeared at once. | 0.2
+      Nobody said a word. | 0.7
+      Uh. | 0.3
+      That shot became the opening of the film, and people still ask how we planned it. | 0.5`,
+  },
+];
+
+const python = process.argv[2] ?? "python3";
+
+function voiceFile(path: string): Promise<string> {
+  const file = { repo: "rhasspy/piper-voices", path: `en/en_US/${path}` };
+  return fetchModelFile(file, readSettings(), unwatched());
+}
+
+for (const { name, voice, script } of RECORDINGS) {
+  const stem = shippedFile(`fixtures/${name}`);
+  const [model] = await Promise.all([voiceFile(`${voice}.onnx`), voiceFile(`${voice}.onnx.json`)]);
+  const speaker = shippedFile("fixtures/speech-voice.py");
+  const { stdout } = await execa({ input: script })`${python} ${speaker} ${model} ${stem}.wav`;
+  await execa`ffmpeg -y -i ${stem}.wav -c:a libopus -b:a 20k -fflags +bitexact ${stem}.opus`;
+  await rm(`${stem}.wav`);
+  const words: Word[] = JSON.parse(stdout);
+  await writeFile(`${stem}.json`, JSON.stringify({ text: textOf(words), words }));
+  await execa({ preferLocal: true })`biome format --write ${stem}.json`;
+}
