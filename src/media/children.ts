@@ -1,15 +1,32 @@
 import { type ChildProcess, spawn } from "node:child_process";
+import { rm } from "node:fs/promises";
 import { Socket } from "node:net";
+import type { Duty } from "./reaper.ts";
 import { shippedFile } from "./shipped.ts";
 
 let reaper: ChildProcess | undefined;
 
 /** Makes sure that a child process ends when this one does, even if this one is killed outright. */
 export function adopt(child: ChildProcess): void {
-  if (child.pid === undefined) return;
+  if (child.pid !== undefined) child.once("exit", assign(child.pid));
+}
+
+/** Runs `work`, then removes whatever is at `path`, even if this process is killed first. */
+export async function withTemporary<T>(path: string, work: () => Promise<T>): Promise<T> {
+  const release = assign(path);
+  try {
+    return await work();
+  } finally {
+    await rm(path, { recursive: true, force: true, maxRetries: 3 });
+    release();
+  }
+}
+
+function assign(target: Duty["target"]): () => void {
+  const tell = (duty: Duty): void => void reaper?.stdin?.write(`${JSON.stringify(duty)}\n`);
   reaper ??= startReaper();
-  reaper.stdin?.write(`${child.pid}\n`);
-  child.once("exit", () => reaper?.stdin?.write(`-${child.pid}\n`));
+  tell({ target, released: false });
+  return () => tell({ target, released: true });
 }
 
 function startReaper(): ChildProcess {

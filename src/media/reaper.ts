@@ -1,19 +1,28 @@
-// A program of its own. It reads "PID" and "-PID" lines from the server, and when the pipe closes,
-// which the system does however the server ends, it kills whatever is still listed.
+// A program of its own. It reads duties from the server, and when the pipe closes, which the system
+// does however the server ends, it carries out those that were not released.
+import { rmSync } from "node:fs";
 import { createInterface } from "node:readline";
 
-const living = new Set<number>();
-
-for await (const line of createInterface({ input: process.stdin })) {
-  const pid = Number(line);
-  if (pid > 0) living.add(pid);
-  else living.delete(-pid);
+export interface Duty {
+  /** A process to kill or a temporary path to remove. */
+  target: number | string;
+  released: boolean;
 }
 
-for (const pid of living) {
+const targets = new Set<Duty["target"]>();
+
+for await (const line of createInterface({ input: process.stdin })) {
+  const duty: Duty = JSON.parse(line);
+  if (duty.released) targets.delete(duty.target);
+  else targets.add(duty.target);
+}
+
+// Newest first, so that a process is gone before the folder it writes to.
+for (const target of [...targets].reverse()) {
   try {
-    process.kill(pid, "SIGKILL");
+    if (typeof target === "number") process.kill(target, "SIGKILL");
+    else rmSync(target, { recursive: true, force: true, maxRetries: 3 });
   } catch {
-    // It has ended by itself.
+    // The process has ended by itself, or the path is out of reach.
   }
 }

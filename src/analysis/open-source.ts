@@ -1,0 +1,55 @@
+import { stat } from "node:fs/promises";
+import { messageOf, systemCode } from "../core/problem.ts";
+import { type Task, unwatched } from "../core/task.ts";
+import { probe } from "../media/probe.ts";
+import { light } from "../media/queues.ts";
+import { type Source, unreadable } from "../media/source.ts";
+import { hashFile } from "./hash-file.ts";
+import type { Workshop } from "./workshop.ts";
+
+const PROBE_VERSION = 1;
+/** Up to this size, hashing a file again is too quick to notice. */
+const SMALL_FILE_BYTES = 64e6;
+
+/** Understands the file at an absolute path, once for each content. */
+export async function openSource(workshop: Workshop, path: string, task: Task): Promise<Source> {
+  const fingerprint = await fingerprintOf(workshop, path, task);
+  const media = await workshop.cache.remember(
+    ["probe", PROBE_VERSION, fingerprint],
+    unwatched(task.signal),
+    ({ signal }) => light(signal, () => probe(path, signal)),
+  );
+  return { ...media, path, fingerprint };
+}
+
+/** A hash of the file's bytes, which are read again only when the file system says that they changed. */
+export async function fingerprintOf({ cache }: Workshop, path: string, task: Task): Promise<string> {
+  const explain = (error: unknown): never => {
+    task.signal.throwIfAborted();
+    throw unreadable(path, causeOf(error));
+  };
+  const file = await stat(path, { bigint: true }).catch(explain);
+  if (file.isDirectory()) throw unreadable(path, "is a folder. Name a file.");
+  if (!file.isFile()) throw unreadable(path, "is not a regular file.");
+  if (file.size === 0n) throw unreadable(path, "is empty (0 bytes). Copy or download it again.");
+  // The change time catches a rewrite that restores the modification time, but a rename moves it too.
+  const changedAt = file.size < SMALL_FILE_BYTES ? file.ctimeNs : 0;
+  const state = [file.dev, file.ino, file.size, file.mtimeNs, changedAt].join();
+  const { hash } = await cache.remember(["fingerprint", state], unwatched(task.signal), ({ signal }) =>
+    hashFile(path, signal).catch(explain),
+  );
+  return hash;
+}
+
+function causeOf(error: unknown): string {
+  switch (systemCode(error)) {
+    case "ENOENT":
+    case "ENOTDIR":
+      return "does not exist. Check the path; if the file was moved, analyse it in its new place.";
+    case "EACCES":
+    case "EPERM":
+      return "may not be read by this user. Check its permissions.";
+    default:
+      return `cannot be read: ${messageOf(error)}`;
+  }
+}

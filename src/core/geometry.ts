@@ -1,0 +1,69 @@
+export interface Size {
+  readonly width: number;
+  readonly height: number;
+}
+
+/** A rectangle from the top left: in pixels, or in fractions of a frame where so stated. */
+export interface Box extends Size {
+  readonly x: number;
+  readonly y: number;
+}
+
+export function sameSize(a: Size, b: Size): boolean {
+  return a.width === b.width && a.height === b.height;
+}
+
+export function areaOf(size: Size): number {
+  return size.width * size.height;
+}
+
+export function sizeText(size: Size): string {
+  return `${size.width}x${size.height}`;
+}
+
+export function nearestEven(length: number): number {
+  return Math.max(2, Math.round(length / 2) * 2);
+}
+
+export function floorEven(length: number): number {
+  return Math.floor(length / 2) * 2;
+}
+
+/** H.264 needs even sides. An odd one loses its last row or column. */
+export function evenSize(size: Size): Size {
+  return { width: Math.max(2, floorEven(size.width)), height: Math.max(2, floorEven(size.height)) };
+}
+
+function scaled(size: Size, factor: number): Size {
+  return { width: nearestEven(size.width * factor), height: nearestEven(size.height * factor) };
+}
+
+/** The largest even size of the same shape inside `frame`. */
+export function contained(size: Size, frame: Size): Size {
+  return scaled(size, Math.min(frame.width / size.width, frame.height / size.height));
+}
+
+/** The smallest even size of the same shape that covers `frame`. */
+export function covering(size: Size, frame: Size): Size {
+  return scaled(size, Math.max(frame.width / size.width, frame.height / size.height));
+}
+
+/** Shrinks a size, if need be, until neither side is longer than `side`. */
+export function within(size: Size, side: number): Size {
+  return Math.max(size.width, size.height) <= side ? size : contained(size, { width: side, height: side });
+}
+
+/** A box of `size` in the middle of `frame`, on even pixels so that it does not split colour samples. */
+export function centred(size: Size, frame: Size): Box {
+  const x = floorEven((frame.width - size.width) / 2);
+  return { width: size.width, height: size.height, x, y: floorEven((frame.height - size.height) / 2) };
+}
+
+/** A box in fractions as whole, even pixels inside `frame`. */
+export function toPixels(box: Box, frame: Size): Box {
+  const { width: right, height: bottom } = evenSize(frame);
+  const width = Math.min(nearestEven(box.width * frame.width), right);
+  const height = Math.min(nearestEven(box.height * frame.height), bottom);
+  const x = Math.min(floorEven(Math.round(box.x * frame.width)), right - width);
+  return { x, y: Math.min(floorEven(Math.round(box.y * frame.height)), bottom - height), width, height };
+}

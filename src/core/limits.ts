@@ -1,0 +1,13 @@
+/** Input past these is refused before any work starts. `docs/limits.md` lists them for users. */
+export const LIMITS = {
+  segments: 5000,
+  operationsPerList: 100,
+  /** Pixels, at any point in a chain of operations. */
+  side: 8192,
+  seconds: 24 * 3600,
+  minFps: 1,
+  maxFps: 240,
+  minSpeed: 0.01,
+  maxSpeed: 100,
+  textLength: 5000,
+} as const;

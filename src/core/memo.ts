@@ -1,0 +1,15 @@
+/** Calls `make` on first use only. */
+export function once<T>(make: () => T): () => T {
+  let made: { value: T } | undefined;
+  return () => {
+    made ??= { value: make() };
+    return made.value;
+  };
+}
+
+/** The entry under `key`, made and stored if there is none. */
+export function memo<K, V>(entries: Map<K, V>, key: K, make: () => V): V {
+  const entry = entries.get(key) ?? make();
+  entries.set(key, entry);
+  return entry;
+}

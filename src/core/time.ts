@@ -1,0 +1,84 @@
+import { roundTo } from "./numbers.ts";
+
+/** Frames per second, as an exact fraction. */
+export interface Rate {
+  readonly num: number;
+  readonly den: number;
+}
+
+/** Frames or samples from `from` up to, but not including, `to`. */
+export interface Range {
+  readonly from: number;
+  readonly to: number;
+}
+
+export const SAMPLE_RATE = 48_000;
+
+export function makeRate(num: number, den = 1): Rate {
+  let [divisor, rest] = [num, den];
+  while (rest) [divisor, rest] = [rest, divisor % rest];
+  return { num: num / divisor, den: den / divisor };
+}
+
+/** The rate that a typed number stands for: 29.97 is 30000/1001. */
+export function rateFromFps(fps: number): Rate {
+  const whole = Math.round(fps * 1.001);
+  const isNtsc = (whole % 24 === 0 || whole % 15 === 0) && Math.abs(whole / 1.001 - fps) < 0.005;
+  return isNtsc ? makeRate(whole * 1000, 1001) : makeRate(Math.round(fps * 1000), 1000);
+}
+
+export function fpsOf(rate: Rate): number {
+  return rate.num / rate.den;
+}
+
+export function sameRate(a: Rate, b: Rate): boolean {
+  return a.num * b.den === b.num * a.den;
+}
+
+/** The nearest frame boundary. */
+export function toFrames(seconds: number, rate: Rate): number {
+  return Math.round((seconds * rate.num) / rate.den + 1e-9);
+}
+
+export function toSeconds(frames: number, rate: Rate): number {
+  return (frames * rate.den) / rate.num;
+}
+
+/** Seconds as replies give them. Three decimals name the same frame again at any allowed rate. */
+export function shownSeconds(frames: number, rate: Rate): number {
+  return roundTo(toSeconds(frames, rate), 3);
+}
+
+export function shownFps(rate: Rate): number {
+  return roundTo(fpsOf(rate), 3);
+}
+
+/** The nearest sample. Rounding positions, never lengths, keeps error from adding up. */
+export function toSamples(frames: number, rate: Rate): number {
+  return Math.round((frames * rate.den * SAMPLE_RATE) / rate.num);
+}
+
+export function lengthOf(range: Range): number {
+  return range.to - range.from;
+}
+
+export function shift(range: Range, by: number): Range {
+  return { from: range.from + by, to: range.to + by };
+}
+
+export function overlap(a: Range, b: Range): Range | undefined {
+  const shared = { from: Math.max(a.from, b.from), to: Math.min(a.to, b.to) };
+  return shared.from < shared.to ? shared : undefined;
+}
+
+/** Cuts a range at each of the points that lie inside it. */
+export function cutAt(range: Range, points: Iterable<number>): Range[] {
+  const inside = [...new Set(points)].filter((point) => point > range.from && point < range.to);
+  const starts = [range.from, ...inside.sort((a, b) => a - b)];
+  return starts.map((from, index) => ({ from, to: starts[index + 1] ?? range.to }));
+}
+
+/** One value for each frame of a range. */
+export function eachFrame<T>(range: Range, value: (frame: number) => T): T[] {
+  return Array.from({ length: lengthOf(range) }, (_, index) => value(range.from + index));
+}

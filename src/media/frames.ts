@@ -1,0 +1,31 @@
+import { areaOf, type Size } from "../core/geometry.ts";
+import { Failure } from "../core/problem.ts";
+import { toRgb } from "./filter.ts";
+import type { Graph, Pad } from "./graph.ts";
+import { readBlocks } from "./run.ts";
+
+/** A stream in a graph, and the size of its frames. */
+export interface Tap {
+  graph: Graph;
+  pad: Pad;
+  size: Size;
+}
+
+/** `yuv420p` is the working format as it is: limited range, with colour planes of half the size, rounded up. */
+export type RawFormat = "rgb24" | "yuv420p";
+
+/** Runs a graph in `folder`, a scratch folder, and yields its frames as raw bytes. */
+export async function* rawFrames(
+  { graph, pad, size }: Tap,
+  format: RawFormat,
+  options: { folder: string; signal: AbortSignal },
+): AsyncGenerator<Buffer<ArrayBuffer>> {
+  const colourSamples = Math.ceil(size.width / 2) * Math.ceil(size.height / 2);
+  const bytes = format === "rgb24" ? areaOf(size) * 3 : areaOf(size) + 2 * colourSamples;
+  const program = graph.finish(format === "rgb24" ? graph.chain(pad, ...toRgb(format)) : pad);
+  const args = [...(await program.prepare(options.folder)), "-f", "rawvideo", "-pix_fmt", format];
+  for await (const frame of readBlocks(args, bytes, { signal: options.signal, cwd: options.folder })) {
+    if (frame.length < bytes) throw new Failure("ffmpeg_failed", "FFmpeg wrote a frame of the wrong size.");
+    yield frame;
+  }
+}

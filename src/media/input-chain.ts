@@ -1,0 +1,113 @@
+import type { Size } from "../core/geometry.ts";
+import { memo } from "../core/memo.ts";
+import { clamp, firstIndex } from "../core/numbers.ts";
+import { lengthOf, type Range, shift, toSeconds } from "../core/time.ts";
+import {
+  EXACT_SCALING,
+  type Filter,
+  filter,
+  fromRgb,
+  keepFrames,
+  pixelFormat,
+  rateText,
+  SQUARE_PIXELS,
+  TAG_BT709,
+} from "./filter.ts";
+import { inputNear, isStill, localInput, type Picture, pictureOf, type Source } from "./source.ts";
+import { stillAsPng } from "./still.ts";
+import { colourTable, needsColourTable } from "./tone-map.ts";
+
+export type Content = () => string | Uint8Array | Promise<string | Uint8Array>;
+export type Attach = (identity: unknown, suffix: string, content: Content) => string;
+
+export interface Reading {
+  size: Size;
+  /** For analysis, which trades looks for speed: options for the decoder, and a cheaper scaler. */
+  rough?: { decoder: readonly string[]; scaler: string };
+}
+
+interface Chain {
+  /** FFmpeg's arguments for opening the input. */
+  input: string[];
+  stream: number;
+  filters: Filter[];
+}
+
+const colourTables = new Map<string, string>();
+
+/**
+ * Turns any source into exactly the frames `range` of its grid: upright, progressive, with square pixels,
+ * in BT.709. Before its first stored frame and after its last, the nearest one is held.
+ */
+export function inputChain(source: Source, range: Range, reading: Reading, attach: Attach): Chain {
+  const picture = pictureOf(source);
+  const colour = [...toBt709(picture, reading, attach), SQUARE_PIXELS];
+  if (isStill(source)) {
+    const png = attach([source.fingerprint, reading.size], ".png", () =>
+      stillAsPng(source.path, reading.size),
+    );
+    const repeat = [
+      filter("loop", { loop: -1, size: 1 }),
+      ...keepFrames(shift(range, -range.from), source.rate),
+    ];
+    return { input: localInput(png, "image2,png_pipe"), stream: 0, filters: [...colour, ...repeat] };
+  }
+  // Decoding starts no later than the last stored frame, so that there is one to hold.
+  const first = clamp(range.from, 0, Math.max(0, picture.lastFrame - 1));
+  const filters = [
+    ...(picture.interlaced ? [filter("bwdif", { mode: "send_frame", deint: "all" })] : []),
+    filter("settb", { expr: "AVTB" }),
+    filter("setpts", { expr: `PTS-(${Math.round(source.zero * 1e6)})` }),
+    filter("fps", {
+      fps: rateText(source.rate),
+      start_time: toSeconds(first, source.rate),
+      eof_action: "pass",
+    }),
+    ...(range.to > picture.lastFrame ? [filter("tpad", { stop: -1, stop_mode: "clone" })] : []),
+    ...keepFrames({ from: range.from - first, to: range.from - first + lengthOf(range) }, source.rate),
+    ...colour,
+  ];
+  // The deinterlacer looks one frame back. Rebuilding the graph on a change of size would reset its counters.
+  const seek = seekTime(source, picture, picture.interlaced ? first - 1 : first);
+  const decoder = [...picture.decoderHints, ...(reading.rough?.decoder ?? [])];
+  const input = ["-reinit_filter", "0", ...decoder, ...inputNear(source, seek)];
+  return { input, stream: picture.stream, filters };
+}
+
+/** A time to seek to, such that decoding starts on the keyframe before `frame`. */
+function seekTime(source: Source, { keyframeTimes }: Picture, frame: number): number {
+  const time = toSeconds(frame + 0.25, source.rate);
+  const index = firstIndex(keyframeTimes, (keyframe) => keyframe > time) - 1;
+  if (index <= 0) return 0;
+  const keyframe = keyframeTimes[index] ?? 0;
+  // Formats with an index land on the keyframe before the time. The others land near it, by decoding time.
+  const indexed = source.container === "mov" || source.container === "matroska";
+  return indexed ? Math.min(time, keyframe + 0.15) : keyframe - 1;
+}
+
+function toBt709({ colour, transparent }: Picture, { size, rough }: Reading, attach: Attach): Filter[] {
+  const sized = { w: size.width, h: size.height };
+  const described = {
+    in_range: colour.range,
+    ...(colour.matrix !== "rgb" && { in_color_matrix: colour.matrix }),
+  };
+  const flags = rough?.scaler ?? EXACT_SCALING;
+  if (needsColourTable(colour)) {
+    const identity = `${colour.transfer} ${colour.primaries}`;
+    const file = attach(identity, ".cube", () => memo(colourTables, identity, () => colourTable(colour)));
+    return [
+      filter("scale", { ...sized, ...described, flags }),
+      filter("format", { pix_fmts: transparent ? "gbrap10" : "gbrp10" }),
+      filter("lut3d", { file }),
+      // HDR metadata on a frame would be passed on by the encoder.
+      filter("sidedata", { mode: "delete" }),
+      ...fromRgb(transparent),
+    ];
+  }
+  if (colour.matrix === "bt709" && colour.range === "tv") {
+    const plain = filter("scale", { ...sized, flags: rough?.scaler ?? "bicubic" });
+    return [TAG_BT709, plain, pixelFormat(transparent)];
+  }
+  const converted = { out_color_matrix: "bt709", out_range: "tv", flags };
+  return [filter("scale", { ...sized, ...described, ...converted }), pixelFormat(transparent), TAG_BT709];
+}

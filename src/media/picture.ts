@@ -1,0 +1,87 @@
+import type { Size } from "../core/geometry.ts";
+import { type Rate, toFrames } from "../core/time.ts";
+import { readBlocks } from "./run.ts";
+import { type Colour, localInput, type Picture, unreadable } from "./source.ts";
+import { DEMUXERS, type Packets, type Stream } from "./streams.ts";
+
+const RGB_FORMATS = /rgb|bgr|gbr|pal8/;
+const ALPHA_FORMATS = /^(yuva|gbrap|ya\d|rgba|bgra|argb|abgr)/;
+
+/** The name that `scale` has for each matrix that a stream may declare. */
+const MATRICES: Record<string, string> = {
+  bt709: "bt709",
+  bt470bg: "bt601",
+  smpte170m: "bt601",
+  fcc: "fcc",
+  smpte240m: "smpte240m",
+  bt2020nc: "bt2020",
+  bt2020c: "bt2020",
+};
+
+/** Describes a video stream as a player would show it. */
+export async function describePicture(
+  path: string,
+  stream: Stream,
+  packets: Packets,
+  clock: { zero: number; rate: Rate; steady: boolean },
+  signal: AbortSignal,
+): Promise<Picture> {
+  if (stream.side_data_list.some((data) => data.dv_profile === 5)) {
+    throw unreadable(
+      path,
+      "is Dolby Vision profile 5, which has no standard base layer. Export it as HDR10 or SDR.",
+    );
+  }
+  const size = displayedSize(stream);
+  const frameAt = (time = 0): number => toFrames(time - clock.zero, clock.rate);
+  return {
+    stream: stream.index,
+    codec: stream.codec_name ?? "",
+    size,
+    pixelFormat: stream.pix_fmt,
+    transparent: ALPHA_FORMATS.test(stream.pix_fmt),
+    interlaced: ["tt", "bb", "tb", "bt"].includes(stream.field_order),
+    asStored: size.width === stream.width && size.height === stream.height && !isTurnedOrMirrored(stream),
+    steady: clock.steady,
+    colour: colourOf(stream),
+    firstFrame: frameAt(packets.times[0]),
+    lastFrame: frameAt(packets.times.at(-1)),
+    keyframeTimes: packets.keyframeTimes.map((time) => time - clock.zero).sort((a, b) => a - b),
+    decoderHints: await decoderHints(path, stream, signal),
+  };
+}
+
+/** Old x264 wrote 4:4:4 with a bug, which the decoder allows for only if it sees the first frame's banner. */
+async function decoderHints(path: string, stream: Stream, signal: AbortSignal): Promise<string[]> {
+  if (stream.codec_name !== "h264" || !stream.pix_fmt.includes("444")) return [];
+  const firstPacket = ["-map", `0:${stream.index}`, "-c", "copy", "-frames:v", "1", "-f", "rawvideo"];
+  for await (const block of readBlocks([...localInput(path, DEMUXERS), ...firstPacket], 4096, { signal })) {
+    const build = /x264 - core (\d+)/.exec(block.toString("latin1"))?.[1];
+    if (build) return ["-x264_build", build];
+  }
+  return [];
+}
+
+function displayedSize(stream: Stream): Size {
+  const [across = 1, down = 1] = stream.sample_aspect_ratio.split(":").map(Number);
+  const width = Math.round(stream.width * (across / down || 1));
+  const rotation = stream.side_data_list.find((data) => data.rotation !== undefined)?.rotation ?? 0;
+  const sideways = Math.abs(Math.abs(rotation % 180) - 90) < 1;
+  return sideways ? { width: stream.height, height: width } : { width, height: stream.height };
+}
+
+function isTurnedOrMirrored(stream: Stream): boolean {
+  return stream.side_data_list.some((data) => data.rotation || data.displaymatrix?.includes("-"));
+}
+
+function colourOf(stream: Stream): Colour {
+  const isHd = Math.max(stream.width, stream.height) >= 1280 || Math.min(stream.width, stream.height) > 576;
+  const usual = stream.color_primaries === "bt2020" ? "bt2020" : isHd ? "bt709" : "bt601";
+  const isRgb = RGB_FORMATS.test(stream.pix_fmt);
+  return {
+    matrix: isRgb ? "rgb" : (MATRICES[stream.color_space ?? ""] ?? usual),
+    range: isRgb || stream.color_range === "pc" || stream.pix_fmt.startsWith("yuvj") ? "pc" : "tv",
+    transfer: stream.color_transfer ?? "bt709",
+    primaries: stream.color_primaries ?? "bt709",
+  };
+}

@@ -1,0 +1,127 @@
+import { LIMITS } from "../core/limits.ts";
+import { type Problem, problem } from "../core/problem.ts";
+import { toFrames, toSeconds } from "../core/time.ts";
+import { chooseRate } from "./frame-rate.ts";
+import { describePicture } from "./picture.ts";
+import { type Media, NOMINAL_RATE, type SoundTrack, unreadable } from "./source.ts";
+import { probeStill } from "./still.ts";
+import { type Packets, type Report, readHeaders, readPackets, type Stream } from "./streams.ts";
+
+/** Sound that outlasts the picture by less than this is its codec's padding, not content. */
+const CODEC_PADDING_SECONDS = 0.065;
+
+/** Works out what a file holds, from its packets where its headers cannot be trusted. */
+export async function probe(path: string, signal: AbortSignal): Promise<Media> {
+  const still = await probeStill(path);
+  if (still) return still;
+
+  const report = await readHeaders(path, signal);
+  const container = report.format.format_name.split(",")[0] ?? "";
+  const videos = report.streams.filter((stream) => stream.codec_type === "video" && !isArtwork(stream));
+  const video = preferred(videos.filter((stream) => stream.codec_name && stream.width > 0));
+  if (videos.length > 0 && !video) throw unreadable(path, "has a picture that this FFmpeg cannot decode.");
+  const { streams, endsEarly } = await readPackets(path, container, video?.index, signal);
+
+  const audios = report.streams.filter(
+    (stream) => stream.codec_type === "audio" && streams.has(stream.index),
+  );
+  const playable = audios.filter((stream) => stream.codec_name && stream.channels > 0);
+  const audio = preferred(playable);
+  const shown = video && streams.get(video.index);
+  if (video ? !shown?.times.length : !audio)
+    throw unreadable(path, "holds no picture or sound that can be read.");
+
+  const { rate, steady } =
+    video && shown ? chooseRate(shown.times, video.r_frame_rate) : { rate: NOMINAL_RATE, steady: false };
+  let { start, end } = extentOf(report, streams);
+  if (endsEarly && end - start < (report.format.duration ?? 0) - 0.5) {
+    const held = `${(end - start).toFixed(1)} s of ${report.format.duration?.toFixed(1)} s`;
+    throw unreadable(path, `is truncated: it holds ${held}. Copy or download it again.`);
+  }
+  if (shown) {
+    // The zero moves by under half a frame, to put the picture's frames on the grid.
+    const lead = shown.start - start < CODEC_PADDING_SECONDS ? 0 : toFrames(shown.start - start, rate);
+    start = shown.start - toSeconds(lead, rate);
+    const pictureEnd = Math.max(shown.end, (shown.times.at(-1) ?? 0) + toSeconds(1, rate));
+    if (end - pictureEnd < CODEC_PADDING_SECONDS) end = pictureEnd;
+  }
+  if (end - start > LIMITS.seconds) {
+    throw unreadable(path, `is longer than the limit of ${LIMITS.seconds / 3600} hours. Split it first.`);
+  }
+
+  const frames = Math.max(1, toFrames(end - start, rate));
+  const soundTracks = playable.map(describeSound);
+  const tags = { ...report.streams.find((stream) => stream.tags.timecode)?.tags, ...report.format.tags };
+  return {
+    container,
+    zero: start,
+    duration: shown ? toSeconds(frames, rate) : end - start,
+    rate,
+    frames,
+    picture:
+      video && shown
+        ? await describePicture(path, video, shown, { zero: start, rate, steady }, signal)
+        : null,
+    sound: soundTracks.find((track) => track.stream === audio?.index) ?? null,
+    soundTracks,
+    capturedAt: tags["com.apple.quicktime.creationdate"] ?? tags.creation_time ?? null,
+    timecode: tags.timecode ?? null,
+    notes: notesOn(videos, audios, soundTracks, audio),
+  };
+}
+
+function isArtwork({ disposition }: Stream): boolean {
+  return Boolean(disposition.attached_pic || disposition.timed_thumbnails);
+}
+
+function preferred(streams: readonly Stream[]): Stream | undefined {
+  return streams.find((stream) => stream.disposition.default) ?? streams[0];
+}
+
+/** From the first picture or sound to the end of the last track that a player would show. */
+function extentOf(report: Report, streams: Map<number, Packets>): { start: number; end: number } {
+  let [start, end] = [Infinity, -Infinity];
+  for (const stream of report.streams) {
+    const packets = streams.get(stream.index);
+    if (!packets || isArtwork(stream)) continue;
+    // A sound track's first packets may be priming, which its declared start leaves out.
+    if (stream.codec_type === "audio")
+      start = Math.min(start, Math.max(packets.start, stream.start_time ?? 0));
+    if (stream.codec_type === "video") start = Math.min(start, packets.start);
+    if (["video", "audio", "subtitle"].includes(stream.codec_type)) end = Math.max(end, packets.end);
+  }
+  return { start, end };
+}
+
+function describeSound(stream: Stream): SoundTrack {
+  return {
+    stream: stream.index,
+    codec: stream.codec_name ?? "",
+    channels: stream.channels,
+    sampleRate: stream.sample_rate ?? 0,
+    language: stream.tags.language ?? null,
+    title: stream.tags.title ?? stream.tags.name ?? null,
+  };
+}
+
+function notesOn(videos: Stream[], audios: Stream[], tracks: SoundTrack[], used?: Stream): Problem[] {
+  const notes: Problem[] = [];
+  if (videos.length > 1) {
+    notes.push(
+      problem("several_video_tracks", `The file has ${videos.length} video tracks. The default is used.`),
+    );
+  }
+  if (tracks.length > 1) {
+    const value = tracks.findIndex((track) => track.stream === used?.index);
+    const message =
+      `The file has ${tracks.length} audio tracks, and the default is track ${value}. ` +
+      "To use another, give `audio_track` to analyze_video or in a segment.";
+    const detail = tracks.map(({ stream: _, sampleRate: __, ...track }, index) => ({ index, ...track }));
+    notes.push(problem("several_audio_tracks", message, { field: "audio_track", value, detail }));
+  }
+  for (const audio of audios.filter(({ index }) => !tracks.some((track) => track.stream === index))) {
+    const message = `An audio track (${audio.codec_tag_string}) is left out: this FFmpeg cannot decode it.`;
+    notes.push(problem("track_without_decoder", message));
+  }
+  return notes;
+}

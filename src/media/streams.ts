@@ -1,0 +1,110 @@
+import { z } from "zod";
+import { Failure } from "../core/problem.ts";
+import { runLines } from "./run.ts";
+import { localInput, unreadable } from "./source.ts";
+
+/** Formats that hold their own media. Playlists and scripts, which name other files, are left out. */
+export const DEMUXERS = [
+  "mov,matroska,mpegts,mpeg,avi,asf,flv,mxf,ogg,dv,ivf,nut,rm,wtv,yuv4mpegpipe,gif,apng",
+  "mp3,aac,ac3,eac3,dts,flac,wav,w64,aiff,caf,amr,wv,ape,au",
+].join();
+
+const number = z.coerce.number().optional().catch(undefined);
+const tags = z.record(z.string(), z.string()).default({});
+
+const streamSchema = z.object({
+  index: z.number(),
+  codec_type: z.string().default("unknown"),
+  codec_name: z.string().optional(),
+  codec_tag_string: z.string().default(""),
+  start_time: number,
+  width: z.number().default(0),
+  height: z.number().default(0),
+  sample_aspect_ratio: z.string().default("1:1"),
+  pix_fmt: z.string().default(""),
+  field_order: z.string().default("progressive"),
+  color_range: z.string().optional(),
+  color_space: z.string().optional(),
+  color_transfer: z.string().optional(),
+  color_primaries: z.string().optional(),
+  r_frame_rate: z.string().default("0/0"),
+  has_b_frames: z.number().default(0),
+  channels: z.number().default(0),
+  sample_rate: number,
+  disposition: z.record(z.string(), z.number()).default({}),
+  side_data_list: z
+    .array(z.object({ displaymatrix: z.string().optional(), rotation: number, dv_profile: number }))
+    .default([]),
+  tags,
+});
+
+const reportSchema = z.object({
+  format: z.object({ format_name: z.string(), duration: number, tags }),
+  streams: z.array(streamSchema),
+});
+
+export type Stream = z.infer<typeof streamSchema>;
+export type Report = z.infer<typeof reportSchema>;
+
+/** What a file's headers claim. */
+export async function readHeaders(path: string, signal: AbortSignal): Promise<Report> {
+  const args = ["-show_format", "-show_streams", "-of", "json", ...localInput(path, DEMUXERS)];
+  const lines: string[] = [];
+  await runLines("ffprobe", args, { signal }, (line) => lines.push(line)).catch((error: unknown) => {
+    if (!(error instanceof Failure) || error.problem.code !== "ffmpeg_failed") throw error;
+    const log = String(error.problem.detail);
+    throw unreadable(path, causeIn(log), log);
+  });
+  return reportSchema.parse(JSON.parse(lines.join("\n")));
+}
+
+function causeIn(log: string): string {
+  if (/moov atom not found|error reading header|ended prematurely|End of file/.test(log)) {
+    return "is truncated or damaged: its index is missing. Copy or download it again.";
+  }
+  if (/\[(hls|concat|dash|imf|sdp) @/.test(log)) {
+    return "is a playlist that names other files, not a video. Name the media files themselves.";
+  }
+  return "is not a video, sound or image file in a format that can be read.";
+}
+
+export interface Packets {
+  start: number;
+  end: number;
+  /** When each frame is shown, in order, and which are keyframes. Kept for one stream only. */
+  times: number[];
+  keyframeTimes: number[];
+}
+
+/** What a file really holds, by stream, since headers lie about durations and rates. */
+export async function readPackets(
+  path: string,
+  container: string,
+  pictureStream: number | undefined,
+  signal: AbortSignal,
+): Promise<{ streams: Map<number, Packets>; endsEarly: boolean }> {
+  const entries = "packet=stream_index,pts_time,dts_time,duration_time,flags";
+  const args = ["-show_entries", entries, "-of", "csv=p=0", ...localInput(path, container)];
+  const streams = new Map<number, Packets>();
+  const log = await runLines("ffprobe", args, { signal }, (line) => {
+    const [stream, pts, dts, duration, flags = ""] = line.split(",");
+    const time = Number(pts === "N/A" ? dts : pts);
+    if (!Number.isFinite(time)) return;
+    const packets = streams.get(Number(stream)) ?? {
+      start: Infinity,
+      end: -Infinity,
+      times: [],
+      keyframeTimes: [],
+    };
+    streams.set(Number(stream), packets);
+    const isPicture = Number(stream) === pictureStream;
+    if (isPicture && flags.includes("K")) packets.keyframeTimes.push(time);
+    // An edit list hides this packet, though a decoder may need it.
+    if (flags.includes("D")) return;
+    if (isPicture) packets.times.push(time);
+    packets.start = Math.min(packets.start, time);
+    packets.end = Math.max(packets.end, time + (Number(duration) || 0));
+  });
+  for (const packets of streams.values()) packets.times.sort((a, b) => a - b);
+  return { streams, endsEarly: /partial file|ended prematurely/.test(log) };
+}
