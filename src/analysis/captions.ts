@@ -1,0 +1,128 @@
+import { z } from "zod";
+import { within } from "../core/geometry.ts";
+import { Failure } from "../core/problem.ts";
+import { type Task, unwatched } from "../core/task.ts";
+import { turns } from "../media/queues.ts";
+import { pictureOf, type Source } from "../media/source.ts";
+import type { Key } from "./cache.ts";
+import { readFrame } from "./keyframe.ts";
+import { Ollama } from "./ollama.ts";
+import type { Shot } from "./shots/index.ts";
+import type { Workshop } from "./workshop.ts";
+
+export const SHOT_TYPES = [
+  "wide",
+  "medium",
+  "close-up",
+  "extreme close-up",
+  "establishing",
+  "other",
+] as const;
+
+const captionSchema = z.object({
+  caption: z.string().trim().min(1).max(300),
+  subjects: z.array(z.string().trim().max(40)).max(6),
+  shot_type: z.enum(SHOT_TYPES),
+});
+
+export type Caption = z.infer<typeof captionSchema>;
+
+const CAPTION_VERSION = 1;
+/** Video up to 4K goes at its own size. Only photos are larger, and every model shrinks those itself. */
+const LONGEST_SIDE = 4096;
+const JPEG_QUALITY = 92;
+/** Room for the longest caption that the schema allows, at one token a character. */
+const MOST_TOKENS = 700;
+/** After this many scenes fail in a row, the fault is the model's and not the scenes'. */
+const MOST_FAILURES_IN_A_ROW = 3;
+
+const PROMPT = `This is a frame from one shot of a video. Describe it for an editor who cannot see it.
+Reply with JSON:
+- caption: one sentence on who or what is shown, what happens, and where. Quote any prominent text.
+- subjects: up to six short nouns for the main things in view, most important first.
+- shot_type: one of ${SHOT_TYPES.join(", ")}. Titles, graphics and screen recordings are "other".`;
+
+/** Ollama answers one request at a time, and a wait in its line would count against the time limit. */
+const inTurn = turns(1);
+
+/** A caption for each shot. Each is stored as it is made, so after a failure the next call does only the rest. */
+export async function captionScenes(
+  workshop: Workshop,
+  source: Source,
+  shots: readonly Shot[],
+  task: Task,
+): Promise<Caption[]> {
+  const stored = shots.flatMap((shot) => cachedCaption(workshop, source, shot) ?? []);
+  if (stored.length === shots.length) return stored;
+
+  const captions: Caption[] = [];
+  const failures: Failure[] = [];
+  try {
+    const ollama = new Ollama(workshop.settings.ollamaHost);
+    const model = await ollama.chooseModel("vision", workshop.settings.visionModel, task.signal);
+    let failuresInARow = 0;
+    for (const [index, shot] of shots.entries()) {
+      task.report(index / shots.length, "captioning scenes");
+      const make = ({ signal }: Task): Promise<Caption> =>
+        inTurn(signal, async () =>
+          describe(ollama, model, await fullFrame(workshop, source, shot, signal), signal),
+        );
+      try {
+        captions.push(
+          await workshop.cache.remember(keyOf(workshop, source, shot), unwatched(task.signal), make),
+        );
+        failuresInARow = 0;
+      } catch (error) {
+        if (!concernsOneScene(error) || ++failuresInARow === MOST_FAILURES_IN_A_ROW) throw error;
+        failures.push(error);
+      }
+    }
+    if (failures[0]) throw failures[0];
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    const missing = shots.filter((shot) => !cachedCaption(workshop, source, shot)).length;
+    const { code, message, ...facts } = error.problem;
+    const lack =
+      missing === shots.length ? "No captions" : `No captions for ${missing} of ${shots.length} scenes`;
+    throw new Failure(code, `${lack}: they need a vision model. ${message} Then analyse again.`, facts);
+  }
+  task.report(1);
+  return captions;
+}
+
+/** The caption of a shot, if one has been made. */
+export function cachedCaption(workshop: Workshop, source: Source, shot: Shot): Caption | undefined {
+  return workshop.cache.get<Caption>(keyOf(workshop, source, shot));
+}
+
+function keyOf({ settings }: Workshop, source: Source, shot: Shot): Key {
+  return ["caption", CAPTION_VERSION, source.fingerprint, shot.keyframe, settings.visionModel];
+}
+
+async function fullFrame(
+  workshop: Workshop,
+  source: Source,
+  shot: Shot,
+  signal: AbortSignal,
+): Promise<Buffer> {
+  const size = within(pictureOf(source).size, LONGEST_SIDE);
+  const encode = await readFrame(workshop, source, shot.keyframe, size, signal);
+  return encode(JPEG_QUALITY);
+}
+
+async function describe(ollama: Ollama, model: string, jpeg: Buffer, signal: AbortSignal): Promise<Caption> {
+  const messages = [{ role: "user", content: PROMPT, images: [jpeg.toString("base64")] }];
+  const ask = (temperature: number): Promise<Caption> =>
+    ollama.ask({ model, messages, temperature, answer: captionSchema, maxTokens: MOST_TOKENS }, signal);
+  return ask(0).catch((error: unknown) => {
+    if (!(error instanceof Failure) || error.problem.code !== "ollama_bad_reply") throw error;
+    // At temperature 0 the model would only say the same again.
+    return ask(0.7);
+  });
+}
+
+function concernsOneScene(error: unknown): error is Failure {
+  return (
+    error instanceof Failure && !["ollama_unavailable", "ollama_model_missing"].includes(error.problem.code)
+  );
+}

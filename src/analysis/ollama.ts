@@ -1,0 +1,188 @@
+import type { Ollama as Client, Message } from "ollama";
+import { z } from "zod";
+import { Failure, messageOf } from "../core/problem.ts";
+
+const PREFERRED_MODEL = "qwen3.6:27b";
+const OLLAMA_PORT = "11434";
+/** Listing and describing models reads a few files, so a server that takes longer is stuck. */
+const LOOKUP_SECONDS = 10;
+/** Enough to load a large model and run it without a GPU. */
+const CHAT_SECONDS = 600;
+/** Ollama's default of 4,096 can be filled by one large image. */
+const CONTEXT_TOKENS = 8192;
+
+const HOW_TO_START = "Install it from https://ollama.com and start it, or set OLLAMA_HOST";
+
+const remote = { remote_host: z.string().optional() };
+const listSchema = z.object({ models: z.array(z.object({ name: z.string(), ...remote })) });
+const showSchema = z.object({ capabilities: z.array(z.string()).default([]), ...remote });
+const chatSchema = z.object({
+  message: z.object({ content: z.string(), thinking: z.string().optional() }),
+  done_reason: z.string().optional(),
+});
+
+export interface Question<T> {
+  model: string;
+  messages: Message[];
+  /** Constrains the model as it writes, and checks what it wrote. */
+  answer: z.ZodType<T>;
+  maxTokens: number;
+  temperature: number;
+}
+
+/** The server that `OLLAMA_HOST` names, by the rules of Ollama's own command. */
+export function ollamaUrl(setting = ""): string {
+  const text = setting.trim().replace(/^["']+|["']+$/g, "");
+  const [, scheme, authority = "", path = ""] = /^(?:(\w+):\/\/)?([^/]*)(.*)$/s.exec(text) ?? [];
+  const isBareIpv6 = /^[^[].*:.*:|^::/.test(authority);
+  const [, host, port] = /^(.*?)(?::(\d+))?$/s.exec(isBareIpv6 ? `[${authority}]` : authority) ?? [];
+  // These tell a server to listen everywhere. Not every system lets a client connect to them.
+  const reachable = { "": "127.0.0.1", "0.0.0.0": "127.0.0.1", "[::]": "[::1]" }[host ?? ""] ?? host;
+  const usualPort = scheme === undefined ? OLLAMA_PORT : scheme === "https" ? "443" : "80";
+  return `${scheme ?? "http"}://${reachable}:${port ?? usualPort}${path.replace(/\/+$/, "")}`;
+}
+
+/** An Ollama server. Every reply is checked, and every fault is a `Failure` that names the fix. */
+export class Ollama {
+  readonly #url: string;
+  readonly #chatSeconds: number;
+
+  constructor(host: string | undefined, chatSeconds = CHAT_SECONDS) {
+    this.#url = ollamaUrl(host);
+    this.#chatSeconds = chatSeconds;
+  }
+
+  /** The configured model, or else the best installed one that has `capability` and runs locally. */
+  async chooseModel(
+    capability: "vision" | "completion",
+    configured: string | undefined,
+    signal: AbortSignal,
+  ): Promise<string> {
+    const describe = (model: string): Promise<z.infer<typeof showSchema>> =>
+      this.#call(showSchema, LOOKUP_SECONDS, signal, (client) => client.show({ model }), model);
+    if (configured) {
+      if ((await describe(configured)).capabilities.includes(capability)) return configured;
+      const message = `The model ${configured} lacks ${capability}. Name one that has it, such as ${PREFERRED_MODEL}.`;
+      throw new Failure("ollama_model_missing", message, { value: configured });
+    }
+    const { models } = await this.#call(listSchema, LOOKUP_SECONDS, signal, (client) => client.list());
+    const local = models.filter(({ name, remote_host }) => !remote_host && !/[:-]cloud$/i.test(name));
+    const preferredFirst = local.toSorted(
+      (a, b) => Number(b.name === PREFERRED_MODEL) - Number(a.name === PREFERRED_MODEL),
+    );
+    for (const { name } of preferredFirst) {
+      const described = await describe(name).catch((error: unknown) => {
+        // One damaged model must not hide the others.
+        if (!(error instanceof Failure) || error.problem.code === "ollama_unavailable") throw error;
+      });
+      if (described?.capabilities.includes(capability) && !described.remote_host) return name;
+    }
+    throw new Failure(
+      "ollama_model_missing",
+      `Ollama has no local ${capability} model. Run \`ollama pull ${PREFERRED_MODEL}\`, or pull a smaller one.`,
+    );
+  }
+
+  /** Puts one question to a model. A reply that does not fit `answer` is an `ollama_bad_reply`. */
+  async ask<T>(question: Question<T>, signal: AbortSignal): Promise<T> {
+    const { model, messages, answer, maxTokens, temperature } = question;
+    const options = { temperature, num_ctx: CONTEXT_TOKENS, num_predict: maxTokens };
+    const request = { model, messages, options, format: z.toJSONSchema(answer), think: false };
+    const chat = (client: Client): Promise<unknown> => client.chat({ ...request, stream: false });
+    const { message, done_reason } = await this.#call(chatSchema, this.#chatSeconds, signal, chat, model);
+    // Some thinking models put their answer among their thoughts, or wrap it in prose or a code fence.
+    const text = message.content || (message.thinking ?? "");
+    const parsed = answer.safeParse(objectIn(text));
+    if (parsed.success) return parsed.data;
+    const fault = done_reason === "length" ? "was cut off" : "is not the JSON that was asked for";
+    throw new Failure("ollama_bad_reply", `The reply of ${model} ${fault}. Try another model.`, {
+      value: model,
+      detail: text.slice(0, 300),
+    });
+  }
+
+  async #call<T>(
+    reply: z.ZodType<T>,
+    seconds: number,
+    signal: AbortSignal,
+    send: (client: Client) => Promise<unknown>,
+    model?: string,
+  ): Promise<T> {
+    const { Ollama } = await import("ollama");
+    const deadline = AbortSignal.timeout(seconds * 1000);
+    const fetch = patientFetch(AbortSignal.any([signal, deadline]));
+    try {
+      return reply.parse(await send(new Ollama({ host: this.#url, fetch })));
+    } catch (error) {
+      signal.throwIfAborted();
+      if (!deadline.aborted) throw this.#explain(error, model);
+      const message = `Ollama at ${this.#url} did not answer within ${seconds} s. Restart it, or use a smaller model.`;
+      throw new Failure("ollama_unavailable", message, { limit: seconds });
+    }
+  }
+
+  #explain(error: unknown, model: string | undefined): Failure {
+    if (error instanceof Refusal && error.status === 404 && model) {
+      const message = `Ollama does not have the model ${model}. Run \`ollama pull ${model}\`.`;
+      return new Failure("ollama_model_missing", message, { value: model });
+    }
+    if (error instanceof Refusal) {
+      const message = `Ollama at ${this.#url} answered ${error.status}: ${error.message}. See its log, or try another model.`;
+      return new Failure("ollama_failed", message, { value: model });
+    }
+    if (error instanceof z.ZodError || error instanceof SyntaxError) {
+      const message = `The server at ${this.#url} does not answer as Ollama does. Check OLLAMA_HOST.`;
+      return new Failure("ollama_bad_reply", message, { detail: error.message.slice(0, 300) });
+    }
+    return new Failure(
+      "ollama_unavailable",
+      `Ollama does not answer at ${this.#url}. ${HOW_TO_START}, and run \`ollama pull ${PREFERRED_MODEL}\` ` +
+        "or pull a smaller model.",
+      { detail: messageOf(error instanceof Error && error.cause ? error.cause : error) },
+    );
+  }
+}
+
+/** A reply with an HTTP error status. */
+class Refusal extends Error {
+  readonly status: number;
+
+  constructor(status: number, body: string) {
+    super((z.object({ error: z.string() }).safeParse(objectIn(body)).data?.error ?? body).slice(0, 300));
+    this.status = status;
+  }
+}
+
+/**
+ * Node's own `fetch` gives up on headers after five minutes, and Ollama sends none until the model is done.
+ * Errors are thrown here because the client library would log some of them to stdout.
+ */
+function patientFetch(signal: AbortSignal): typeof fetch {
+  return async (url, init) => {
+    const { Agent, request } = await import("undici");
+    const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
+    try {
+      const { statusCode, body } = await request(String(url), {
+        method: init?.body ? "POST" : "GET",
+        headers: { "content-type": "application/json" },
+        body: init?.body?.toString(),
+        signal,
+        dispatcher,
+      });
+      const text = await body.text();
+      if (statusCode !== 200) throw new Refusal(statusCode, text);
+      return new Response(text);
+    } finally {
+      await dispatcher.destroy();
+    }
+  };
+}
+
+/** The JSON object in a text, whatever surrounds it. */
+function objectIn(text: string): unknown {
+  try {
+    return JSON.parse(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1));
+  } catch {
+    return undefined;
+  }
+}
