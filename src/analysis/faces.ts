@@ -1,0 +1,122 @@
+import { within } from "../core/geometry.ts";
+import { firstIndex } from "../core/numbers.ts";
+import { divide, type Task } from "../core/task.ts";
+import { lengthOf, type Range, toFrames } from "../core/time.ts";
+import { filter, restamp } from "../media/filter.ts";
+import { rawFrames, type Tap } from "../media/frames.ts";
+import { Graph } from "../media/graph.ts";
+import { heavy } from "../media/queues.ts";
+import { pictureOf, type Source } from "../media/source.ts";
+import { FACE_MODEL, FACE_PICTURE_SIDE, openFaceDetector, SURE_FACE_SCORE } from "../models/faces/index.ts";
+import type { Key } from "./cache.ts";
+import type { Workshop } from "./workshop.ts";
+
+const VERSION = 1;
+/** Each may open a decoder of its own, so this bounds memory. */
+const FRAMES_PER_RUN = 12;
+const MOST_KEYFRAMES = 6;
+const ENOUGH_KEYFRAMES = 3;
+const ROUGH = { decoder: ["-threads", "1", "-skip_loop_filter", "all"], scaler: "bilinear" };
+
+/** Picks the frames of a scene to look at, given the keyframes in it. */
+type Look = (scene: Range, keyframes: readonly number[]) => number[];
+
+/** From cheap to dear, as a keyframe needs no other frame decoded. A scene drops out once it shows a face. */
+const LOOKS: readonly Look[] = [
+  (_, keyframes) => spread(keyframes, 1),
+  (_, keyframes) => spread(keyframes, MOST_KEYFRAMES),
+  (scene, keyframes) =>
+    keyframes.length < ENOUGH_KEYFRAMES ? [scene.from + Math.floor(lengthOf(scene) / 2)] : [],
+];
+
+/** Whether each scene shows a face, judged by a few of its frames. */
+export async function findFacesInScenes(
+  workshop: Workshop,
+  source: Source,
+  scenes: readonly Range[],
+  task: Task,
+): Promise<boolean[]> {
+  if (!source.picture) return scenes.map(() => false);
+  return workshop.cache.remember(keyOf(source, scenes), task, (shared) =>
+    search(workshop, source, scenes, shared),
+  );
+}
+
+/** What `findFacesInScenes` would return, if that takes no work. */
+export function cachedFaces(
+  { cache }: Workshop,
+  source: Source,
+  scenes: readonly Range[],
+): boolean[] | undefined {
+  return source.picture ? cache.get(keyOf(source, scenes)) : scenes.map(() => false);
+}
+
+function keyOf(source: Source, scenes: readonly Range[]): Key {
+  return ["faces", VERSION, FACE_MODEL.sha256, source.fingerprint, scenes.map(({ from, to }) => [from, to])];
+}
+
+async function search(
+  workshop: Workshop,
+  source: Source,
+  scenes: readonly Range[],
+  task: Task,
+): Promise<boolean[]> {
+  const detect = await openFaceDetector(workshop.settings, task);
+  const keyframes = pictureOf(source).keyframeTimes.map((time) => toFrames(time, source.rate));
+  const keyframesIn = ({ from, to }: Range): number[] =>
+    keyframes.slice(
+      firstIndex(keyframes, (frame) => frame >= from),
+      firstIndex(keyframes, (frame) => frame >= to),
+    );
+  const hasFace = new Map<number, boolean>();
+
+  const lookAt = (frames: readonly number[]): Promise<void> =>
+    workshop.cache.withScratch(async (folder) => {
+      const tap = framesAt(source, frames);
+      const waiting = [...frames];
+      for await (const pixels of rawFrames(tap, "rgb24", { folder, signal: task.signal })) {
+        const [surest] = await detect({ size: tap.size, pixels }, task);
+        hasFace.set(waiting.shift() ?? -1, (surest?.score ?? 0) >= SURE_FACE_SCORE);
+      }
+    });
+  const samplesOf = (scene: Range): number[] => LOOKS.flatMap((look) => look(scene, keyframesIn(scene)));
+  const showsFace = (scene: Range): boolean => samplesOf(scene).some((frame) => hasFace.get(frame));
+
+  const partOf = divide(
+    task,
+    LOOKS.map(() => 1),
+  );
+  for (const [index, look] of LOOKS.entries()) {
+    const frames = scenes
+      .filter((scene) => !showsFace(scene))
+      .flatMap((scene) => look(scene, keyframesIn(scene)))
+      .filter((frame) => !hasFace.has(frame));
+    for (let done = 0; done < frames.length; done += FRAMES_PER_RUN) {
+      partOf(index).report(done / frames.length, "Looking for faces");
+      await heavy(task.signal, () => lookAt(frames.slice(done, done + FRAMES_PER_RUN)));
+    }
+    partOf(index).report(1, "Looking for faces");
+  }
+  return scenes.map(showsFace);
+}
+
+function framesAt(source: Source, frames: readonly number[]): Tap {
+  const graph = new Graph();
+  const size = within(pictureOf(source).size, FACE_PICTURE_SIDE);
+  const pads = frames.map((frame) =>
+    graph.read(source, { from: frame, to: frame + 1 }, { size, rough: ROUGH }),
+  );
+  return {
+    graph,
+    size,
+    pad: graph.chain(pads, filter("concat", { n: pads.length }), ...restamp(source.rate)),
+  };
+}
+
+/** Up to `count` of the frames, each from the middle of an equal share of them. */
+function spread(frames: readonly number[], count: number): number[] {
+  const picked = Array.from({ length: count }, (_, share) =>
+    Math.floor(((share + 0.5) * frames.length) / count),
+  );
+  return [...new Set(picked)].flatMap((index) => frames[index] ?? []);
+}

@@ -1,0 +1,96 @@
+import { sum } from "../core/numbers.ts";
+import type { Task } from "../core/task.ts";
+import { type Range, type Rate, toSeconds } from "../core/time.ts";
+import { pcmArguments } from "../media/pcm.ts";
+import { readBlocks } from "../media/run.ts";
+import type { SoundTrack, Source } from "../media/source.ts";
+import type { Heard } from "../models/sound-classes/classify.ts";
+import { openSoundClassifier, SOUND_MODEL } from "../models/sound-classes/index.ts";
+import { PATCH } from "../models/sound-classes/yamnet.ts";
+import type { Key } from "./cache.ts";
+import type { Workshop } from "./workshop.ts";
+
+const VERSION = 1;
+const PATCH_SECONDS = PATCH.samples / PATCH.sampleRate;
+const PATCHES_PER_BLOCK = 64;
+const SILENT: Heard = { silence: 1 };
+
+const HEARD_SCORE = 0.3;
+const SURE_SCORE = 0.7;
+/** A label must fill this share of a scene. Pauses in speech are silent, so silence must fill most of it. */
+const LEAST_SHARE: Readonly<Record<string, number>> = { speech: 0.1, music: 0.2, silence: 0.8 };
+const LEAST_EVENT_SHARE = 0.25;
+/** An event that the model is sure of for this long counts, however long the scene is. */
+const SURE_EVENT_SECONDS = 1.5;
+const MOST_LABELS = 5;
+
+/** What is heard in each scene, the longest first: "speech", "music", "silence", or events such as "applause". */
+export async function labelSound(
+  workshop: Workshop,
+  source: Source,
+  scenes: readonly Range[],
+  task: Task,
+): Promise<string[][]> {
+  const track = source.sound;
+  const patches = track
+    ? await workshop.cache.remember(keyOf(source, track), task, (shared) =>
+        listen(workshop, source, track, shared),
+      )
+    : [];
+  return scenes.map((scene) => labelsOf(patches, scene, source.rate));
+}
+
+/** What `labelSound` would return, if that takes no work. */
+export function cachedSoundLabels(
+  { cache }: Workshop,
+  source: Source,
+  scenes: readonly Range[],
+): string[][] | undefined {
+  const patches = source.sound ? cache.get<Heard[]>(keyOf(source, source.sound)) : [];
+  return patches && scenes.map((scene) => labelsOf(patches, scene, source.rate));
+}
+
+function keyOf(source: Source, track: SoundTrack): Key {
+  return ["sound-labels", VERSION, SOUND_MODEL.sha256, source.fingerprint, track.stream];
+}
+
+async function listen(
+  { settings }: Workshop,
+  source: Source,
+  track: SoundTrack,
+  task: Task,
+): Promise<Heard[]> {
+  const classify = await openSoundClassifier(settings, task);
+  const args = pcmArguments(source, track, 0, {
+    sampleRate: PATCH.sampleRate,
+    channels: 1,
+    encoding: "f32le",
+  });
+  const blockBytes = PATCHES_PER_BLOCK * PATCH.samples * Float32Array.BYTES_PER_ELEMENT;
+  const patches: Heard[] = [];
+  for await (const block of readBlocks(args, blockBytes, task)) {
+    const samples = new Float32Array(block.buffer, 0, block.length / Float32Array.BYTES_PER_ELEMENT);
+    patches.push(...(await classify(samples, task)));
+    task.report(Math.min((patches.length * PATCH_SECONDS) / source.duration, 1), "Classifying sound");
+  }
+  return patches;
+}
+
+/** Sums up the patches of a whole track over one scene. Past the last patch there is silence. */
+export function labelsOf(patches: readonly Heard[], scene: Range, rate: Rate): string[] {
+  const [start, end] = [toSeconds(scene.from, rate), toSeconds(scene.to, rate)];
+  const parts: { heard: Heard; seconds: number }[] = [];
+  for (let index = Math.floor(start / PATCH_SECONDS); index * PATCH_SECONDS < end; index++) {
+    const seconds = Math.min(end, (index + 1) * PATCH_SECONDS) - Math.max(start, index * PATCH_SECONDS);
+    parts.push({ heard: patches[index] ?? SILENT, seconds });
+  }
+  const secondsOf = (label: string, score: number): number =>
+    sum(parts.filter(({ heard }) => (heard[label] ?? 0) >= score).map((part) => part.seconds));
+  const counts = (label: string): boolean =>
+    secondsOf(label, HEARD_SCORE) >= (LEAST_SHARE[label] ?? LEAST_EVENT_SHARE) * (end - start) ||
+    (!(label in LEAST_SHARE) && secondsOf(label, SURE_SCORE) >= SURE_EVENT_SECONDS);
+  return [...new Set(parts.flatMap(({ heard }) => Object.keys(heard)))]
+    .filter(counts)
+    .sort((a, b) => secondsOf(b, HEARD_SCORE) - secondsOf(a, HEARD_SCORE))
+    .slice(0, MOST_LABELS);
+}

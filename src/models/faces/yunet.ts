@@ -1,0 +1,59 @@
+// Runs in a ModelWorker.
+import type { Size } from "../../core/geometry.ts";
+import {
+  type Detection,
+  type PictureToSearch,
+  type RgbPicture,
+  withoutDuplicates,
+} from "../objects/detection.ts";
+import { type Model, type Outputs, openModel } from "../onnx/model.ts";
+
+/** The model has a grid of guesses for each of these cell sizes, in pixels. */
+const STRIDES = [8, 16, 32];
+const LARGEST_STRIDE = Math.max(...STRIDES);
+const LEAST_SCORE = 0.5;
+const MOST_OVERLAP = 0.3;
+
+let model: Model | undefined;
+
+export async function detect({ runtime, modelPath, ...picture }: PictureToSearch): Promise<Detection[]> {
+  // Its layers are too small to share among threads.
+  model ??= await openModel(runtime, modelPath, 1);
+  const roundUp = (side: number): number => Math.ceil(side / LARGEST_STRIDE) * LARGEST_STRIDE;
+  const padded = { width: roundUp(picture.size.width), height: roundUp(picture.size.height) };
+  const input = { data: bgrPlanes(picture, padded), shape: [1, 3, padded.height, padded.width] };
+  const outputs = await model.run({ input });
+  const guesses = STRIDES.flatMap((stride) => readGrid(outputs, stride, padded.width / stride, picture.size));
+  return withoutDuplicates(guesses, MOST_OVERLAP);
+}
+
+function bgrPlanes({ size, pixels }: RgbPicture, padded: Size): Float32Array {
+  const plane = padded.width * padded.height;
+  const planes = new Float32Array(3 * plane);
+  for (let row = 0, from = 0; row < size.height; row++) {
+    for (let to = row * padded.width, end = to + size.width; to < end; to++) {
+      planes[to + 2 * plane] = pixels[from++] ?? 0;
+      planes[to + plane] = pixels[from++] ?? 0;
+      planes[to] = pixels[from++] ?? 0;
+    }
+  }
+  return planes;
+}
+
+function readGrid(outputs: Outputs, stride: number, columns: number, size: Size): Detection[] {
+  const faceness = outputs.floats(`cls_${stride}`).data;
+  const objectness = outputs.floats(`obj_${stride}`).data;
+  const boxes = outputs.floats(`bbox_${stride}`).data;
+  const [cellWidth, cellHeight] = [stride / size.width, stride / size.height];
+  const faces: Detection[] = [];
+  for (let cell = 0; cell < faceness.length; cell++) {
+    const score = Math.sqrt((faceness[cell] ?? 0) * (objectness[cell] ?? 0));
+    if (score < LEAST_SCORE) continue;
+    const [right = 0, down = 0, logWidth = 0, logHeight = 0] = boxes.subarray(4 * cell);
+    const [width, height] = [Math.exp(logWidth) * cellWidth, Math.exp(logHeight) * cellHeight];
+    const x = ((cell % columns) + right) * cellWidth - width / 2;
+    const y = (Math.floor(cell / columns) + down) * cellHeight - height / 2;
+    faces.push({ label: "face", score, x, y, width, height });
+  }
+  return faces;
+}

@@ -1,0 +1,42 @@
+import { areaOf, type Box, type Size } from "../../core/geometry.ts";
+import type { Task } from "../../core/task.ts";
+
+/** Something found in a picture. Its box is in fractions of the picture. */
+export interface Detection extends Box {
+  readonly label: string;
+  /** How sure the model is, up to 1. */
+  readonly score: number;
+}
+
+/** A picture as rows of red, green and blue bytes. */
+export interface RgbPicture {
+  size: Size;
+  pixels: Uint8Array;
+}
+
+/** Lists what it finds in a picture, the surest first. */
+export type Detector = (picture: RgbPicture, task: Task) => Promise<Detection[]>;
+
+/** What a detector's worker is sent. */
+export interface PictureToSearch extends RgbPicture {
+  runtime: string;
+  modelPath: string;
+}
+
+/** Intersection over union: 1 for equal boxes, 0 for boxes apart. */
+export function overlapOf(a: Box, b: Box): number {
+  const width = Math.min(a.x + a.width, b.x + b.width) - Math.max(a.x, b.x);
+  const height = Math.min(a.y + a.height, b.y + b.height) - Math.max(a.y, b.y);
+  const shared = Math.max(0, width) * Math.max(0, height);
+  return shared && shared / (areaOf(a) + areaOf(b) - shared);
+}
+
+/** Keeps the surest of the detections that have one label and overlap by more than `mostOverlap`. */
+export function withoutDuplicates(detections: readonly Detection[], mostOverlap: number): Detection[] {
+  const kept: Detection[] = [];
+  for (const found of detections.toSorted((a, b) => b.score - a.score)) {
+    if (!kept.some((other) => other.label === found.label && overlapOf(other, found) > mostOverlap))
+      kept.push(found);
+  }
+  return kept;
+}
