@@ -1,0 +1,33 @@
+import { join } from "node:path";
+import type { Settings } from "../../core/settings.ts";
+import type { Task } from "../../core/task.ts";
+import { shippedFile } from "../../media/shipped.ts";
+import { fetchModelFile, type HubFile } from "../download.ts";
+import { installOnce } from "../install.ts";
+import { ensureRuntime } from "../runtime.ts";
+import { ModelWorker } from "../worker.ts";
+import type { Detector } from "./detection.ts";
+
+const WEIGHTS: HubFile = {
+  repo: "facebook/detr-resnet-50",
+  revision: "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b",
+  path: "model.safetensors",
+  sha256: "830f5e2eeaada8c8c8281779dcc8ab12833972eb8514ed0a35be6c1d4420ad81",
+};
+
+/** The file that is built from the weights. Raise its number when the graph changes. */
+export const OBJECT_MODEL_NAME = "detr-resnet-50-1.onnx";
+
+const worker = new ModelWorker<typeof import("./detect.ts")>(shippedFile("dist/models/objects/detect.js"));
+
+export async function openObjectDetector(settings: Settings, task: Task): Promise<Detector> {
+  const runtime = await ensureRuntime(settings, task);
+  const built = join(settings.modelsFolder, "built", OBJECT_MODEL_NAME);
+  const modelPath = await installOnce(built, task.signal, async (target) => {
+    const weightsPath = await fetchModelFile(WEIGHTS, settings, task);
+    await worker.call("build", { runtime, weightsPath, target }, task);
+    // Building takes far more memory than detecting.
+    worker.stop();
+  });
+  return (picture, call) => worker.call("detect", { runtime, modelPath, ...picture }, call);
+}
