@@ -102,6 +102,11 @@ export class Graph {
     return this.op("Transpose", [value], { perm: order });
   }
 
+  /** A range of the last axis. */
+  columns(value: Value, start: number, end: number = Number.MAX_SAFE_INTEGER): Value {
+    return this.op("Slice", [value, this.integers(start), this.integers(end), this.integers(-1)]);
+  }
+
   toBytes(): Uint8Array {
     const graph = {
       name: "graph",

@@ -1,6 +1,6 @@
-import { ABSENT, type Attributes, Graph, type Value } from "./graph.ts";
-import type { Tensor } from "./model.ts";
-import { BLOCK_SIZE, quantise } from "./quantise.ts";
+import { ABSENT, type Attributes, ELEMENT_TYPES, Graph, type Value } from "./graph.ts";
+import type { Elements, Tensor } from "./model.ts";
+import { BLOCK_SIZE, quantise, ZERO_LEVEL } from "./quantise.ts";
 
 /** Named tensors, such as a `Safetensors` file. */
 export interface Weights {
@@ -37,6 +37,16 @@ export class Network extends Graph {
       [input, this.constant(levels), this.constant(scales), ABSENT, ABSENT, bias],
       { K: columns, N: rows, bits: 8, block_size: BLOCK_SIZE, accuracy_level: 4 },
     );
+  }
+
+  /** The rows of an int8 table for a list of ids. */
+  embedding(ids: Value, name: string): Value {
+    const { levels, scales, columns } = quantise(this.weights.tensor(`${name}.weight`));
+    const rows = (table: Tensor<Elements>): Value => this.op("Gather", [this.constant(table), ids]);
+    const floats = this.op("Cast", [rows(levels)], { to: ELEMENT_TYPES.float32 });
+    const centred = this.op("Sub", [floats, this.scalar(ZERO_LEVEL)]);
+    const padded = this.op("Mul", [centred, rows({ ...scales, shape: [...scales.shape, 1] })]);
+    return this.columns(this.reshape(padded, 0, -1), 0, columns);
   }
 
   /** In float32. `attributes` are those of ONNX's `Conv`, such as `strides` and `pads`. */

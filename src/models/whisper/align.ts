@@ -1,0 +1,100 @@
+import { STATE_TICKS } from "./config.ts";
+import type { Span } from "./recording.ts";
+import type { HeardWord } from "./words.ts";
+
+/** A word where attention puts it, in ticks from the start of its window. */
+export interface AlignedWord extends HeardWord, Span {
+  /** Ticks that lie well inside the word's first and last tokens. */
+  firstAnchor: number;
+  lastAnchor: number;
+  /** The share of its tokens' attention that falls near that place: about half if it was really said. */
+  support: number;
+}
+
+/** Keeps a moment that no token attends to from being scaled up into a match. */
+const ATTENTION_FLOOR = 0.02;
+/** A token must match a moment better than this to take it from the gap between two words. */
+const GAP_SCORE = 0.3;
+const QUIET_WEIGHT = 0.6;
+const NEARBY_STATES = 10;
+
+/** Lays the words along the window in order. Sound that no word attends to is left between them. */
+export function align(words: readonly HeardWord[], audible: Uint8Array, lead: number): AlignedWord[] {
+  const states = Math.ceil(audible.length / STATE_TICKS);
+  const weights = momentWeights(words, audible, states);
+  const gap = new Float32Array(states).fill(GAP_SCORE);
+  const rows = words.flatMap(({ tokens }) => [
+    gap,
+    ...tokens.map(({ attention }) => weights.map((weight, state) => weight * (attention[state] ?? 0))),
+  ]);
+  const path = bestPath([...rows, gap], gap);
+
+  return words.map((word) => {
+    const [, ...spans] = path.splice(0, word.tokens.length + 1);
+    const [first = NOWHERE, last = first] = [spans[0], spans.at(-1)];
+    let support = 0;
+    for (const [index, { start, end }] of spans.entries()) {
+      const near = [Math.max(start - NEARBY_STATES, 0), Math.min(end + NEARBY_STATES, states)];
+      for (const share of word.tokens[index]?.attention.subarray(...near) ?? []) support += share;
+    }
+    return {
+      ...word,
+      start: first.start * STATE_TICKS + lead,
+      end: last.end * STATE_TICKS + lead,
+      firstAnchor: anchorOf(first, audible),
+      lastAnchor: anchorOf(last, audible),
+      support: support / spans.length,
+    };
+  });
+}
+
+const NOWHERE: Span = { start: 0, end: 0 };
+
+/** Scales each moment by all the attention it gets, which cancels the places that every token looks at. */
+function momentWeights(words: readonly HeardWord[], audible: Uint8Array, states: number): Float32Array {
+  const squares = new Float32Array(states);
+  for (const { attention } of words.flatMap(({ tokens }) => tokens)) {
+    for (let state = 0; state < states; state++) {
+      squares[state] = (squares[state] ?? 0) + (attention[state] ?? 0) ** 2;
+    }
+  }
+  return squares.map(
+    (square, state) =>
+      (audible[state * STATE_TICKS] ? 1 : QUIET_WEIGHT) / (Math.sqrt(square) + ATTENTION_FLOOR),
+  );
+}
+
+/** Viterbi: shares the states among the rows, in order, for the highest score. A gap may get none. */
+function bestPath(rows: readonly Float32Array[], gap: Float32Array): Span[] {
+  const states = gap.length;
+  const rowsBack = new Uint8Array(rows.length * states);
+  const unreachable = (): Float32Array => new Float32Array(states + 1).fill(Number.NEGATIVE_INFINITY);
+  let [twoAbove, above] = [unreachable(), unreachable().fill(0, 0, 1)];
+  for (const [row, scores] of rows.entries()) {
+    const totals = unreachable();
+    const maySkip = rows[row - 1] === gap;
+    for (let state = 0; state < states; state++) {
+      const stay = totals[state] ?? 0;
+      const advance = above[state] ?? 0;
+      const best = Math.max(stay, advance, maySkip ? (twoAbove[state] ?? 0) : stay);
+      totals[state + 1] = best + (scores[state] ?? 0);
+      rowsBack[row * states + state] = best === advance ? 1 : best === stay ? 0 : 2;
+    }
+    [twoAbove, above] = [above, totals];
+  }
+
+  const spans = rows.map(() => ({ ...NOWHERE }));
+  let row = rows.length - ((above[states] ?? 0) >= (twoAbove[states] ?? 0) ? 1 : 2);
+  for (let state = states - 1; state >= 0; state--) {
+    spans[row] = { start: state, end: spans[row]?.end || state + 1 };
+    row -= rowsBack[row * states + state] ?? 0;
+  }
+  return spans;
+}
+
+/** The middle one of a token's audible ticks. */
+function anchorOf({ start, end }: Span, audible: Uint8Array): number {
+  const ticks = Array.from({ length: (end - start) * STATE_TICKS }, (_, at) => start * STATE_TICKS + at);
+  const heard = ticks.filter((tick) => audible[tick]);
+  return heard[heard.length >> 1] ?? ticks[ticks.length >> 1] ?? 0;
+}

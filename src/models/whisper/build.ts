@@ -1,0 +1,22 @@
+// Runs in a ModelWorker: turns a checkpoint into the graphs that we run.
+import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
+import type { Task } from "../../core/task.ts";
+import { Safetensors } from "../onnx/safetensors.ts";
+import { builtFiles } from "./built.ts";
+import type { CheckpointFiles } from "./checkpoint.ts";
+import { readConfig } from "./config.ts";
+import { decoderGraph } from "./decoder-graph.ts";
+import { encoderGraph } from "./encoder-graph.ts";
+
+export function build({ files, folder }: { files: CheckpointFiles; folder: string }, task: Task): void {
+  const config = readConfig(files);
+  const weights = new Safetensors(files.weights);
+  const built = builtFiles(folder);
+  mkdirSync(folder);
+  task.report(0, "Preparing Whisper");
+  writeFileSync(built.encoder, encoderGraph(weights, config).toBytes(), { flush: true });
+  task.report(0.4, "Preparing Whisper");
+  writeFileSync(built.decoder, decoderGraph(weights, config).toBytes(), { flush: true });
+  writeFileSync(built.config, JSON.stringify(config), { flush: true });
+  copyFileSync(files.tokenizer, built.tokenizer);
+}

@@ -1,0 +1,14 @@
+import { join } from "node:path";
+
+/** Raise it when the graphs or the stored config change, so that installed models are built again. */
+export const BUILD_VERSION = 1;
+
+/** The files of a model that is ready to run. */
+export function builtFiles(folder: string): Record<"encoder" | "decoder" | "config" | "tokenizer", string> {
+  return {
+    encoder: join(folder, "encoder.onnx"),
+    decoder: join(folder, "decoder.onnx"),
+    config: join(folder, "config.json"),
+    tokenizer: join(folder, "tokenizer.json"),
+  };
+}

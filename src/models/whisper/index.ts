@@ -1,0 +1,73 @@
+import { existsSync, readFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import type { Settings } from "../../core/settings.ts";
+import type { Transcript } from "../../core/speech.ts";
+import { divide, type Task } from "../../core/task.ts";
+import { shippedFile } from "../../media/shipped.ts";
+import { installOnce } from "../install.ts";
+import { ensureRuntime } from "../runtime.ts";
+import { ModelWorker } from "../worker.ts";
+import { BUILD_VERSION, builtFiles } from "./built.ts";
+import { checkpointId, checkpointOf, fetchCheckpoint } from "./checkpoint.ts";
+import type { WhisperConfig } from "./config.ts";
+import { whisperLanguage } from "./languages.ts";
+
+export interface SpeechRequest {
+  /** Raw 16 kHz mono s16le samples. */
+  pcmFile: string;
+  /** A code or a name, such as "en", "en-US" or "English". Detected when left out. */
+  language?: string | undefined;
+  /** Names and terms, spelt as they should be written. The most important go first. */
+  vocabulary?: readonly string[] | undefined;
+}
+
+/** Raise it when the same model would give other words or times, so that cached transcripts are redone. */
+const METHOD_VERSION = 1;
+
+const builder = new ModelWorker<typeof import("./build.ts")>(shippedFile("dist/models/whisper/build.js"), 0);
+const listener = new ModelWorker<typeof import("./listen.ts")>(shippedFile("dist/models/whisper/listen.js"));
+
+/** The words of a recording, with their times. Installs the model first if need be. */
+export async function transcribe(
+  request: SpeechRequest,
+  settings: Settings,
+  task: Task,
+): Promise<Transcript> {
+  const part = divide(task, [existsSync(builtFolder(settings)) ? 0 : 1, 1]);
+  const { runtime, folder } = await installWhisper(settings, part(0));
+  const config: WhisperConfig = JSON.parse(readFileSync(builtFiles(folder).config, "utf8"));
+  const known = Object.keys(config.languages);
+  const language = request.language
+    ? whisperLanguage(request.language, known.length ? known : ["en"])
+    : undefined;
+  const vocabulary = (request.vocabulary ?? []).map((term) => term.trim()).filter(Boolean);
+  return listener.call(
+    "listen",
+    { runtime, folder, config, pcmFile: request.pcmFile, language, vocabulary },
+    part(1),
+  );
+}
+
+/** Fetches whatever is missing of ONNX Runtime and the chosen model, and says where they are. */
+export async function installWhisper(
+  settings: Settings,
+  task: Task,
+): Promise<{ runtime: string; folder: string }> {
+  const part = divide(task, [1, 8, 1]);
+  const runtime = await ensureRuntime(settings, part(0));
+  const folder = await installOnce(builtFolder(settings), task.signal, async (draft) => {
+    const files = await fetchCheckpoint(checkpointOf(settings.whisperModel), settings, part(1));
+    await builder.call("build", { files, folder: draft }, part(2));
+  });
+  task.report(1);
+  return { runtime, folder };
+}
+
+/** Differs whenever the same recording could get another transcript. For cache keys. */
+export function whisperIdentity(settings: Settings): string {
+  return `${basename(builtFolder(settings))}.${METHOD_VERSION}`;
+}
+
+function builtFolder({ modelsFolder, whisperModel }: Settings): string {
+  return join(modelsFolder, "built", `${checkpointId(checkpointOf(whisperModel))}-${BUILD_VERSION}`);
+}

@@ -1,0 +1,36 @@
+import { Failure } from "../../core/problem.ts";
+
+/** Standard codes that Whisper spells otherwise. */
+const WHISPER_CODES: Record<string, string> = { jv: "jw", nb: "no", fil: "tl" };
+const OTHER_NAMES: Record<string, string> = { mandarin: "zh", tagalog: "tl", bengali: "bn", farsi: "fa" };
+
+/** Whisper's code for a language given as "en", "EN", "en-US", "English" or "Deutsch". */
+export function whisperLanguage(given: string, known: readonly string[]): string {
+  const wanted = given.trim().toLowerCase();
+  const standard = OTHER_NAMES[wanted] ?? primaryCode(wanted);
+  const found =
+    known.find((code) => code === (WHISPER_CODES[standard] ?? standard)) ??
+    known.find((code) => namesOf(code).includes(wanted));
+  if (found) return found;
+  throw new Failure(
+    "unknown_language",
+    `This Whisper model does not know the language "${given}". Leave \`language\` out to have it detected, or give one of: ${known.toSorted().join(", ")}.`,
+    { field: "language", value: given },
+  );
+}
+
+/** The ISO 639 code for one of Whisper's. */
+export function standardLanguage(code: string): string {
+  return code === "jw" ? "jv" : code;
+}
+
+function primaryCode(tag: string): string {
+  const code = tag.match(/^[a-z]{2,3}(?=$|[-_])/)?.[0];
+  return code ? new Intl.Locale(code).language : "";
+}
+
+function namesOf(code: string): (string | undefined)[] {
+  return ["en", code].map((locale) =>
+    new Intl.DisplayNames(locale, { type: "language" }).of(code)?.toLowerCase(),
+  );
+}

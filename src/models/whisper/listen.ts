@@ -1,0 +1,84 @@
+// Runs in a ModelWorker: transcribes a recording with a built model.
+import { readFileSync } from "node:fs";
+import { Tokenizer } from "@huggingface/tokenizers";
+import { clamp } from "../../core/numbers.ts";
+import type { Transcript } from "../../core/speech.ts";
+import type { Task } from "../../core/task.ts";
+import { type Model, openModel } from "../onnx/model.ts";
+import { Batch } from "./batch.ts";
+import { builtFiles } from "./built.ts";
+import { type WhisperConfig, WINDOW_STATES } from "./config.ts";
+import { Recording } from "./recording.ts";
+import { Transcription } from "./transcription.ts";
+
+export interface ListenRequest {
+  runtime: string;
+  folder: string;
+  config: WhisperConfig;
+  pcmFile: string;
+  /** One of Whisper's own codes. */
+  language: string | undefined;
+  vocabulary: readonly string[];
+}
+
+interface Whisper {
+  folder: string;
+  encoder: Model;
+  decoder: Model;
+  tokenizer: Tokenizer;
+}
+
+/** What the lanes of a batch may hold of their windows. */
+const BATCH_BYTES = 240e6;
+const MOST_LANES = 6;
+/** A third of the decoder's positions, which leaves enough for the fastest speaker. */
+const MOST_CONTEXT_TOKENS = 150;
+
+let loaded: Whisper | undefined;
+
+export async function listen(request: ListenRequest, task: Task): Promise<Transcript> {
+  const { config, language, vocabulary } = request;
+  const recording = new Recording(request.pcmFile);
+  try {
+    if (loaded?.folder !== request.folder) loaded = await load(request);
+    const { encoder, decoder, tokenizer } = loaded;
+    const glossary = vocabulary.length > 0 ? ` ${vocabulary.join(", ")}.` : "";
+    const transcription = new Transcription(recording.power, {
+      config,
+      language,
+      context: tokenizer
+        .encode(glossary, { add_special_tokens: false })
+        .ids.filter((token: number) => token < config.tokens.end)
+        .slice(0, MOST_CONTEXT_TOKENS),
+      decode: (tokens) => tokenizer.decode(tokens, { clean_up_tokenization_spaces: false }),
+      report: (fraction) => task.report(fraction, "Transcribing"),
+    });
+
+    const laneBytes =
+      2 * config.decoderLayers * config.width * WINDOW_STATES * Float32Array.BYTES_PER_ELEMENT;
+    const batch = new Batch(decoder, config, clamp(Math.floor(BATCH_BYTES / laneBytes), 1, MOST_LANES));
+    for (;;) {
+      const window = batch.isFull ? undefined : transcription.nextWindow();
+      if (window) {
+        const data = recording.window(window);
+        batch.add(
+          await encoder.run({ samples: { data, shape: [1, 1, data.length] } }),
+          transcription.read(window),
+        );
+      } else if (batch.isEmpty) return transcription.transcript();
+      else await batch.step();
+    }
+  } finally {
+    recording.close();
+  }
+}
+
+async function load({ runtime, folder }: ListenRequest): Promise<Whisper> {
+  const files = builtFiles(folder);
+  return {
+    folder,
+    encoder: await openModel(runtime, files.encoder),
+    decoder: await openModel(runtime, files.decoder),
+    tokenizer: new Tokenizer(JSON.parse(readFileSync(files.tokenizer, "utf8")), {}),
+  };
+}

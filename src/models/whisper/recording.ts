@@ -1,0 +1,69 @@
+import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+import { TICK_SAMPLES, WINDOW_TICKS } from "./config.ts";
+
+/** A range of ticks; `end` is not in it. */
+export interface Span {
+  start: number;
+  end: number;
+}
+
+const SAMPLE_BYTES = Int16Array.BYTES_PER_ELEMENT;
+const FULL_SCALE = 32_768;
+/** A high-pass at about 130 Hz, so that rumble and hum do not hide the pauses. */
+const HIGH_PASS_POLE = 0.95;
+const DIGITAL_SILENCE = 1e-10;
+
+/** A file of 16 kHz mono s16le samples. Only its loudness is held in memory. */
+export class Recording {
+  /** Each tick's mean square, where full scale is 1. */
+  readonly power: Float32Array;
+  readonly #file: number;
+  readonly #buffer = new Int16Array(WINDOW_TICKS * TICK_SAMPLES);
+
+  constructor(pcmFile: string) {
+    this.#file = openSync(pcmFile, "r");
+    this.power = new Float32Array(Math.floor(fstatSync(this.#file).size / SAMPLE_BYTES / TICK_SAMPLES));
+    let [previous, filtered] = [0, 0];
+    for (let start = 0; start < this.power.length; start += WINDOW_TICKS) {
+      const end = Math.min(start + WINDOW_TICKS, this.power.length);
+      const samples = this.#read({ start, end });
+      for (let tick = start, at = 0; tick < end; tick++) {
+        let energy = 0;
+        for (const stop = at + TICK_SAMPLES; at < stop; at++) {
+          const sample = samples[at] ?? 0;
+          // The tiny term keeps the filter out of denormal numbers, which are slow.
+          filtered = HIGH_PASS_POLE * filtered + sample - previous + 1e-20;
+          previous = sample;
+          energy += filtered * filtered;
+        }
+        this.power[tick] = energy / TICK_SAMPLES / FULL_SCALE ** 2;
+      }
+    }
+  }
+
+  /** The span's samples, padded with silence to the length of a window. */
+  window(span: Span): Float32Array {
+    const padded = new Float32Array(this.#buffer.length);
+    const samples = this.#read(span);
+    for (let at = 0; at < samples.length; at++) padded[at] = (samples[at] ?? 0) / FULL_SCALE;
+    return padded;
+  }
+
+  close(): void {
+    closeSync(this.#file);
+  }
+
+  #read({ start, end }: Span): Int16Array {
+    const samples = this.#buffer.subarray(0, (end - start) * TICK_SAMPLES);
+    readSync(this.#file, samples, 0, samples.byteLength, start * TICK_SAMPLES * SAMPLE_BYTES);
+    return samples;
+  }
+}
+
+/** The level of a span in dB, where full scale is 0. */
+export function levelOf(power: Float32Array, start: number, end: number): number {
+  const [first, last] = [Math.max(start, 0), Math.min(end, power.length)];
+  let total = 0;
+  for (let tick = first; tick < last; tick++) total += power[tick] ?? 0;
+  return 10 * Math.log10(total / Math.max(last - first, 1) + DIGITAL_SILENCE);
+}

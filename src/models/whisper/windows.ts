@@ -1,0 +1,51 @@
+import { WINDOW_TICKS } from "./config.ts";
+import { levelOf, type Span } from "./recording.ts";
+
+/** About a syllable. */
+const BLOCK_TICKS = 10;
+const NEIGHBOUR_BLOCKS = 10;
+const FAINTEST_DB = -75;
+const SMALLEST_RISE_DB = 3;
+const MARGIN_TICKS = 40;
+/** A window that has to end in mid-sound does so in the best pause of its last stretch. */
+const CUT_SEARCH_TICKS = 800;
+
+/** Covers all that could be speech with windows that Whisper can take, cut in pauses. */
+export function planWindows(power: Float32Array): Span[] {
+  const windows: Span[] = [];
+  let open: Span | undefined;
+  for (const tick of livelyTicks(power)) {
+    const start = Math.max(tick - MARGIN_TICKS, 0);
+    const end = Math.min(tick + BLOCK_TICKS + MARGIN_TICKS, power.length);
+    if (open && end - open.start > WINDOW_TICKS) {
+      const search = { start: open.start + WINDOW_TICKS - CUT_SEARCH_TICKS, end: open.end };
+      const cut = start >= open.end ? open.end : bestPause(power, search);
+      windows.push({ start: open.start, end: cut });
+      open = cut === open.end ? undefined : { start: cut, end };
+    }
+    open = { start: open?.start ?? start, end };
+  }
+  return open ? [...windows, open] : windows;
+}
+
+/** The start of each block that rises above its neighbours. Silence, hiss and held tones have none. */
+function* livelyTicks(power: Float32Array): Generator<number> {
+  const levels = Float32Array.from({ length: Math.floor(power.length / BLOCK_TICKS) }, (_, block) =>
+    levelOf(power, block * BLOCK_TICKS, (block + 1) * BLOCK_TICKS),
+  );
+  for (const [block, level] of levels.entries()) {
+    const around = levels.subarray(Math.max(block - NEIGHBOUR_BLOCKS, 0), block + NEIGHBOUR_BLOCKS + 1);
+    if (level > FAINTEST_DB && level > Math.min(...around) + SMALLEST_RISE_DB) yield block * BLOCK_TICKS;
+  }
+}
+
+/** The middle of the deepest and longest quiet in a span. */
+export function bestPause(power: Float32Array, { start, end }: Span): number {
+  let best = { tick: start, level: Number.POSITIVE_INFINITY };
+  for (let tick = start; tick < end; tick++) {
+    // The long measure prefers a real pause to the closure of a "p" or a "t".
+    const level = levelOf(power, tick - 5, tick + 5) + levelOf(power, tick - 20, tick + 20);
+    if (level <= best.level) best = { tick, level };
+  }
+  return best.tick;
+}
