@@ -2,7 +2,6 @@ import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { homedir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
-import { execa } from "execa";
 import { Failure } from "../core/problem.ts";
 
 export interface Binaries {
@@ -76,6 +75,8 @@ function staticPath(name: string): string {
 
 /** The binaries' description, or what they lack. */
 async function examine(candidate: Candidate): Promise<Binaries | string> {
+  // Loaded late, as it would add a fifth to the server's start-up.
+  const { execa } = await import("execa");
   const { failed, stdout, stderr: banner } = await execa(candidate.ffmpeg, ["-filters"], { reject: false });
   if (failed) return "does not run";
   const libavformat = Number(/libavformat\s+(\d+)/.exec(banner)?.[1]);

@@ -30,7 +30,8 @@ export async function ffprobe(path) {
 }
 
 export const BT709 = "-colorspace bt709 -color_primaries bt709 -color_trc bt709 -color_range tv";
-export const H264 = `-c:v libx264 -preset ultrafast -crf 14 -pix_fmt yuv420p ${BT709}`;
+/** With lossless sound, so that what a test measures is not a codec's noise. */
+export const H264 = `-c:v libx264 -preset ultrafast -crf 14 -pix_fmt yuv420p ${BT709} -c:a alac`;
 
 const BITS = 16;
 
@@ -58,6 +59,15 @@ export function numberedClip({
     sound ? ["-f", "lavfi", "-i", wave] : [],
     encode,
   );
+}
+
+/** A clip of one colour, given as RGB levels, with a tone. */
+export function plainClip(colour, { seconds = 2, size = "256x144" } = {}) {
+  const hex = Buffer.from(colour).toString("hex");
+  const exact = "scale=out_color_matrix=bt709:flags=accurate_rnd+full_chroma_int";
+  const picture = `color=0x${hex}:s=${size}:r=30:d=${seconds},format=rgb24,${exact},format=yuv420p`;
+  const tone = `aevalsrc=0.3*sin(2*PI*440*t):s=48000:d=${seconds}`;
+  return make("plain.mp4", `-f lavfi -i ${picture} -f lavfi -i ${tone} ${H264}`);
 }
 
 /** The number on each frame of a file made from numbered frames. `crop` picks the part that shows them. */
@@ -88,6 +98,12 @@ export class Frame {
 
   get centre() {
     return this.at(this.width / 2, this.height / 2);
+  }
+
+  /** What a numbered frame shows. */
+  get number() {
+    const isSet = (bit) => this.at(((bit + 0.5) * this.width) / BITS, this.height / 2)[1] > 127;
+    return countFrom(0, BITS).reduce((number, bit) => number + (isSet(bit) ? 2 ** bit : 0), 0);
   }
 
   get mean() {

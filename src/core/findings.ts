@@ -1,0 +1,53 @@
+import { Failure, type Problem, type ProblemFacts, problem } from "./problem.ts";
+
+export interface Repair {
+  location: string;
+  field: string;
+  old: unknown;
+  new: unknown;
+  code: string;
+}
+
+/** Gathers all that is wrong with a request, so that the caller hears of everything at once. */
+export class Findings {
+  readonly errors: Problem[] = [];
+  readonly warnings: Problem[] = [];
+  readonly repairs: Repair[] = [];
+  /** What each repair put right, for a caller that only checks. */
+  readonly repaired: Problem[] = [];
+
+  refuse(code: string, message: string, facts?: ProblemFacts): void {
+    this.errors.push(problem(code, message, facts));
+  }
+
+  warn(code: string, message: string, facts?: ProblemFacts): void {
+    this.warnings.push(problem(code, message, facts));
+  }
+
+  /** Records a value that has one right replacement, and returns that replacement. */
+  repair<T>(
+    code: string,
+    message: string,
+    change: { location: string; field: string; old: unknown; new: T; op?: string; limit?: number },
+  ): T {
+    const { location, field, old, op = null, limit = null } = change;
+    this.repairs.push({ location, field, old, new: change.new, code });
+    this.repaired.push(problem(code, message, { location, op, field, value: old, limit }));
+    return change.new;
+  }
+
+  /** The result of `work`, or undefined once its `Failure` is recorded, with `place` filling the gaps. */
+  async attempt<T>(
+    place: Pick<ProblemFacts, "location" | "op" | "field">,
+    work: () => T | Promise<T>,
+  ): Promise<T | undefined> {
+    try {
+      return await work();
+    } catch (error) {
+      if (!(error instanceof Failure)) throw error;
+      const field = error.problem.field ?? place.field ?? null;
+      this.errors.push({ ...error.problem, ...place, field });
+      return undefined;
+    }
+  }
+}

@@ -1,0 +1,60 @@
+import type { Findings } from "../core/findings.ts";
+import { sizeText } from "../core/geometry.ts";
+import { LIMITS } from "../core/limits.ts";
+import { Failure } from "../core/problem.ts";
+import type { OperationSpec } from "../timeline/timeline.ts";
+import type { Context, Resources } from "./context.ts";
+import { operationNamed } from "./registry.ts";
+import { type Strip, secondsOf } from "./strip/strip.ts";
+
+export interface Applied {
+  strip: Strip;
+  /** The operation with its repairs made. */
+  spec: OperationSpec;
+}
+
+/** Applies one operation. One that is refused leaves the strip as it was, so that later ones are checked too. */
+export async function applyOperation(
+  strip: Strip,
+  original: OperationSpec,
+  location: string,
+  resources: Resources,
+  findings: Findings,
+): Promise<Applied> {
+  const place = { location, op: original.op };
+  let spec = original;
+  const context: Context = {
+    ...resources,
+    warn: (code, message, facts) => findings.warn(code, message, { ...facts, ...place }),
+    repair(code, message, change) {
+      spec = { ...withField(spec, change.field.split("."), change.new), op: spec.op };
+      return findings.repair(code, message, { ...change, ...place });
+    },
+  };
+  const applied = await findings.attempt(place, async () =>
+    withinLimits(await operationNamed(original.op).apply(strip, original, context)),
+  );
+  return { strip: applied ?? strip, spec };
+}
+
+function withField(target: unknown, [key = "", ...rest]: string[], value: unknown): Record<string, unknown> {
+  const fields: Record<string, unknown> = Object(target);
+  return { ...fields, [key]: rest.length > 0 ? withField(fields[key], rest, value) : value };
+}
+
+export function withinLimits(strip: Strip): Strip {
+  if (strip.frames < 1) {
+    throw new Failure("degenerate_duration", "This leaves less than one frame. Keep more of the clip.");
+  }
+  if (secondsOf(strip) > LIMITS.seconds) {
+    const value = Math.round(secondsOf(strip));
+    const message = `This would last ${value} s, and the limit is ${LIMITS.seconds} s. Shorten it.`;
+    throw new Failure("limit_exceeded", message, { value, limit: LIMITS.seconds });
+  }
+  const side = Math.max(strip.size.width, strip.size.height);
+  if (side > LIMITS.side) {
+    const message = `The picture would be ${sizeText(strip.size)}, and the limit is ${LIMITS.side} px a side. Make it smaller.`;
+    throw new Failure("limit_exceeded", message, { value: side, limit: LIMITS.side });
+  }
+  return strip;
+}

@@ -1,0 +1,25 @@
+import type { Workshop } from "../analysis/workshop.ts";
+import type { ProblemFacts } from "../core/problem.ts";
+import type { Transcript } from "../core/speech.ts";
+import type { Task } from "../core/task.ts";
+import type { Source } from "../media/source.ts";
+
+/** What operations may draw on. */
+export interface Resources extends Workshop {
+  readonly task: Task;
+  /** Finds a file that a plan names: checks that it may be read, and keeps the render from replacing it. */
+  locate(path: string): Promise<string>;
+  /** Waits for the speech stage if need be. */
+  transcriptOf(source: Source): Promise<Transcript>;
+}
+
+/** To refuse, an operation throws a `Failure`. Its place in the plan is added to all that it reports. */
+export interface Context extends Resources {
+  warn(code: string, message: string, facts?: ProblemFacts): void;
+  /** Reports a value that has one right replacement, and returns that replacement. */
+  repair<T>(
+    code: string,
+    message: string,
+    change: { field: string; old: unknown; new: T; limit?: number },
+  ): T;
+}

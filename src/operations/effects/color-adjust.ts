@@ -1,0 +1,36 @@
+import { z } from "zod";
+import { filter } from "../../media/filter.ts";
+import { defineEffect } from "../definition.ts";
+import { toYuv } from "../strip/pads.ts";
+import { paint } from "../strip/paint.ts";
+
+export const colorAdjust = defineEffect({
+  name: "color_adjust",
+  summary: "Adjusts brightness, contrast, saturation and warmth, in that order.",
+  fields: {
+    brightness: z.number().min(-1).max(1).default(0).describe("Added to values that run from 0 to 1."),
+    contrast: z.number().min(0.5).max(2).default(1).describe("Scales values about 0.5."),
+    saturation: z.number().min(0).max(2).default(1).describe("Scales the distance from grey."),
+    temperature: z
+      .number()
+      .min(-1)
+      .max(1)
+      .default(0)
+      .describe("Raises red and lowers blue by a tenth of this."),
+  },
+  example: { contrast: 1.15, saturation: 1.3, temperature: 0.4 },
+  apply(strip, window, { brightness, contrast, saturation, temperature }) {
+    // Each step is linear in RGB, so all four are one line a plane in YUV, with no conversion.
+    const lift = 255 * ((brightness - 0.5) * contrast + 0.5);
+    const warmth = 25.5 * temperature;
+    const black = toYuv([lift + warmth, lift, lift - warmth]);
+    const line = (zero: number, slope: number, offset: number): string =>
+      `clip(round((val-${zero})*${slope}+(${offset})),minval,maxval)`;
+    const levels = filter("lutyuv", {
+      y: line(16, contrast, black.y),
+      u: line(128, contrast * saturation, black.u),
+      v: line(128, contrast * saturation, black.v),
+    });
+    return paint(strip, window, (graph, pad) => graph.chain(pad, levels));
+  },
+});

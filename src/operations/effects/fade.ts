@@ -1,0 +1,50 @@
+import { z } from "zod";
+import { clamp } from "../../core/numbers.ts";
+import { eachFrame, lengthOf, type Range, toFrames } from "../../core/time.ts";
+import { defineEffect } from "../definition.ts";
+import { duration } from "../fields.ts";
+import { blended, solid } from "../strip/pads.ts";
+import { amplify, paint } from "../strip/paint.ts";
+import type { Strip } from "../strip/strip.ts";
+
+const EXPONENTS = { sqrt: 0.5, linear: 1, exponential: 2 };
+/** Black where the strip is opaque, and clear where it can be. */
+const NOTHING = [0, 0, 0, 0];
+
+export const fade = defineEffect({
+  name: "fade",
+  summary: "Fades picture and sound from or to black and silence.",
+  fields: {
+    mode: z.enum(["in", "out", "in_out"]).describe("Which end of the window fades."),
+    duration: duration.default(1).describe("Seconds for each fade."),
+    curve: z.enum(["sqrt", "linear", "exponential"]).default("sqrt").describe("The gain is √t, t or t²."),
+  },
+  example: { mode: "in_out", duration: 0.5 },
+  apply(strip, window, { mode, duration, curve }) {
+    const frames = clamp(toFrames(duration, strip.rate), 1, lengthOf(window));
+    const gain = (distance: number): number => clamp(distance / frames, 0, 1) ** EXPONENTS[curve];
+    let faded = strip;
+    if (mode !== "out") {
+      const opening = { from: window.from, to: window.from + frames };
+      const gainAt = (frame: number): number => gain(frame - window.from);
+      faded = amplify(dim(faded, opening, gainAt), opening, gainAt);
+    }
+    if (mode !== "in") {
+      const closing = { from: window.to - frames, to: window.to };
+      const gainAt = (frame: number): number => gain(window.to - frame);
+      // A frame takes the gain at its end, so that the last one is black.
+      faded = amplify(
+        dim(faded, closing, (frame) => gainAt(frame + 1)),
+        closing,
+        gainAt,
+      );
+    }
+    return faded;
+  },
+});
+
+function dim(strip: Strip, window: Range, gainAt: (frame: number) => number): Strip {
+  return paint(strip, window, (graph, pad, range) =>
+    blended(graph, strip, solid(graph, strip, lengthOf(range), NOTHING), pad, eachFrame(range, gainAt)),
+  );
+}

@@ -1,0 +1,22 @@
+import { z } from "zod";
+import { clamp } from "../../core/numbers.ts";
+import { fpsOf, lengthOf } from "../../core/time.ts";
+import { defineEffect } from "../definition.ts";
+import { amplify } from "../strip/paint.ts";
+
+export const volumeAdjust = defineEffect({
+  name: "volume_adjust",
+  summary: "Makes the sound louder or quieter.",
+  fields: {
+    volume: z.number().min(0).max(100).default(1).describe("A multiplier: 0 mutes."),
+    ramp_duration: z.number().min(0).default(0).describe("Seconds to ramp inside each end of the window."),
+  },
+  example: { volume: 0.3, ramp_duration: 0.2 },
+  apply(strip, window, { volume, ramp_duration }) {
+    const ramp = Math.min(ramp_duration * fpsOf(strip.rate), lengthOf(window) / 2);
+    return amplify(strip, window, (frame) => {
+      const depth = ramp === 0 ? 1 : clamp(Math.min(frame - window.from, window.to - frame) / ramp, 0, 1);
+      return 1 + (volume - 1) * Math.sqrt(depth);
+    });
+  },
+});

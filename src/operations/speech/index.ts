@@ -1,0 +1,3 @@
+import type { Operation } from "../definition.ts";
+
+export const SPEECH_OPERATIONS: readonly Operation[] = [];
