@@ -1,4 +1,6 @@
+import { firstIndex, sum } from "../../core/numbers.ts";
 import { STATE_TICKS } from "./config.ts";
+import { pausesIn } from "./pauses.ts";
 import type { Span } from "./recording.ts";
 import type { HeardWord } from "./words.ts";
 
@@ -18,8 +20,48 @@ const GAP_SCORE = 0.3;
 const QUIET_WEIGHT = 0.6;
 const NEARBY_STATES = 10;
 
+/** A word is moved past a hesitation if the start of the next sound gets this much of the attention it got. */
+const SECOND_LOOK_SHARE = 0.15;
+const SECOND_LOOK_TICKS = 30;
+
 /** Lays the words along the window in order. Sound that no word attends to is left between them. */
 export function align(words: readonly HeardWord[], audible: Uint8Array, lead: number): AlignedWord[] {
+  const placed = place(words, audible, lead);
+  const pauses = pausesIn(audible);
+  const corrected = placed.map((word, index) =>
+    pastHesitation(word, placed[index - 1], placed[index + 1], pauses),
+  );
+  return corrected.every((word, index) => word === placed[index]) ? placed : place(corrected, audible, lead);
+}
+
+/**
+ * When Whisper leaves out an "um", it looks for the next word first at the "um" and then where the word is.
+ * A word that has a sound to itself, with no comma to explain that, and that also looks past the next pause
+ * is made to forget the first look.
+ */
+function pastHesitation(
+  word: AlignedWord,
+  previous: AlignedWord | undefined,
+  next: AlignedWord | undefined,
+  pauses: readonly Span[],
+): HeardWord {
+  const index = firstIndex(pauses, ({ start }) => start > word.firstAnchor);
+  const [soundStart, pause] = [pauses[index - 1]?.end ?? 0, pauses[index]];
+  const [first, ...rest] = word.tokens;
+  const isAlone =
+    pause && next && next.firstAnchor >= pause.start && (previous?.lastAnchor ?? -1) < soundStart;
+  if (!first || !isAlone || /\p{P}$/u.test(word.text)) return word;
+
+  const stateOf = (tick: number): number => Math.floor(tick / STATE_TICKS);
+  const look = (start: number, end: number): number =>
+    sum(first.attention.subarray(stateOf(start), stateOf(end)));
+  if (look(pause.end, pause.end + SECOND_LOOK_TICKS) < SECOND_LOOK_SHARE * look(soundStart, pause.start))
+    return word;
+  const attention = first.attention.slice().fill(0, 0, stateOf(pause.start));
+  return { text: word.text, tokens: [{ ...first, attention }, ...rest] };
+}
+
+function place(words: readonly HeardWord[], audible: Uint8Array, lead: number): AlignedWord[] {
   const states = Math.ceil(audible.length / STATE_TICKS);
   const weights = momentWeights(words, audible, states);
   const gap = new Float32Array(states).fill(GAP_SCORE);

@@ -1,13 +1,8 @@
-import { clamp, quantile } from "../../core/numbers.ts";
+import { clamp } from "../../core/numbers.ts";
 import type { AlignedWord } from "./align.ts";
-import { levelOf, type Span } from "./recording.ts";
+import { pausesIn } from "./pauses.ts";
+import type { Span } from "./recording.ts";
 
-/** The threshold of hearing is set afresh this often, from the sound this far to either side. */
-const THRESHOLD_STEP = 50;
-const THRESHOLD_REACH = 200;
-const FAINTEST_SPEECH_DB = -32;
-/** Longer than the closure of a "p", "t" or "k". */
-const SHORTEST_PAUSE = 15;
 /** How far sound may run on before and after a word's attention and still be taken for the word. */
 const REACH_BEFORE = 30;
 const REACH_AFTER = 45;
@@ -15,23 +10,6 @@ const REACH_AFTER = 45;
 const TAIL = 15;
 const TICKS_PER_LETTER = 8;
 const SHORTEST_WORD = 2;
-
-/** 1 for each tick of the span that stands out from the background around it. */
-export function audibleTicks(power: Float32Array, { start, end }: Span): Uint8Array {
-  const levels = new Float32Array(end - start).map((_, at) => levelOf(power, start + at - 1, start + at + 2));
-  let threshold = 0;
-  return Uint8Array.from(levels, (level, tick) => {
-    if (tick % THRESHOLD_STEP === 0) {
-      const around = levels.subarray(
-        Math.max(tick - THRESHOLD_REACH, 0),
-        tick + THRESHOLD_STEP + THRESHOLD_REACH,
-      );
-      const [floor, peak] = [quantile(around, 0.03), quantile(around, 0.95)];
-      threshold = Math.max(floor + (peak - floor) / 8, peak + FAINTEST_SPEECH_DB);
-    }
-    return level > threshold ? 1 : 0;
-  });
-}
 
 /**
  * Moves word edges onto the pauses between them. A word ends at the first pause after it and starts at the
@@ -64,15 +42,4 @@ export function fitToSound(words: readonly AlignedWord[], audible: Uint8Array): 
     earliest = Math.max(end, start + SHORTEST_WORD);
     return { ...word, start, end: earliest };
   });
-}
-
-function pausesIn(audible: Uint8Array): Span[] {
-  const pauses: Span[] = [];
-  for (let start = audible.indexOf(0); start >= 0; ) {
-    const sound = audible.indexOf(1, start);
-    const end = sound < 0 ? audible.length : sound;
-    if (end - start >= SHORTEST_PAUSE || start === 0 || sound < 0) pauses.push({ start, end });
-    start = audible.indexOf(0, end);
-  }
-  return pauses;
 }

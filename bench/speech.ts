@@ -1,0 +1,88 @@
+// Compares our Whisper with openai-whisper and faster-whisper: same weights, greedy decoding, word times.
+// Usage: npm run build && npx tsx bench/speech.ts CORPUS_FOLDER PYTHON [tiny|base|small]
+// PYTHON is an interpreter with the packages that speech-peer.py names.
+import { mkdtemp, readFile, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { execa } from "execa";
+import { quantile, roundTo, sum } from "../src/core/numbers.ts";
+import { readSettings } from "../src/core/settings.ts";
+import { textOf, type Word } from "../src/core/speech.ts";
+import { unwatched } from "../src/core/task.ts";
+import { shippedFile } from "../src/media/shipped.ts";
+import { checkpointOf, fetchCheckpoint } from "../src/models/whisper/checkpoint.ts";
+import { installWhisper, transcribe } from "../src/models/whisper/index.ts";
+import { edgeErrors, pcmOf, plainWords, spokenFixture, wordErrors } from "../tests/support/speech.ts";
+
+interface Recording {
+  file: string;
+  /** What is said, where that is known: an empty text for music. */
+  text?: string;
+  words?: Word[];
+}
+
+interface Result {
+  words: Word[];
+  seconds: number;
+}
+
+const PEERS = ["openai-whisper", "faster-whisper", "faster-whisper-batched"];
+
+const [corpus, python, whisperModel = "base"] = process.argv.slice(2);
+if (!corpus || !python) throw new Error("Usage: bench/speech.ts CORPUS_FOLDER PYTHON [tiny|base|small]");
+const settings = { ...readSettings(), whisperModel };
+
+const manifest: { file: string; transcript?: string }[] = JSON.parse(
+  await readFile(join(corpus, "manifest.json"), "utf8"),
+);
+const warmUp: Recording = { file: spokenFixture("speech").file };
+const long: Recording = { file: join(corpus, "speech/cc-narration-3min.mp4") };
+const timed: Recording = spokenFixture("speech-hesitant");
+const music: Recording = { file: join(corpus, "music/vibe-ace.ogg") };
+const read: Recording[] = manifest
+  .filter(({ transcript }) => /^[ -~]+$/.test(transcript ?? ""))
+  .map(({ file, transcript }) => ({ file: join(corpus, file), text: transcript }));
+const recordings = [warmUp, long, timed, music, ...read];
+
+async function ours(pcmFiles: string[]): Promise<Result[]> {
+  const results: Result[] = [];
+  for (const pcmFile of pcmFiles) {
+    const began = performance.now();
+    const { words } = await transcribe({ pcmFile }, settings, unwatched());
+    results.push({ words, seconds: (performance.now() - began) / 1000 });
+  }
+  return results;
+}
+
+function summarise(results: Result[]): Record<string, number> {
+  const of = (recording: Recording): Result =>
+    results[recordings.indexOf(recording)] ?? { words: [], seconds: 0 };
+  const errors = sum(read.map((recording) => wordErrors(recording.text ?? "", textOf(of(recording).words))));
+  const edges = edgeErrors(timed.words ?? [], of(timed).words);
+  return {
+    "3-minute talk, s": roundTo(of(long).seconds, 2),
+    "short clips, s": roundTo(sum(read.map((recording) => of(recording).seconds)), 2),
+    "word errors, %": roundTo((100 * errors) / sum(read.map(({ text = "" }) => plainWords(text).length)), 1),
+    "median edge, ms": Math.round(1000 * quantile(edges, 0.5)),
+    "90% edge, ms": Math.round(1000 * quantile(edges, 0.9)),
+    "words over music": of(music).words.length,
+  };
+}
+
+const scratch = await mkdtemp(join(tmpdir(), "reelwright-bench-"));
+try {
+  await installWhisper(settings, unwatched());
+  const checkpoint = dirname(
+    (await fetchCheckpoint(checkpointOf(whisperModel), settings, unwatched())).weights,
+  );
+  const pcmFiles = await Promise.all(recordings.map(({ file }) => pcmOf(scratch, "-i", file)));
+  const table = { reelwright: summarise(await ours(pcmFiles)) };
+  for (const peer of PEERS) {
+    const script = shippedFile("bench/speech-peer.py");
+    const { stdout } = await execa`${python} ${script} ${peer} ${checkpoint} ${scratch} ${pcmFiles}`;
+    Object.assign(table, { [peer]: summarise(JSON.parse(stdout)) });
+  }
+  console.table(table);
+} finally {
+  await rm(scratch, { recursive: true });
+}

@@ -1,0 +1,117 @@
+import { mkdirSync, symlinkSync } from "node:fs";
+import { basename, join } from "node:path";
+import { beforeAll, expect, test, vi } from "vitest";
+import { quantile } from "../../src/core/numbers.ts";
+import { readSettings } from "../../src/core/settings.ts";
+import { textOf } from "../../src/core/speech.ts";
+import { unwatched } from "../../src/core/task.ts";
+import { checkpointOf, fetchCheckpoint } from "../../src/models/whisper/checkpoint.ts";
+import { installWhisper, transcribe, whisperIdentity } from "../../src/models/whisper/index.ts";
+import { MODELS, scratchFolder } from "../support/folders.ts";
+import { edgeErrors, pcmOf, plainWords, spokenFixture, wordErrors } from "../support/speech.ts";
+
+const settings = readSettings({
+  ...process.env,
+  REELWRIGHT_MODELS: MODELS,
+  REELWRIGHT_WHISPER_MODEL: "tiny",
+});
+const clear = spokenFixture("speech");
+const hesitant = spokenFixture("speech-hesitant");
+const MELODY = "aevalsrc='0.2*sin(2*PI*220*pow(2,mod(floor(t*3)*5,12)/12)*t)*exp(-4*mod(t*3,1))'";
+
+const pcm = (...input: string[]) => pcmOf(scratchFolder(), ...input);
+const hear = async (input: string[], options = {}, task = unwatched()) =>
+  transcribe({ pcmFile: await pcm(...input), ...options }, settings, task);
+
+beforeAll(() => installWhisper(settings, unwatched()));
+
+test("speech comes back word for word, with its language and times", async () => {
+  const { language, words } = await hear(["-i", clear.file]);
+  expect(language).toBe("en");
+  expect(plainWords(textOf(words))).toEqual(plainWords(clear.text));
+  const errors = edgeErrors(clear.words, words);
+  expect(quantile(errors, 0.5)).toBeLessThan(0.05);
+  expect(Math.max(...errors)).toBeLessThan(0.15);
+});
+
+test("a vocabulary sets the spelling of a name, and no word stretches over an um", async () => {
+  const unaided = await hear(["-i", hesitant.file]);
+  const { words } = await hear(["-i", hesitant.file], { vocabulary: ["Katryn Meyr"] });
+  expect(textOf(unaided.words)).not.toContain("Katryn Meyr");
+  expect(textOf(words)).toContain("Katryn Meyr");
+  expect(wordErrors(hesitant.text, textOf(words))).toBeLessThan(8);
+  expect(quantile(edgeErrors(hesitant.words, words), 0.5)).toBeLessThan(0.05);
+
+  const isFiller = ({ text }) => /^ (um|uh|ah|oh)\b/i.test(text);
+  const covering = hesitant.words.filter(isFiller).flatMap(({ start, end }) => {
+    const middle = (start + end) / 2;
+    return words.filter((word) => !isFiller(word) && word.start < middle && middle < word.end);
+  });
+  expect(covering).toEqual([]);
+});
+
+test("no word is lost or doubled across windows, even when the speaker repeats herself", async () => {
+  const report = vi.fn();
+  const { words } = await hear(["-i", clear.file, "-af", "aloop=6:1e6"], {}, { ...unwatched(), report });
+  expect(wordErrors(`${clear.text} `.repeat(7), textOf(words))).toBe(0);
+  expect(words.filter((word, at) => word.end <= word.start || word.start < words[at - 1]?.end)).toEqual([]);
+  const fractions = report.mock.calls.map(([fraction]) => fraction);
+  expect(fractions).toEqual(fractions.toSorted((a, b) => a - b));
+  expect(fractions.filter((fraction) => fraction > 0).length).toBeGreaterThan(2);
+  expect(fractions.at(-1)).toBeCloseTo(1);
+});
+
+test("speech that starts late over music is kept, on the recording's clock", async () => {
+  const mix = "[0]adelay=40s[late];[late][1]amix=duration=longest";
+  const { words } = await hear(["-i", clear.file, "-f", "lavfi", "-i", `${MELODY}:d=60`, "-lavfi", mix]);
+  expect(wordErrors(clear.text, textOf(words))).toBeLessThan(2);
+  const late = clear.words.map((word) => ({ ...word, start: word.start + 40, end: word.end + 40 }));
+  expect(quantile(edgeErrors(late, words), 0.5)).toBeLessThan(0.08);
+});
+
+test.each([
+  ["no samples", "anullsrc,atrim=end_sample=0"],
+  ["silence", "anullsrc=d=20"],
+  ["gusts of noise", "anoisesrc=c=pink:d=20:seed=1,tremolo=f=3:d=1"],
+  ["a beep", "aevalsrc='0.5*sin(2*PI*800*t)*between(t,1,1.2)':d=3"],
+  ["a melody", `${MELODY}:d=20`],
+])("no words are invented for %s", async (_, source) => {
+  const transcript = await hear(["-f", "lavfi", "-i", source], { vocabulary: ["Katryn Meyr"] });
+  expect(transcript).toEqual({ language: null, words: [] });
+});
+
+test("a given language is used, and an unknown one is refused", async () => {
+  expect((await hear(["-i", clear.file], { language: "Deutsch" })).language).toBe("de");
+  await expect(hear(["-i", clear.file], { language: "xx" })).rejects.toMatchObject({
+    problem: { code: "unknown_language", field: "language" },
+  });
+});
+
+test("a cancel stops a long transcription within a second", async () => {
+  const stop = new AbortController();
+  let stoppedAt = 0;
+  const report = (_, activity) => {
+    if (activity !== "Transcribing") return;
+    stoppedAt = performance.now();
+    stop.abort();
+  };
+  const hearing = hear(["-i", hesitant.file, "-af", "aloop=20:3e6"], {}, { signal: stop.signal, report });
+  await expect(hearing).rejects.toMatchObject({ name: "AbortError" });
+  expect(performance.now() - stoppedAt).toBeLessThan(1000);
+});
+
+test("a model in a folder is built and run with no hub, and has an identity of its own", async () => {
+  const folder = join(scratchFolder(), "my whisper");
+  const own = { ...settings, modelsFolder: scratchFolder(), modelHub: "", whisperModel: folder };
+  await expect(installWhisper(own, unwatched())).rejects.toThrow("There is no config.json in");
+
+  mkdirSync(folder);
+  const files = await fetchCheckpoint(checkpointOf("tiny"), settings, unwatched());
+  for (const file of Object.values(files)) symlinkSync(file, join(folder, basename(file)));
+  const { words } = await transcribe({ pcmFile: await pcm("-i", clear.file) }, own, unwatched());
+  expect(wordErrors(clear.text, textOf(words))).toBe(0);
+  expect(whisperIdentity(own)).not.toBe(whisperIdentity(settings));
+  expect(whisperIdentity({ ...settings, whisperModel: "openai/whisper-tiny" })).toBe(
+    whisperIdentity(settings),
+  );
+});
