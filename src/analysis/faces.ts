@@ -1,4 +1,3 @@
-import { within } from "../core/geometry.ts";
 import { firstIndex } from "../core/numbers.ts";
 import { divide, type Task } from "../core/task.ts";
 import { lengthOf, type Range, toFrames } from "../core/time.ts";
@@ -7,7 +6,7 @@ import { rawFrames, type Tap } from "../media/frames.ts";
 import { Graph } from "../media/graph.ts";
 import { heavy } from "../media/queues.ts";
 import { pictureOf, type Source } from "../media/source.ts";
-import { FACE_MODEL, FACE_PICTURE_SIDE, openFaceDetector, SURE_FACE_SCORE } from "../models/faces/index.ts";
+import { FACE_MODEL, facePictureSize, openFaceDetector, SURE_FACE_SCORE } from "../models/faces/index.ts";
 import type { Key } from "./cache.ts";
 import type { Workshop } from "./workshop.ts";
 
@@ -74,7 +73,7 @@ async function search(
     workshop.cache.withScratch(async (folder) => {
       const tap = framesAt(source, frames);
       const waiting = [...frames];
-      for await (const pixels of rawFrames(tap, "rgb24", { folder, signal: task.signal })) {
+      for await (const pixels of rawFrames(tap, "yuv420p", { folder, signal: task.signal })) {
         const [surest] = await detect({ size: tap.size, pixels }, task);
         hasFace.set(waiting.shift() ?? -1, (surest?.score ?? 0) >= SURE_FACE_SCORE);
       }
@@ -102,7 +101,7 @@ async function search(
 
 function framesAt(source: Source, frames: readonly number[]): Tap {
   const graph = new Graph();
-  const size = within(pictureOf(source).size, FACE_PICTURE_SIDE);
+  const size = facePictureSize(pictureOf(source).size);
   const pads = frames.map((frame) =>
     graph.read(source, { from: frame, to: frame + 1 }, { size, rough: ROUGH }),
   );

@@ -1,3 +1,4 @@
+import { evenSize, type Size, within } from "../../core/geometry.ts";
 import type { Settings } from "../../core/settings.ts";
 import type { Task } from "../../core/task.ts";
 import { shippedFile } from "../../media/shipped.ts";
@@ -11,8 +12,10 @@ export const FACE_MODEL: PinnedFile = {
   sha256: "104ee26c71d5c270ce79a6b3dced91c91013260d29a6bf18f9296c5b8c4c2b12",
 };
 
-/** The longer side of the pictures to show the detector. It then finds faces down to a fiftieth of that side. */
-export const FACE_PICTURE_SIDE = 640;
+/** At this size the detector finds faces down to about a fiftieth of the picture's longer side. */
+export function facePictureSize(frame: Size): Size {
+  return evenSize(within(frame, 640));
+}
 
 /** Below this score, a detection is as likely to be a wheel or a fist. */
 export const SURE_FACE_SCORE = 0.75;

@@ -1,11 +1,7 @@
 // Runs in a ModelWorker.
 import type { Size } from "../../core/geometry.ts";
-import {
-  type Detection,
-  type PictureToSearch,
-  type RgbPicture,
-  withoutDuplicates,
-} from "../objects/detection.ts";
+import { type Detection, type PictureToSearch, withoutDuplicates } from "../objects/detection.ts";
+import { rgbOf } from "../objects/yuv.ts";
 import { type Model, type Outputs, openModel } from "../onnx/model.ts";
 
 /** The model has a grid of guesses for each of these cell sizes, in pixels. */
@@ -21,13 +17,16 @@ export async function detect({ runtime, modelPath, ...picture }: PictureToSearch
   model ??= await openModel(runtime, modelPath, 1);
   const roundUp = (side: number): number => Math.ceil(side / LARGEST_STRIDE) * LARGEST_STRIDE;
   const padded = { width: roundUp(picture.size.width), height: roundUp(picture.size.height) };
-  const input = { data: bgrPlanes(picture, padded), shape: [1, 3, padded.height, padded.width] };
+  const input = {
+    data: bgrPlanes(rgbOf(picture), picture.size, padded),
+    shape: [1, 3, padded.height, padded.width],
+  };
   const outputs = await model.run({ input });
   const guesses = STRIDES.flatMap((stride) => readGrid(outputs, stride, padded.width / stride, picture.size));
   return withoutDuplicates(guesses, MOST_OVERLAP);
 }
 
-function bgrPlanes({ size, pixels }: RgbPicture, padded: Size): Float32Array {
+function bgrPlanes(pixels: Uint8Array, size: Size, padded: Size): Float32Array {
   const plane = padded.width * padded.height;
   const planes = new Float32Array(3 * plane);
   for (let row = 0, from = 0; row < size.height; row++) {

@@ -6,6 +6,7 @@ import { calibrate } from "./calibrate.ts";
 import { COCO_CLASSES } from "./classes.ts";
 import { type Detection, type PictureToSearch, withoutDuplicates } from "./detection.ts";
 import { buildDetr, positionsFor } from "./detr.ts";
+import { rgbOf } from "./yuv.ts";
 
 const LEAST_SCORE = 0.05;
 const MOST_OVERLAP = 0.6;
@@ -21,7 +22,7 @@ let model: Model | undefined;
 export async function detect({ runtime, modelPath, size, pixels }: PictureToSearch): Promise<Detection[]> {
   model ??= await openModel(runtime, modelPath);
   const outputs = await model.run({
-    pixels: { data: pixels, shape: [1, size.height, size.width, 3] },
+    pixels: { data: rgbOf({ size, pixels }), shape: [1, size.height, size.width, 3] },
     positions: positionsFor(size),
   });
   const {

@@ -1,5 +1,6 @@
-import { areaOf, type Box, type Size } from "../../core/geometry.ts";
+import { areaOf, type Box } from "../../core/geometry.ts";
 import type { Task } from "../../core/task.ts";
+import type { YuvPicture } from "./yuv.ts";
 
 /** Something found in a picture. Its box is in fractions of the picture. */
 export interface Detection extends Box {
@@ -8,17 +9,11 @@ export interface Detection extends Box {
   readonly score: number;
 }
 
-/** A picture as rows of red, green and blue bytes. */
-export interface RgbPicture {
-  size: Size;
-  pixels: Uint8Array;
-}
-
 /** Lists what it finds in a picture, the surest first. */
-export type Detector = (picture: RgbPicture, task: Task) => Promise<Detection[]>;
+export type Detector = (picture: YuvPicture, task: Task) => Promise<Detection[]>;
 
 /** What a detector's worker is sent. */
-export interface PictureToSearch extends RgbPicture {
+export interface PictureToSearch extends YuvPicture {
   runtime: string;
   modelPath: string;
 }
