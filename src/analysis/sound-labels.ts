@@ -1,6 +1,5 @@
-import { sum } from "../core/numbers.ts";
 import type { Task } from "../core/task.ts";
-import { type Range, type Rate, toSeconds } from "../core/time.ts";
+import { eachFrame, lengthOf, type Range, type Rate, toSeconds } from "../core/time.ts";
 import { pcmArguments } from "../media/pcm.ts";
 import { readBlocks } from "../media/run.ts";
 import type { SoundTrack, Source } from "../media/source.ts";
@@ -20,8 +19,8 @@ const SURE_SCORE = 0.7;
 /** A label must fill this share of a scene. Pauses in speech are silent, so silence must fill most of it. */
 const LEAST_SHARE: Readonly<Record<string, number>> = { speech: 0.1, music: 0.2, silence: 0.8 };
 const LEAST_EVENT_SHARE = 0.25;
-/** An event that the model is sure of for this long counts, however long the scene is. */
-const SURE_EVENT_SECONDS = 1.5;
+/** An event that the model is sure of this often counts, however long the scene is. */
+const SURE_EVENT_PATCHES = 2;
 const MOST_LABELS = 5;
 
 /** What is heard in each scene, the longest first: "speech", "music", "silence", or events such as "applause". */
@@ -78,19 +77,22 @@ async function listen(
 
 /** Sums up the patches of a whole track over one scene. Past the last patch there is silence. */
 export function labelsOf(patches: readonly Heard[], scene: Range, rate: Rate): string[] {
-  const [start, end] = [toSeconds(scene.from, rate), toSeconds(scene.to, rate)];
-  const parts: { heard: Heard; seconds: number }[] = [];
-  for (let index = Math.floor(start / PATCH_SECONDS); index * PATCH_SECONDS < end; index++) {
-    const seconds = Math.min(end, (index + 1) * PATCH_SECONDS) - Math.max(start, index * PATCH_SECONDS);
-    parts.push({ heard: patches[index] ?? SILENT, seconds });
-  }
-  const secondsOf = (label: string, score: number): number =>
-    sum(parts.filter(({ heard }) => (heard[label] ?? 0) >= score).map((part) => part.seconds));
+  const [start, end] = [
+    toSeconds(scene.from, rate) / PATCH_SECONDS,
+    toSeconds(scene.to, rate) / PATCH_SECONDS,
+  ];
+  // A patch that lies across a cut also hears the next scene, so it serves only if there is no other.
+  const inside = { from: Math.ceil(start), to: Math.floor(end) };
+  const middle = Math.floor((start + end) / 2);
+  const used = lengthOf(inside) > 0 ? inside : { from: middle, to: middle + 1 };
+  const parts = eachFrame(used, (index) => patches[index] ?? SILENT);
+  const countOf = (label: string, score: number): number =>
+    parts.filter((heard) => (heard[label] ?? 0) >= score).length;
   const counts = (label: string): boolean =>
-    secondsOf(label, HEARD_SCORE) >= (LEAST_SHARE[label] ?? LEAST_EVENT_SHARE) * (end - start) ||
-    (!(label in LEAST_SHARE) && secondsOf(label, SURE_SCORE) >= SURE_EVENT_SECONDS);
-  return [...new Set(parts.flatMap(({ heard }) => Object.keys(heard)))]
+    countOf(label, HEARD_SCORE) / parts.length >= (LEAST_SHARE[label] ?? LEAST_EVENT_SHARE) ||
+    (!(label in LEAST_SHARE) && countOf(label, SURE_SCORE) >= SURE_EVENT_PATCHES);
+  return [...new Set(parts.flatMap((heard) => Object.keys(heard)))]
     .filter(counts)
-    .sort((a, b) => secondsOf(b, HEARD_SCORE) - secondsOf(a, HEARD_SCORE))
+    .sort((a, b) => countOf(b, HEARD_SCORE) - countOf(a, HEARD_SCORE))
     .slice(0, MOST_LABELS);
 }

@@ -6,9 +6,9 @@ import type { YuvPicture } from "../../models/objects/yuv.ts";
 
 const CELL = 16;
 const SAMPLE_STEP = 2;
-const LEAST_CUT_LEVELS = 1.5;
-/** A cut changes the picture this many times as much as any frame near it does. A flash changes it twice. */
-const CUT_RATIO = 1.6;
+const LEAST_CUT_LEVELS = 2;
+/** A cut changes the picture this many times as much as any frame near it, which a flash's two changes do not. */
+const CUT_RATIO = 1.5;
 const NEAR_FRAMES = 3;
 
 /** The mean level of each small square of a picture. Its colour planes count as further rows. */
@@ -36,16 +36,17 @@ export function differenceBetween(a: Float32Array, b: Float32Array): { mean: num
   return { mean: total / a.length, most };
 }
 
-export function mayBeCut(change: number, changeNearby: number): boolean {
-  return change >= LEAST_CUT_LEVELS && change >= CUT_RATIO * changeNearby;
+/** Whether a frame is a cut, given how much each frame differs from the one before, as far as that is known. */
+export function isCut(changes: readonly number[], index: number): boolean {
+  const before = changes.slice(Math.max(0, index - NEAR_FRAMES), index);
+  const after = changes.slice(index + 1, index + 1 + NEAR_FRAMES);
+  return (changes[index] ?? 0) >= LEAST_CUT_LEVELS + CUT_RATIO * Math.max(0, ...before, ...after);
 }
 
-/** Splits a range at its cuts, given how much each of its frames differs from the one before. */
+/** Splits a range at its cuts, given the change on each of its frames. */
 export function shotsIn(range: Range, changes: readonly number[]): Range[] {
-  const cuts = changes.flatMap((change, index) => {
-    const before = changes.slice(Math.max(0, index - NEAR_FRAMES), index);
-    const after = changes.slice(index + 1, index + 1 + NEAR_FRAMES);
-    return mayBeCut(change, Math.max(0, ...before, ...after)) ? [range.from + index] : [];
-  });
-  return cutAt(range, cuts);
+  return cutAt(
+    range,
+    changes.flatMap((_, index) => (isCut(changes, index) ? [range.from + index] : [])),
+  );
 }

@@ -8,7 +8,7 @@ import { heavy } from "../../media/queues.ts";
 import type { Detection, Detector } from "../../models/objects/detection.ts";
 import type { Resources } from "../context.ts";
 import type { Strip } from "../strip/strip.ts";
-import { differenceBetween, mayBeCut, thumbnailOf } from "./cuts.ts";
+import { differenceBetween, isCut, thumbnailOf } from "./cuts.ts";
 
 /** What to look for, and how closely. */
 export interface Search {
@@ -31,6 +31,12 @@ export interface Watched extends Range {
   /** For each frame, how much it differs from the one before. */
   changes: readonly number[];
   looks: readonly Look[];
+}
+
+interface Glance {
+  frame: number;
+  pixels: Uint8Array;
+  thumbnail: Float32Array;
 }
 
 const VERSION = 1;
@@ -94,6 +100,7 @@ async function watchChunk(
   });
 }
 
+/** Looks at regular intervals, and at both ends of each shot so that no movement goes unseen. */
 async function examine(
   frames: AsyncIterable<Uint8Array>,
   firstFrame: number,
@@ -103,23 +110,28 @@ async function examine(
 ): Promise<Watched> {
   const changes: number[] = [];
   const looks: Look[] = [];
-  let previous: Float32Array | undefined;
-  let last: { thumbnail: Float32Array; found: Detection[] } | undefined;
-  let frame = firstFrame;
-  for await (const pixels of frames) {
-    const thumbnail = thumbnailOf({ size, pixels });
-    if (frame >= chunk.from) {
-      const change = differenceBetween(previous ?? thumbnail, thumbnail).mean;
-      if ((frame - chunk.from) % interval === 0 || mayBeCut(change, changes.at(-1) ?? 0)) {
-        if (!last || differenceBetween(last.thumbnail, thumbnail).most > STILL_LEVELS) {
-          last = { thumbnail, found: await detect(pixels) };
-        }
-        looks.push({ frame, found: last.found });
-      }
-      changes.push(change);
+  let searched: { thumbnail: Float32Array; found: Detection[] } | undefined;
+  const lookAt = async ({ frame, pixels, thumbnail }: Glance): Promise<void> => {
+    if (frame < chunk.from || frame === looks.at(-1)?.frame) return;
+    if (!searched || differenceBetween(searched.thumbnail, thumbnail).most > STILL_LEVELS) {
+      searched = { thumbnail, found: await detect(pixels) };
     }
-    previous = thumbnail;
-    frame++;
+    looks.push({ frame, found: searched.found });
+  };
+  let previous: Glance | undefined;
+  for await (const pixels of frames) {
+    const current = {
+      frame: previous ? previous.frame + 1 : firstFrame,
+      pixels,
+      thumbnail: thumbnailOf({ size, pixels }),
+    };
+    const index = current.frame - chunk.from;
+    if (index >= 0) changes.push(differenceBetween((previous ?? current).thumbnail, current.thumbnail).mean);
+    const mayBeCut = isCut(changes, index);
+    if (mayBeCut && previous) await lookAt(previous);
+    if (mayBeCut || index % interval === 0) await lookAt(current);
+    previous = current;
   }
+  if (previous) await lookAt(previous);
   return { ...chunk, changes, looks };
 }
