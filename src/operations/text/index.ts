@@ -1,3 +1,4 @@
 import type { Operation } from "../definition.ts";
+import { textOverlay } from "./text-overlay.ts";
 
-export const TEXT_OPERATIONS: readonly Operation[] = [];
+export const TEXT_OPERATIONS: readonly Operation[] = [textOverlay];

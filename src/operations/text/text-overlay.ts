@@ -1,0 +1,105 @@
+import { z } from "zod";
+import type { Box, Size } from "../../core/geometry.ts";
+import { LIMITS } from "../../core/limits.ts";
+import { lengthOf, type Range, toSeconds } from "../../core/time.ts";
+import { defineEffect } from "../definition.ts";
+import { anchor, anchorPoint, colour, fraction, pixels, point } from "../fields.ts";
+import { BLACK } from "../strip/pads.ts";
+import { draw } from "./draw.ts";
+import { anchored, shadowOf, warnIfOutside } from "./lettering.ts";
+import { faded, grown, type Line, type Mark, type TextMark } from "./marks.ts";
+import { keyframed, motionFields, type Pose, posesIn } from "./motion.ts";
+import { fontFields, isRightToLeft, lineOf, type Typeface, typefaceFor } from "./typeface.ts";
+import { LINE_PITCH, unbreakableParts, wrapped } from "./wrap.ts";
+
+const fields = {
+  text: z.string().min(1).max(LIMITS.textLength).describe("Shown as typed, with its line breaks."),
+  position: point.default([0.5, 0.9]).describe("[x, y] in fractions from the top left."),
+  anchor: anchor.default("center").describe("The point of the box that lies at position. Lines align to it."),
+  font_size: pixels.default(48).describe("In pixels."),
+  text_color: colour.default([255, 255, 255]).describe("[r, g, b] or [r, g, b, a]."),
+  background_color: colour.nullable().default([0, 0, 0, 160]).describe("The box's colour, or null for none."),
+  background_padding: z.int().min(0).max(LIMITS.side).default(12).describe("Pixels around the text."),
+  max_width: fraction.positive().default(0.8).describe("Lines wrap at this fraction of the width."),
+  ...fontFields,
+  style: z
+    .enum(["boxed", "outline", "clean"])
+    .default("boxed")
+    .describe("In place of the box, outline has a black edge and clean a soft shadow."),
+  ...motionFields,
+};
+
+type Values = z.output<z.ZodObject<typeof fields>>;
+
+/** In ems. */
+const OUTLINE_WIDTH = 0.07;
+const TAB = "    ";
+
+export const textOverlay = defineEffect({
+  name: "text_overlay",
+  summary: "Shows a title or a label, wrapped to fit.",
+  fields,
+  example: { text: "Day one", position: [0.5, 0.8], font_size: 72 },
+  async apply(strip, window, values, context) {
+    const typeface = await typefaceFor(context, values, values.text);
+    const lines = linesOf(typeface, values.text, (values.max_width * strip.size.width) / values.font_size);
+    const seconds = toSeconds(lengthOf(window), strip.rate);
+    // Text may well move in from outside, so it need only fit at some moment.
+    const moments = [0, ...(values.keyframes ?? []).map(({ time }) => Math.min(time, seconds))];
+    const boxes = moments.map(keyframed(values)).map((pose) => textBox(lines, values, pose, strip.size));
+    warnIfOutside(context, boxes, strip.size);
+    return draw(strip, window, (range) =>
+      posesIn(values, window, range, strip.rate)
+        .filter(({ scale, opacity }) => scale > 0 && opacity > 0)
+        .flatMap((pose) => marksOf(lines, values, pose, strip.size)),
+    );
+  },
+});
+
+/** `limit` is in ems. */
+function linesOf(typeface: Typeface, text: string, limit: number): Line[] {
+  const measure = (part: string): { width: number; gapAfter: number } => {
+    const { width } = lineOf(typeface, part.trimEnd());
+    return { width, gapAfter: lineOf(typeface, part).width - width };
+  };
+  const paragraphs = text.replaceAll("\t", TAB).split(/\r\n|[\n\r\p{Zl}\p{Zp}]/u);
+  return paragraphs.flatMap((paragraph) =>
+    wrapped(unbreakableParts(paragraph), limit, measure).map((parts) =>
+      lineOf(typeface, parts.join("").trimEnd(), isRightToLeft(paragraph)),
+    ),
+  );
+}
+
+/** Where the lines lie. The anchor belongs to the padded box around them. */
+function textBox(lines: readonly Line[], values: Values, { x, y, scale }: Pose, frame: Size): Box {
+  const size = values.font_size * scale;
+  const padding = values.background_padding * scale;
+  const width = Math.max(...lines.map((line) => line.width)) * size + 2 * padding;
+  const height = (1 + (lines.length - 1) * LINE_PITCH) * size + 2 * padding;
+  return grown(anchored({ width, height }, values.anchor, [x, y], frame), -padding);
+}
+
+function marksOf(lines: readonly Line[], values: Values, pose: Pose & Range, frame: Size): Mark[] {
+  const { from, to, scale, opacity } = pose;
+  const { style, background_color } = values;
+  const size = values.font_size * scale;
+  const box = textBox(lines, values, pose, frame);
+  const alignment = anchorPoint(values.anchor).x;
+  const outline = { width: OUTLINE_WIDTH * size, colour: faded(BLACK, opacity) };
+  const texts = lines.map(
+    (line, row): TextMark => ({
+      from,
+      to,
+      line,
+      x: box.x + alignment * box.width + (0.5 - alignment) * line.width * size,
+      y: box.y + (0.5 + row * LINE_PITCH) * size,
+      size,
+      colour: faded(values.text_color, opacity),
+      ...(style === "outline" && { outline }),
+    }),
+  );
+  if (style === "clean") return [...texts.map(shadowOf), ...texts];
+  if (style === "outline" || !background_color) return texts;
+  const padded = grown(box, values.background_padding * scale);
+  return [{ from, to, box: padded, colour: faded(background_color, opacity) }, ...texts];
+}
