@@ -1,0 +1,70 @@
+import type { Task } from "../../core/task.ts";
+import { pcmArguments } from "../../media/pcm.ts";
+import { readBlocks } from "../../media/run.ts";
+import type { SoundTrack, Source } from "../../media/source.ts";
+import { SAMPLE_RATE, TICK_SAMPLES, TICKS_PER_SECOND } from "../../models/whisper/config.ts";
+import { audibleTicks } from "../../models/whisper/edges.ts";
+import type { Workshop } from "../workshop.ts";
+import { Ear } from "./ear.ts";
+
+export { TICKS_PER_SECOND };
+
+/** A source's sound, with one value of each kind for every tick. */
+export interface Envelope {
+  /** The mean square, where full scale is 1. */
+  readonly power: Float32Array;
+  /** 1 where the sound stands out from its background. */
+  readonly audible: Uint8Array;
+  /** In hertz, or 0 where the sound has none. */
+  readonly pitch: Uint16Array;
+  /** How fast the waveform moves for its level, in hertz. It differs between vowels, and soars in an "s". */
+  readonly brightness: Uint16Array;
+}
+
+const VERSION = 1;
+const BLOCK_BYTES = 1000 * TICK_SAMPLES * Float32Array.BYTES_PER_ELEMENT;
+const MOST_HELD = 16;
+
+/** A plan asks once for each cut, which is too often to read the cache. */
+const held = new Map<string, Envelope>();
+
+export async function envelopeOf({ cache }: Workshop, source: Source, task: Task): Promise<Envelope> {
+  const track = source.sound;
+  if (!track) return blankEnvelope(0);
+  const name = `${source.fingerprint}:${track.stream}`;
+  const envelope =
+    held.get(name) ??
+    (await cache.remember(["voice", VERSION, name], task, (shared) => listen(source, track, shared)));
+  held.set(name, envelope);
+  const [oldest = ""] = held.keys();
+  if (held.size > MOST_HELD) held.delete(oldest);
+  return envelope;
+}
+
+async function listen(source: Source, track: SoundTrack, task: Task): Promise<Envelope> {
+  const ticks = Math.ceil(source.duration * TICKS_PER_SECOND);
+  const envelope = blankEnvelope(ticks);
+  const args = pcmArguments(source, track, 0, { sampleRate: SAMPLE_RATE, channels: 1, encoding: "f32le" });
+  const ear = new Ear();
+  let tick = 0;
+  for await (const block of readBlocks(args, BLOCK_BYTES, task)) {
+    const samples = new Float32Array(block.buffer, 0, block.length / Float32Array.BYTES_PER_ELEMENT);
+    for (let at = 0; at + TICK_SAMPLES <= samples.length && tick < ticks; at += TICK_SAMPLES, tick++) {
+      const { power, pitch, brightness } = ear.hear(samples.subarray(at, at + TICK_SAMPLES));
+      envelope.power[tick] = power;
+      envelope.pitch[tick] = pitch;
+      envelope.brightness[tick] = brightness;
+    }
+    task.report(tick / ticks, "Finding pauses");
+  }
+  return { ...envelope, audible: audibleTicks(envelope.power, { start: 0, end: ticks }) };
+}
+
+function blankEnvelope(ticks: number): Envelope {
+  return {
+    power: new Float32Array(ticks),
+    audible: new Uint8Array(ticks),
+    pitch: new Uint16Array(ticks),
+    brightness: new Uint16Array(ticks),
+  };
+}

@@ -1,0 +1,86 @@
+import type { Word } from "../../core/speech.ts";
+import { lengthOf, type Range } from "../../core/time.ts";
+import { type Envelope, TICKS_PER_SECOND } from "./envelope.ts";
+
+/** Where a cut may land, in seconds. It has no length where one word runs into the next. */
+export interface Quiet {
+  early: number;
+  late: number;
+}
+
+// In ticks.
+/** How far a word's true edge may lie from the transcript's: into the word, and away from it. */
+const INWARD = 6;
+const OUTWARD = 25;
+/** Quiet is followed this far at most. */
+const FOLLOWED = 120;
+/** A dip in the sound must be this many dB deeper for each tick that it lies from the transcript's edge. */
+const DB_PER_TICK = 0.7;
+
+/** The quiet between a word and whatever sound comes before it. */
+export function quietBefore(envelope: Envelope, words: readonly Word[], index: number): Quiet {
+  const { gap, limits } = gapAt(envelope, words, index);
+  return quietNear(envelope, gap, limits, { from: gap.to - OUTWARD, to: gap.to + INWARD });
+}
+
+/** The quiet between a word and whatever sound follows it. */
+export function quietAfter(envelope: Envelope, words: readonly Word[], index: number): Quiet {
+  const { gap, limits } = gapAt(envelope, words, index + 1);
+  return quietNear(envelope, gap, limits, { from: gap.from - INWARD, to: gap.from + OUTWARD });
+}
+
+/** The stretches inside `range` whose ticks are all audible, or all not. */
+export function runsIn({ audible }: Envelope, range: Range, wanted: "audible" | "quiet"): Range[] {
+  const runs: Range[] = [];
+  const matches = (tick: number): boolean => (audible[tick] === 1) === (wanted === "audible");
+  for (let tick = range.from; tick < range.to; tick++) {
+    const from = tick;
+    while (tick < range.to && matches(tick)) tick++;
+    if (tick > from) runs.push({ from, to: tick });
+  }
+  return runs;
+}
+
+export function toTicks(seconds: number): number {
+  return Math.round(seconds * TICKS_PER_SECOND);
+}
+
+export function levelAt({ power }: Envelope, tick: number): number {
+  return 10 * Math.log10((power[tick] ?? 0) + 1e-10);
+}
+
+/** The ticks between a word and the one before, as the transcript has them and as they may truly be. */
+function gapAt({ audible }: Envelope, words: readonly Word[], index: number): { gap: Range; limits: Range } {
+  const [before, after] = [words[index - 1], words[index]];
+  const doubt = (word?: Word): number => (word ? Math.min(INWARD, toTicks((word.end - word.start) / 3)) : 0);
+  const from = toTicks(before?.end ?? 0);
+  const to = Math.max(from, after ? toTicks(after.start) : audible.length);
+  return { gap: { from, to }, limits: { from: from - doubt(before), to: to + doubt(after) } };
+}
+
+function quietNear(envelope: Envelope, gap: Range, limits: Range, near: Range): Quiet {
+  const bounded = ({ from, to }: Range, bounds: Range, reach: number): Range => ({
+    from: Math.max(bounds.from, from - reach),
+    to: Math.min(bounds.to, to + reach),
+  });
+  const runs = runsIn(envelope, bounded(near, limits, FOLLOWED), "quiet");
+  // Of several, the shorter ones are the closures inside a "t" or a "k".
+  const [longest] = runs
+    .filter(({ from, to }) => from < near.to && to > near.from && from <= gap.to && to >= gap.from)
+    .sort((a, b) => lengthOf(b) - lengthOf(a));
+  // Under music nothing is quiet, and the transcript's gap is all there is to go by.
+  const isWide = lengthOf(gap) > 2 * INWARD;
+  const inner = { from: gap.from + INWARD, to: gap.to - INWARD };
+  const { from, to } = longest ?? (isWide ? bounded(near, inner, FOLLOWED) : dipIn(envelope, gap, limits));
+  return { early: from / TICKS_PER_SECOND, late: to / TICKS_PER_SECOND };
+}
+
+function dipIn(envelope: Envelope, gap: Range, limits: Range): Range {
+  let deepest = { level: Infinity, at: gap.from };
+  for (let tick = limits.from; tick < limits.to; tick++) {
+    const at = tick + 0.5;
+    const level = levelAt(envelope, tick) + DB_PER_TICK * Math.max(gap.from - at, at - gap.to, 0);
+    if (level < deepest.level) deepest = { level, at };
+  }
+  return { from: deepest.at, to: deepest.at };
+}

@@ -1,0 +1,66 @@
+import { clamp } from "../../core/numbers.ts";
+import type { Word } from "../../core/speech.ts";
+import type { Task } from "../../core/task.ts";
+import { fpsOf, type Range, toFrames } from "../../core/time.ts";
+import type { Source } from "../../media/source.ts";
+import type { Workshop } from "../workshop.ts";
+import { type Envelope, envelopeOf } from "./envelope.ts";
+import { type Quiet, quietAfter, quietBefore } from "./quiet.ts";
+
+/** The seconds of quiet that words take with them, at most. They never take over half of a pause. */
+export interface Margins {
+  lead: number;
+  tail: number;
+}
+
+const KEPT: Margins = { lead: 0.12, tail: 0.2 };
+export const REMOVED: Margins = { lead: 0.5, tail: 0.5 };
+
+/** The source's frames that play `words[from]` to `words[to]`, with a breath of quiet at each end. */
+export async function keptWords(
+  workshop: Workshop,
+  source: Source,
+  words: readonly Word[],
+  from: number,
+  to: number,
+  task: Task,
+): Promise<Range> {
+  return framesAround(await envelopeOf(workshop, source, task), source, words, from, to, KEPT);
+}
+
+/** The source's frames to drop so that `words[from]` to `words[to]` go, and one natural pause is left. */
+export async function removedWords(
+  workshop: Workshop,
+  source: Source,
+  words: readonly Word[],
+  from: number,
+  to: number,
+  task: Task,
+): Promise<Range> {
+  return framesAround(await envelopeOf(workshop, source, task), source, words, from, to, REMOVED);
+}
+
+export function framesAround(
+  envelope: Envelope,
+  source: Source,
+  words: readonly Word[],
+  first: number,
+  last: number,
+  margins: Margins,
+): Range {
+  const [lead, tail] = [quietBefore(envelope, words, first), quietAfter(envelope, words, last)];
+  const opening = frameIn(lead, Math.max(middleOf(lead), lead.late - margins.lead), source);
+  const closing = frameIn(tail, Math.min(middleOf(tail), tail.early + margins.tail), source);
+  const from = clamp(opening, 0, source.frames - 1);
+  return { from, to: clamp(closing, from + 1, source.frames) };
+}
+
+function middleOf({ early, late }: Quiet): number {
+  return (early + late) / 2;
+}
+
+/** The frame boundary inside the quiet that is nearest to `wanted`, or else the one nearest to the quiet. */
+function frameIn(quiet: Quiet, wanted: number, { rate }: Source): number {
+  const [first, last] = [Math.ceil(quiet.early * fpsOf(rate)), Math.floor(quiet.late * fpsOf(rate))];
+  return first <= last ? clamp(toFrames(wanted, rate), first, last) : toFrames(middleOf(quiet), rate);
+}
