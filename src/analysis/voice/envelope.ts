@@ -3,7 +3,7 @@ import { pcmArguments } from "../../media/pcm.ts";
 import { readBlocks } from "../../media/run.ts";
 import type { SoundTrack, Source } from "../../media/source.ts";
 import { SAMPLE_RATE, TICK_SAMPLES, TICKS_PER_SECOND } from "../../models/whisper/config.ts";
-import { audibleTicks } from "../../models/whisper/edges.ts";
+import { audibleTicks } from "../../models/whisper/pauses.ts";
 import type { Workshop } from "../workshop.ts";
 import { Ear } from "./ear.ts";
 
