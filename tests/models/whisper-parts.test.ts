@@ -51,7 +51,7 @@ test("a word ends at its pause, and leaves an unwritten sound to nobody", () => 
 test("decoding stops when it goes round in circles", () => {
   const tokens = { end: 10, start: 11, noSpeech: 12, noTimestamps: 13 };
   const config = { tokens, languages: {}, mostTokens: 448 };
-  const reader = readWindow({ config, context: [], chooseLanguage: () => "en" });
+  const reader = readWindow({ config, context: [], usualLanguage: () => "en" });
   const rest = { textChance: 0.9, controlChances: new Float32Array(3), attention: new Float32Array() };
   let step = reader.next();
   while (!step.done) step = reader.next({ textToken: step.value.position % 3, ...rest });

@@ -1,6 +1,6 @@
 import { ABSENT, type Attributes, ELEMENT_TYPES, Graph, type Value } from "./graph.ts";
 import type { Elements, Tensor } from "./model.ts";
-import { BLOCK_SIZE, quantise, ZERO_LEVEL } from "./quantise.ts";
+import { quantise, ZERO_LEVEL } from "./quantise.ts";
 
 /** Named tensors, such as a `Safetensors` file. */
 export interface Weights {
@@ -31,11 +31,11 @@ export class Network extends Graph {
    * costs little precision and a row's result does not depend on the rest of its batch.
    */
   product(input: Value, matrix: Tensor, bias: Value = ABSENT): Value {
-    const { levels, scales, rows, columns } = quantise(matrix);
+    const { levels, scales, blockSize, rows, columns } = quantise(matrix);
     return this.op(
       "com.microsoft.MatMulNBits",
       [input, this.constant(levels), this.constant(scales), ABSENT, ABSENT, bias],
-      { K: columns, N: rows, bits: 8, block_size: BLOCK_SIZE, accuracy_level: 4 },
+      { K: columns, N: rows, bits: 8, block_size: blockSize, accuracy_level: 4 },
     );
   }
 

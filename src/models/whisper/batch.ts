@@ -20,6 +20,8 @@ export interface Prediction {
 /** Decodes one window: it yields steps and is resumed with their predictions. */
 export type Reader<Result> = Generator<Step, Result, Prediction>;
 
+type Data = Float32Array | Int8Array;
+
 interface Lane {
   reader: Reader<void>;
   step: Step;
@@ -38,7 +40,8 @@ export class Batch {
   readonly #size: number;
   readonly #lanes: Lane[] = [];
   /** The decoder's large inputs by name. The first axis of each is the lane. */
-  readonly #heard = new Map<string, Tensor>();
+  readonly #heard = new Map<string, Tensor<Int8Array>>();
+  readonly #scales = new Map<string, Tensor>();
   readonly #past = new Map<string, Tensor>();
   #capacity = 0;
 
@@ -47,10 +50,12 @@ export class Batch {
     this.#config = config;
     this.#size = size;
     for (let layer = 0; layer < config.decoderLayers; layer++) {
-      this.#heard.set(`heardKeys.${layer}`, this.#allocate(HEAD_WIDTH, WINDOW_STATES));
-      this.#heard.set(`heardValues.${layer}`, this.#allocate(WINDOW_STATES, HEAD_WIDTH));
-      for (const part of ["Keys", "Values"])
-        this.#past.set(`${part}.${layer}`, this.#allocate(0, HEAD_WIDTH));
+      this.#heard.set(`heardKeys.${layer}`, this.#allocate(Int8Array, HEAD_WIDTH, WINDOW_STATES));
+      this.#heard.set(`heardValues.${layer}`, this.#allocate(Int8Array, WINDOW_STATES, HEAD_WIDTH));
+      for (const part of ["Keys", "Values"]) {
+        this.#scales.set(`scale${part}.${layer}`, this.#allocate(Float32Array, 1, HEAD_WIDTH));
+        this.#past.set(`${part}.${layer}`, this.#allocate(Float32Array, 0, HEAD_WIDTH));
+      }
     }
   }
 
@@ -65,9 +70,10 @@ export class Batch {
   add(encoded: Outputs, reader: Reader<void>): void {
     const first = reader.next();
     if (first.done) return;
-    for (const [name, { data }] of this.#heard) {
-      partOf(data, this.#lanes.length, this.#size).set(encoded.floats(name).data);
-    }
+    const fill = (data: Data, from: Tensor<Data>): void =>
+      data.set(from.data, from.data.length * this.#lanes.length);
+    for (const [name, { data }] of this.#heard) fill(data, encoded.typed(name, Int8Array));
+    for (const [name, { data }] of this.#scales) fill(data, encoded.floats(name));
     this.#lanes.push({ reader, step: first.value });
   }
 
@@ -101,11 +107,11 @@ export class Batch {
       positions: { data: Int32Array.from(steps, ({ position }) => position), shape: [count] },
       mask: { data: mask, shape: [count, 1, 1, this.#capacity] },
     };
-    const busyLanes = ({ data, shape }: Tensor): Tensor => ({
+    const busyLanes = ({ data, shape }: Tensor<Data>): Tensor<Data> => ({
       data: data.subarray(0, (data.length / this.#size) * count),
       shape: shape.with(0, count),
     });
-    for (const [name, tensor] of this.#heard) inputs[name] = busyLanes(tensor);
+    for (const [name, tensor] of [...this.#heard, ...this.#scales]) inputs[name] = busyLanes(tensor);
     for (const [name, tensor] of this.#past) inputs[`past${name}`] = busyLanes(tensor);
     return inputs;
   }
@@ -128,7 +134,7 @@ export class Batch {
     const allHeads = this.#size * this.#config.heads;
     const kept = Math.min(capacity, this.#capacity) * HEAD_WIDTH;
     for (const [name, old] of this.#past) {
-      const resized = this.#allocate(capacity, HEAD_WIDTH);
+      const resized = this.#allocate(Float32Array, capacity, HEAD_WIDTH);
       for (let head = 0; head < allHeads; head++) {
         partOf(resized.data, head, allHeads).set(partOf(old.data, head, allHeads).subarray(0, kept));
       }
@@ -142,15 +148,16 @@ export class Batch {
     const last = this.#lanes.pop();
     if (!last || index === this.#lanes.length) return;
     this.#lanes[index] = last;
-    for (const { data } of [...this.#heard.values(), ...this.#past.values()]) {
-      partOf(data, index, this.#size).set(partOf(data, this.#lanes.length, this.#size));
+    for (const { data } of [...this.#heard.values(), ...this.#scales.values(), ...this.#past.values()]) {
+      const length = data.length / this.#size;
+      data.copyWithin(index * length, this.#lanes.length * length, (this.#lanes.length + 1) * length);
     }
   }
 
-  #allocate(rows: number, columns: number): Tensor {
+  #allocate<T extends Data>(type: new (length: number) => T, rows: number, columns: number): Tensor<T> {
     const { heads } = this.#config;
     return {
-      data: new Float32Array(this.#size * heads * rows * columns),
+      data: new type(this.#size * heads * rows * columns),
       shape: [this.#size, heads, rows, columns],
     };
   }

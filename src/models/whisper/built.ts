@@ -1,7 +1,7 @@
 import { join } from "node:path";
 
 /** Raise it when the graphs or the stored config change, so that installed models are built again. */
-export const BUILD_VERSION = 1;
+export const BUILD_VERSION = 2;
 
 /** The files of a model that is ready to run. */
 export function builtFiles(folder: string): Record<"encoder" | "decoder" | "config" | "tokenizer", string> {

@@ -14,6 +14,7 @@ export const WINDOW_TICKS = 3000;
 export const STATE_TICKS = 2;
 export const WINDOW_STATES = WINDOW_TICKS / STATE_TICKS;
 export const HEAD_WIDTH = 64;
+export const SCORE_SCALE = HEAD_WIDTH ** -0.5;
 
 const TINY_WIDTH = 384;
 

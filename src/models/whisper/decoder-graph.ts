@@ -1,9 +1,8 @@
 import { ELEMENT_TYPES, type Value } from "../onnx/graph.ts";
 import { Network, type Weights } from "../onnx/layers.ts";
-import { HEAD_WIDTH, type WhisperConfig, WINDOW_STATES } from "./config.ts";
+import { sharesTimesBytes, signedTimesBytes } from "./bytes.ts";
+import { HEAD_WIDTH, SCORE_SCALE, type WhisperConfig, WINDOW_STATES } from "./config.ts";
 import { feedForward } from "./encoder-graph.ts";
-
-const SCALE = { alpha: { float: HEAD_WIDTH ** -0.5 } };
 
 /**
  * One decoding step for several windows at once, each in its own lane and at its own position. The caller
@@ -47,7 +46,7 @@ function attendToText(
   const past = (part: string): Value =>
     net.input(`past${part}.${index}`, "float32", ["lanes", heads, "past", HEAD_WIDTH]);
   const score = (keys: Value): Value =>
-    net.op("com.microsoft.FusedMatMul", [query, keys], { ...SCALE, transB: 1 });
+    net.op("com.microsoft.FusedMatMul", [query, keys], { alpha: { float: SCORE_SCALE }, transB: 1 });
 
   const scores = net.op("Concat", [score(key), net.op("Add", [score(past("Keys")), mask])], { axis: -1 });
   const attention = net.op("Softmax", [scores]);
@@ -67,13 +66,18 @@ function attendToSound(
   { heads }: WhisperConfig,
 ): { attended: Value; attention: Value } {
   const name = `model.decoder.layers.${index}.encoder_attn`;
-  const keys = net.input(`heardKeys.${index}`, "float32", ["lanes", heads, HEAD_WIDTH, WINDOW_STATES]);
-  const values = net.input(`heardValues.${index}`, "float32", ["lanes", heads, WINDOW_STATES, HEAD_WIDTH]);
+  const heard = (part: string, ...shape: number[]): Value =>
+    net.input(`heard${part}.${index}`, "int8", ["lanes", heads, ...shape]);
+  const scale = (part: string, value: Value): Value =>
+    net.op("Mul", [value, net.input(`scale${part}.${index}`, "float32", ["lanes", heads, 1, HEAD_WIDTH])]);
+
   const projected = net.linear(net.layerNorm(state, `${name}_layer_norm`), `${name}.q_proj`);
-  const query = net.reshape(projected, -1, heads, 1, HEAD_WIDTH);
-  const attention = net.op("Softmax", [net.op("com.microsoft.FusedMatMul", [query, keys], SCALE)]);
-  const mixed = net.reshape(net.op("MatMul", [attention, values]), 0, -1);
-  return { attention, attended: net.op("Add", [state, net.linear(mixed, `${name}.out_proj`)]) };
+  const query = net.op("Mul", [net.reshape(projected, -1, heads, 1, HEAD_WIDTH), net.scalar(SCORE_SCALE)]);
+  const scores = signedTimesBytes(net, scale("Keys", query), heard("Keys", HEAD_WIDTH, WINDOW_STATES));
+  const attention = net.op("Softmax", [scores]);
+  const mixed = scale("Values", sharesTimesBytes(net, attention, heard("Values", WINDOW_STATES, HEAD_WIDTH)));
+  const attended = net.op("Add", [state, net.linear(net.reshape(mixed, 0, -1), `${name}.out_proj`)]);
+  return { attention, attended };
 }
 
 /** Greedy decoding needs only the best text token and the control tokens, so the rest stay in the graph. */

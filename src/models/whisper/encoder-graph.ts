@@ -1,37 +1,63 @@
 import type { Value } from "../onnx/graph.ts";
 import { Network, type Weights } from "../onnx/layers.ts";
-import { HEAD_WIDTH, TICK_SAMPLES, type WhisperConfig, WINDOW_STATES, WINDOW_TICKS } from "./config.ts";
+import { toBytes } from "./bytes.ts";
+import { HEAD_WIDTH, SCORE_SCALE, type WhisperConfig, WINDOW_STATES } from "./config.ts";
 import { logMel } from "./spectrogram.ts";
 
-/** From a window's `samples` to what each decoder layer attends to: `heardKeys.N` and `heardValues.N`. */
+/** From `encoderInputs` to what each decoder layer attends to: its keys and values, and their scales. */
 export function encoderGraph(weights: Weights, config: WhisperConfig): Network {
   const net = new Network(weights);
-  const samples = net.input("samples", "float32", [1, 1, WINDOW_TICKS * TICK_SAMPLES]);
+  const samples = net.input("samples", "float32", [1, 1, "samples"]);
+  const sources = net.input("sources", "int32", ["states"]);
+  const positions = net.input("positions", "int32", ["states"]);
+  const counts = net.input("counts", "float32", [1, "states", config.heads, 1]);
+  const standIns = net.input("standIns", "int32", [WINDOW_STATES]);
+
   const convolve = (input: Value, name: string, stride: number): Value =>
     net.op("Gelu", [net.convolution(input, `model.encoder.${name}`, { pads: [1, 1], strides: [stride] })]);
   const features = convolve(convolve(logMel(net, samples, config.melBins), "conv1", 1), "conv2", 2);
-  const positions = net.weight("model.encoder.embed_positions.weight");
-  let state = net.op("Add", [net.transpose(features, 0, 2, 1), positions]);
-
+  let state = net.op("Add", [
+    net.op("Gather", [net.transpose(features, 0, 2, 1), sources], { axis: 1 }),
+    net.op("Gather", [net.weight("model.encoder.embed_positions.weight"), positions]),
+  ]);
   for (let index = 0; index < config.encoderLayers; index++) {
     const layer = `model.encoder.layers.${index}`;
-    const normal = net.layerNorm(state, `${layer}.self_attn_layer_norm`);
-    const project = (part: string): Value => net.linear(normal, `${layer}.self_attn.${part}_proj`);
-    const attended = net.attention(project("q"), project("k"), project("v"), config.heads);
-    state = net.op("Add", [state, net.linear(attended, `${layer}.self_attn.out_proj`)]);
-    state = feedForward(net, state, layer);
+    state = feedForward(net, selfAttention(net, state, counts, `${layer}.self_attn`, config.heads), layer);
   }
 
   const heard = net.layerNorm(state, "model.encoder.layer_norm");
   for (let index = 0; index < config.decoderLayers; index++) {
-    const byHead = (part: string): Value => {
+    const store = (part: string, name: string, ...order: number[]): void => {
       const projected = net.linear(heard, `model.decoder.layers.${index}.encoder_attn.${part}_proj`);
-      return net.reshape(projected, WINDOW_STATES, config.heads, HEAD_WIDTH);
+      const { levels, scales } = toBytes(net, net.reshape(projected, -1, config.heads * HEAD_WIDTH));
+      const byHead = net.reshape(net.op("Gather", [levels, standIns]), -1, config.heads, HEAD_WIDTH);
+      net.output(`heard${name}.${index}`, net.transpose(byHead, ...order), "int8");
+      net.output(`scale${name}.${index}`, scales);
     };
-    net.output(`heardKeys.${index}`, net.transpose(byHead("k"), 1, 2, 0));
-    net.output(`heardValues.${index}`, net.transpose(byHead("v"), 1, 0, 2));
+    store("k", "Keys", 1, 2, 0);
+    store("v", "Values", 1, 0, 2);
   }
   return net;
+}
+
+/**
+ * A state that stands for several must draw the attention of them all, which adds the log of their count to
+ * its scores. That goes in as one more column of each head, since a mask would rule out the fast kernel.
+ */
+function selfAttention(net: Network, state: Value, counts: Value, name: string, heads: number): Value {
+  const normal = net.layerNorm(state, `${name}_layer_norm`);
+  const project = (part: string): Value => net.linear(normal, `${name}.${part}_proj`);
+  const widen = (part: string, column: Value): Value => {
+    const byHead = net.reshape(project(part), 1, -1, heads, HEAD_WIDTH);
+    return net.reshape(net.op("Concat", [byHead, column], { axis: -1 }), 0, 0, -1);
+  };
+  const unscale = net.op("Expand", [net.scalar(1 / SCORE_SCALE), net.op("Shape", [counts])]);
+  const attended = net.op(
+    "com.microsoft.MultiHeadAttention",
+    [widen("q", unscale), widen("k", net.op("Log", [counts])), project("v")],
+    { num_heads: heads, scale: { float: SCORE_SCALE } },
+  );
+  return net.op("Add", [state, net.linear(attended, `${name}.out_proj`)]);
 }
 
 /** The last part of a layer, alike in the encoder and the decoder. */

@@ -8,6 +8,7 @@ import { type Model, openModel } from "../onnx/model.ts";
 import { Batch } from "./batch.ts";
 import { builtFiles } from "./built.ts";
 import { type WhisperConfig, WINDOW_STATES } from "./config.ts";
+import { encoderInputs } from "./encoder-inputs.ts";
 import { Recording } from "./recording.ts";
 import { Transcription } from "./transcription.ts";
 
@@ -29,7 +30,7 @@ interface Whisper {
 }
 
 /** What the lanes of a batch may hold of their windows. */
-const BATCH_BYTES = 240e6;
+const BATCH_BYTES = 120e6;
 const MOST_LANES = 6;
 /** A third of the decoder's positions, which leaves enough for the fastest speaker. */
 const MOST_CONTEXT_TOKENS = 150;
@@ -54,17 +55,13 @@ export async function listen(request: ListenRequest, task: Task): Promise<Transc
       report: (fraction) => task.report(fraction, "Transcribing"),
     });
 
-    const laneBytes =
-      2 * config.decoderLayers * config.width * WINDOW_STATES * Float32Array.BYTES_PER_ELEMENT;
+    const laneBytes = 2 * config.decoderLayers * config.width * WINDOW_STATES;
     const batch = new Batch(decoder, config, clamp(Math.floor(BATCH_BYTES / laneBytes), 1, MOST_LANES));
     for (;;) {
       const window = batch.isFull ? undefined : transcription.nextWindow();
       if (window) {
-        const data = recording.window(window);
-        batch.add(
-          await encoder.run({ samples: { data, shape: [1, 1, data.length] } }),
-          transcription.read(window),
-        );
+        const encoded = await encoder.run(encoderInputs(recording.sound(window), config.heads));
+        batch.add(encoded, transcription.read(window));
       } else if (batch.isEmpty) return transcription.transcript();
       else await batch.step();
     }

@@ -6,6 +6,8 @@ import type { HeardToken } from "./words.ts";
 export interface Reading {
   language: string;
   noSpeechChance: number;
+  /** Music and noise never sound this much like speech, or like any one language. */
+  isSurelySpeech: boolean;
   tokens: HeardToken[];
 }
 
@@ -13,20 +15,27 @@ export interface ReadingPlan {
   config: WhisperConfig;
   /** Text that the decoder takes for what was said before the window. */
   context: readonly number[];
-  /** Given the language that the window sounds most like, and how sure that is. */
-  chooseLanguage(likeliest: string, certainty: number): string;
+  /** Detected when undefined. */
+  language: string | undefined;
+  /** The language of most of the recording so far. */
+  usualLanguage(): string | undefined;
 }
 
+/** A short or noisy window is easily taken for another language, so it needs these odds to differ. */
+const USUAL_LANGUAGE_ODDS = 10;
 const LOOP_REPEATS = 4;
 const LOOP_TOKENS = 24;
 
 /** Greedy decoding of one window. It stops early if it starts to go round in circles. */
-export function* readWindow({ config, context, chooseLanguage }: ReadingPlan): Reader<Reading> {
+export function* readWindow(plan: ReadingPlan): Reader<Reading> {
+  const { config, context } = plan;
   const { start, end, transcribe, noSpeech, noTimestamps } = config.tokens;
   // The first step has no context, which would sway both the language and the chance of no speech.
   let prediction = yield { token: start, position: 0 };
   const noSpeechChance = prediction.controlChances[noSpeech - end] ?? 0;
-  const language = chooseLanguage(...likeliestLanguage(prediction, config));
+  const detected = detectLanguage(prediction, config, plan.usualLanguage());
+  const language = plan.language ?? detected.language;
+  const isSurelySpeech = noSpeechChance < 0.05 || detected.chance > 0.7;
 
   const languageToken = config.languages[language];
   const prompt = [
@@ -46,14 +55,19 @@ export function* readWindow({ config, context, chooseLanguage }: ReadingPlan): R
     tokens.push({ token, chance, attention: attention.slice() });
     prediction = yield { token, position };
   }
-  return { language, noSpeechChance, tokens };
+  return { language, noSpeechChance, isSurelySpeech, tokens };
 }
 
-function likeliestLanguage({ controlChances }: Prediction, config: WhisperConfig): [string, number] {
-  let best: [string, number] = ["en", 0];
+function detectLanguage(
+  { controlChances }: Prediction,
+  config: WhisperConfig,
+  usual: string | undefined,
+): { language: string; chance: number } {
+  let best = { language: "en", chance: 0, odds: 0 };
   for (const [language, token] of Object.entries(config.languages)) {
     const chance = controlChances[token - config.tokens.end] ?? 0;
-    if (chance > best[1]) best = [language, chance];
+    const odds = language === usual ? chance * USUAL_LANGUAGE_ODDS : chance;
+    if (odds > best.odds) best = { language, chance, odds };
   }
   return best;
 }

@@ -41,12 +41,11 @@ export class Recording {
     }
   }
 
-  /** The span's samples, padded with silence to the length of a window. */
-  window(span: Span): Float32Array {
-    const padded = new Float32Array(this.#buffer.length);
-    const samples = this.#read(span);
-    for (let at = 0; at < samples.length; at++) padded[at] = (samples[at] ?? 0) / FULL_SCALE;
-    return padded;
+  /** The samples of a span no longer than a window, from -1 to 1. */
+  sound(span: Span): Float32Array {
+    const samples = new Float32Array(this.#read(span));
+    for (let at = 0; at < samples.length; at++) samples[at] = (samples[at] ?? 0) / FULL_SCALE;
+    return samples;
   }
 
   close(): void {

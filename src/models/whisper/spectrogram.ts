@@ -1,16 +1,16 @@
 import type { Graph, Value } from "../onnx/graph.ts";
 import type { Tensor } from "../onnx/model.ts";
-import { SAMPLE_RATE, TICK_SAMPLES, WINDOW_TICKS } from "./config.ts";
+import { SAMPLE_RATE, TICK_SAMPLES } from "./config.ts";
 
 const FOURIER_SIZE = 400;
 const FREQUENCIES = FOURIER_SIZE / 2 + 1;
 
-/** Whisper's log-mel features, `[1, melBins, WINDOW_TICKS]`, of a window's `[1, 1, samples]`. */
+/** Whisper's log-mel features, `[1, melBins, ticks]`, of `[1, 1, samples]`. */
 export function logMel(graph: Graph, samples: Value, melBins: number): Value {
   const padding = graph.integers(0, 0, FOURIER_SIZE / 2, 0, 0, FOURIER_SIZE / 2 - TICK_SAMPLES);
   const centred = graph.op("Pad", [samples, padding], { mode: "reflect" });
   const spectrum = graph.op("Conv", [centred, graph.constant(fourierBasis())], { strides: [TICK_SAMPLES] });
-  const squares = graph.reshape(graph.op("Mul", [spectrum, spectrum]), 2, FREQUENCIES, WINDOW_TICKS);
+  const squares = graph.reshape(graph.op("Mul", [spectrum, spectrum]), 2, FREQUENCIES, -1);
   const power = graph.op("Add", graph.pair("Split", [squares], { num_outputs: 2 }));
   const mel = graph.op("MatMul", [graph.constant(melFilters(melBins)), power]);
   const natural = graph.op("Log", [graph.op("Max", [mel, graph.scalar(1e-10)])]);

@@ -7,7 +7,8 @@ import { standardLanguage } from "./languages.ts";
 import { audibleTicks } from "./pauses.ts";
 import { type Reading, readWindow } from "./reader.ts";
 import type { Span } from "./recording.ts";
-import { spokenWords, unreadParts } from "./verify.ts";
+import { unreadParts } from "./unread.ts";
+import { spokenWords } from "./verify.ts";
 import { planWindows } from "./windows.ts";
 import { wordsOf } from "./words.ts";
 
@@ -18,9 +19,6 @@ export interface TranscriptionOptions {
   decode(tokens: number[]): string;
   report(fraction: number): void;
 }
-
-/** A window must be this sure of its language to differ from the rest of the recording. */
-const SURE_OF_LANGUAGE = 0.7;
 
 /** The state of one recording's transcription: the windows still to read, and the words so far. */
 export class Transcription {
@@ -50,8 +48,8 @@ export class Transcription {
     const reading = yield* readWindow({
       config,
       context,
-      chooseLanguage: (likeliest, certainty) =>
-        language ?? (certainty >= SURE_OF_LANGUAGE ? likeliest : (this.#mainLanguage() ?? likeliest)),
+      language,
+      usualLanguage: () => this.#mainLanguage(),
     });
     const words = this.#timedWords(window, reading);
     this.#words.push(...words);
@@ -61,7 +59,7 @@ export class Transcription {
         (this.#wordsByLanguage.get(reading.language) ?? 0) + words.length,
       );
     }
-    this.#unread.unshift(...unreadParts(this.#power, window, words, reading.noSpeechChance));
+    this.#unread.unshift(...unreadParts(this.#power, window, words, reading.isSurelySpeech));
     if (this.#planned.has(window)) report(++this.#windowsDone / this.#planned.size);
   }
 

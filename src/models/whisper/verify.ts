@@ -1,7 +1,5 @@
-import { quantile, sum } from "../../core/numbers.ts";
+import { sum } from "../../core/numbers.ts";
 import type { AlignedWord } from "./align.ts";
-import { levelOf, type Span } from "./recording.ts";
-import { bestPause } from "./windows.ts";
 
 // Whisper writes fluent text over music and noise, and often with confidence. But its attention then has
 // nothing to settle on, so a word's `support` tells what was said from what was made up.
@@ -46,45 +44,4 @@ function doubtOf(words: readonly AlignedWord[]): number {
 
 function mean(values: readonly number[]): number {
   return sum(values) / (values.length || 1);
-}
-
-const SURELY_SPEECH = 0.05;
-const SHORTEST_SPLIT = 600;
-const LEAST_LOUD_TICKS = 60;
-const LEAST_SWING_DB = 10;
-
-/**
- * The parts of a window that deserve a reading of their own, because Whisper may have passed over speech in
- * them. `words` are on the recording's clock. Each part is smaller than the window.
- */
-export function unreadParts(
-  power: Float32Array,
-  window: Span,
-  words: readonly Span[],
-  noSpeechChance: number,
-): Span[] {
-  const { start, end } = window;
-  if (words.length === 0) {
-    if (noSpeechChance > SURELY_SPEECH || end - start < SHORTEST_SPLIT) return [];
-    const third = Math.round((end - start) / 3);
-    const cut = bestPause(power, { start: start + third, end: end - third });
-    return [
-      { start, end: cut },
-      { start: cut, end },
-    ];
-  }
-  const levelsIn = (span: Span): number[] =>
-    Array.from({ length: span.end - span.start }, (_, at) =>
-      levelOf(power, span.start + at, span.start + at + 5),
-    );
-  const voice = quantile(words.flatMap(levelsIn), 0.5);
-  const gaps = [...words, { start: end }].map((word, at) => ({
-    start: words[at - 1]?.end ?? start,
-    end: word.start,
-  }));
-  return gaps.filter((gap) => {
-    const levels = levelsIn(gap);
-    const swing = quantile(levels, 0.9) - quantile(levels, 0.1);
-    return levels.filter((level) => level > voice).length >= LEAST_LOUD_TICKS && swing >= LEAST_SWING_DB;
-  });
 }
