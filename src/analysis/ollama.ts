@@ -39,7 +39,7 @@ export function ollamaUrl(setting = ""): string {
   // These tell a server to listen everywhere. Not every system lets a client connect to them.
   const reachable = { "": "127.0.0.1", "0.0.0.0": "127.0.0.1", "[::]": "[::1]" }[host ?? ""] ?? host;
   const usualPort = scheme === undefined ? OLLAMA_PORT : scheme === "https" ? "443" : "80";
-  return `${scheme ?? "http"}://${reachable}:${port ?? usualPort}${path.replace(/\/+$/, "")}`;
+  return `${scheme ?? "http"}://${reachable}:${Number(port) < 2 ** 16 ? port : usualPort}${path.replace(/\/+$/, "")}`;
 }
 
 /** An Ollama server. Every reply is checked, and every fault is a `Failure` that names the fix. */
