@@ -1,15 +1,12 @@
 import sharp from "sharp";
-import { beforeAll, describe, expect, test, vi } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { cachedCaption, captionScenes, SHOT_TYPES } from "../../src/analysis/captions.ts";
 import { unwatched } from "../../src/core/task.ts";
 import { numberedClip } from "../support/media.ts";
 import { CAPTION, OLLAMA, realOllama, says, standInOllama, vacantHost } from "../support/ollama.ts";
 import { testWorkshop } from "../support/workshop.ts";
 
-let source;
-beforeAll(async () => {
-  source = await testWorkshop().open(await numberedClip({ seconds: 0.2, size: "1280x720", sound: null }));
-});
+const source = await testWorkshop().open(await numberedClip({ seconds: 0.2, size: "1280x720", sound: null }));
 
 const scenes = (count) => Array.from({ length: count }, (_, n) => ({ from: n, to: n + 1, keyframe: n }));
 const caption = (workshop, count, signal) =>

@@ -1,13 +1,13 @@
 import type { Task } from "../../core/task.ts";
-import type { Range } from "../../core/time.ts";
-import { rawFrames } from "../../media/frames.ts";
-import { Graph } from "../../media/graph.ts";
+import { type Range, toFrames } from "../../core/time.ts";
 import { heavy } from "../../media/queues.ts";
-import type { Source } from "../../media/source.ts";
+import { type Source, unreadable } from "../../media/source.ts";
 import type { Key } from "../cache.ts";
-import { type Flaw, flawsOf, type Signature, signatureOf } from "../quality.ts";
+import { type Flaw, flawsOf, type Signature } from "../quality.ts";
 import type { Workshop } from "../workshop.ts";
-import { distance, FRAME, type Sample, sampleOf } from "./sample.ts";
+import { bestOf, momentsIn } from "./moments.ts";
+import { scan } from "./scan.ts";
+import { shotsBetween } from "./transition.ts";
 
 export interface Shot extends Range {
   /** A sharp, representative frame. */
@@ -17,7 +17,8 @@ export interface Shot extends Range {
   readonly signature: Signature;
 }
 
-const SHOTS_VERSION = 1;
+const SHOTS_VERSION = 2;
+const SHORTEST_SECONDS = 0.1;
 
 export function shotsKey(source: Source): Key {
   return ["shots", SHOTS_VERSION, source.fingerprint];
@@ -25,36 +26,17 @@ export function shotsKey(source: Source): Key {
 
 /** The shots of a source, which tile its frames. A still is one shot. */
 export function findShots({ cache }: Workshop, source: Source, task: Task): Promise<Shot[]> {
-  return cache.remember(shotsKey(source), task, (shared) =>
-    heavy(shared.signal, () => cache.withScratch((folder) => detect(source, folder, shared))),
-  );
-}
-
-async function detect(source: Source, folder: string, task: Task): Promise<Shot[]> {
-  const graph = new Graph();
-  const rough = { decoder: ["-skip_loop_filter", "all"], scaler: "neighbor" };
-  const pad = graph.read(source, { from: 0, to: source.frames }, { size: FRAME, rough });
-  const shots: Shot[] = [];
-  const worth = (sample: Sample): number => sample.sharpness * sample.contrast;
-  let [frame, from, usual] = [0, 0, 0];
-  let previous: Sample | undefined;
-  let best: Sample | undefined;
-  const close = (to: number): void => {
-    if (best)
-      shots.push({ from, to, keyframe: best.frame, flaws: flawsOf(best), signature: signatureOf(best) });
-    [from, best] = [to, undefined];
-  };
-  for await (const pixels of rawFrames({ graph, pad, size: FRAME }, "yuv420p", {
-    folder,
-    signal: task.signal,
-  })) {
-    const sample = sampleOf(frame++, pixels);
-    const change = previous ? distance(previous, sample) : 0;
-    if (change > 15 && change > 3 * usual && sample.frame - from > 5) close(sample.frame);
-    if (!best || worth(sample) > worth(best)) best = sample;
-    [previous, usual] = [sample, change];
-    task.report(frame / source.frames, "finding shots");
-  }
-  close(source.frames);
-  return shots;
+  return cache.remember(shotsKey(source), task, async (shared) => {
+    const { transitions, moments } = await heavy(shared.signal, () => scan(cache, source, shared));
+    const shortest = Math.max(1, toFrames(SHORTEST_SECONDS, source.rate));
+    return shotsBetween(transitions, source.frames, shortest).map(({ from, to, clear }) => {
+      // A shot may be nothing but black and a slow fade.
+      const range = momentsIn(moments, clear).every(({ blank }) => blank) ? { from, to } : clear;
+      const own = momentsIn(moments, range);
+      const best = bestOf(own);
+      if (!best) throw unreadable(source.path, "is damaged: none of its frames decodes. Copy it again.");
+      const keyframe = Math.max(best.frame, range.from);
+      return { from, to, keyframe, flaws: flawsOf(own), signature: best.signature };
+    });
+  });
 }

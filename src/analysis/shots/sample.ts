@@ -4,26 +4,34 @@ import type { Size } from "../../core/geometry.ts";
 export const FRAME: Size = { width: 256, height: 144 };
 /** Averaging blocks of the frame removes noise, and most of the effect of small movements. */
 export const THUMBNAIL: Size = { width: 32, height: 18 };
-export const CELLS = THUMBNAIL.width * THUMBNAIL.height;
+export const CELLS: number = THUMBNAIL.width * THUMBNAIL.height;
 
-const BLOCK = FRAME.width / THUMBNAIL.width;
-const LUMA_BYTES = FRAME.width * FRAME.height;
+const { width: WIDTH, height: HEIGHT } = FRAME;
+const BLOCK = WIDTH / THUMBNAIL.width;
 const BLACK = 16;
 const NEUTRAL = 128;
+/** A frame with less contrast than this, in levels, shows nothing. */
+const BLANK_CONTRAST = 2;
 
-/** What is kept of a decoded frame. Levels count from black, and colour from grey. */
+/** What is kept of a decoded frame. */
 export interface Sample {
   readonly frame: number;
-  /** The thumbnail's three planes: luma, then blue and red difference. */
+  /** The thumbnail's three planes: luma counted from black, then two colour differences counted from grey. */
   readonly cells: Float32Array;
+  /** The mean and the standard deviation of the thumbnail's luma. */
   readonly brightness: number;
-  /** The standard deviation of the thumbnail's luma. */
   readonly contrast: number;
-  /** How abrupt the edges are, from 0 to 1, whatever their contrast. */
+  /** The mean square of the rise in luma over three pixels. Movement keeps it; mixing two pictures halves it. */
+  readonly detail: number;
+  /** How abrupt the edges are, whatever their contrast: a third for the softest, 1 for hard ones, more for fine texture. */
   readonly sharpness: number;
   /** The mean luma of each column and each row, which slide when the camera moves. */
   readonly columns: Float32Array;
   readonly rows: Float32Array;
+}
+
+export function isBlank({ contrast }: Pick<Sample, "contrast">): boolean {
+  return contrast < BLANK_CONTRAST;
 }
 
 /** Measures a `yuv420p` frame of the size `FRAME`. */
@@ -31,15 +39,19 @@ export function sampleOf(frame: number, pixels: Uint8Array): Sample {
   const cells = new Float32Array(3 * CELLS);
   const luma = cells.subarray(0, CELLS);
   shrink(pixels, BLOCK, BLACK, luma);
-  shrink(pixels.subarray(LUMA_BYTES), BLOCK / 2, NEUTRAL, cells.subarray(CELLS));
-  let [total, squares] = [0, 0];
-  for (const level of luma) {
-    total += level;
-    squares += level * level;
-  }
-  const brightness = total / CELLS;
-  const contrast = Math.sqrt(Math.max(0, squares / CELLS - brightness ** 2));
-  return { frame, cells, brightness, contrast, sharpness: sharpnessOf(pixels), ...profilesOf(pixels) };
+  shrink(pixels.subarray(WIDTH * HEIGHT), BLOCK / 2, NEUTRAL, cells.subarray(CELLS));
+  const across = edgesAlong(pixels, 1);
+  const down = edgesAlong(pixels, WIDTH);
+  return {
+    frame,
+    cells,
+    ...spreadOf(luma),
+    detail: across.detail + down.detail,
+    // Movement blurs in one direction only.
+    sharpness: Math.min(across.sharpness, down.sharpness),
+    columns: profile(pixels, WIDTH, 1, HEIGHT, WIDTH),
+    rows: profile(pixels, HEIGHT, WIDTH, WIDTH, 1),
+  };
 }
 
 function shrink(plane: Uint8Array, block: number, zero: number, cells: Float32Array): void {
@@ -54,46 +66,48 @@ function shrink(plane: Uint8Array, block: number, zero: number, cells: Float32Ar
   }
 }
 
-function profilesOf(luma: Uint8Array): Pick<Sample, "columns" | "rows"> {
-  const { width, height } = FRAME;
-  const step = 4;
-  const columns = new Float32Array(width);
-  const rows = new Float32Array(height);
-  for (let x = 0; x < width; x++) {
-    let total = 0;
-    for (let y = 0; y < height; y += step) total += luma[y * width + x] ?? 0;
-    columns[x] = (total * step) / height;
+function spreadOf(levels: Float32Array): Pick<Sample, "brightness" | "contrast"> {
+  let total = 0;
+  let squares = 0;
+  for (const level of levels) {
+    total += level;
+    squares += level * level;
   }
-  for (let y = 0; y < height; y++) {
+  const brightness = total / levels.length;
+  return { brightness, contrast: Math.sqrt(Math.max(0, squares / levels.length - brightness ** 2)) };
+}
+
+/** The means of parallel lines, from every eighth pixel. Steps are in bytes. */
+function profile(
+  luma: Uint8Array,
+  lines: number,
+  lineStep: number,
+  length: number,
+  step: number,
+): Float32Array {
+  const means = new Float32Array(lines);
+  for (let line = 0; line < lines; line++) {
     let total = 0;
-    for (let x = 0; x < width; x += step) total += luma[y * width + x] ?? 0;
-    rows[y] = (total * step) / width;
+    for (let along = BLOCK / 2; along < length; along += BLOCK)
+      total += luma[line * lineStep + along * step] ?? 0;
+    means[line] = (total * BLOCK) / length;
   }
-  return { columns, rows };
+  return means;
 }
 
 /** A sharp edge rises as much in one pixel as in three; a blurred one, a third as much. */
-function sharpnessOf(luma: Uint8Array): number {
-  const along = (step: number): number => {
-    let [near, far] = [0, 1];
-    for (let row = FRAME.width; row < LUMA_BYTES - 2 * FRAME.width; row += 3 * FRAME.width) {
-      for (let at = row + 1; at < row + FRAME.width - 2; at++) {
-        const inner = (luma[at + step] ?? 0) - (luma[at] ?? 0);
-        const outer = (luma[at + 2 * step] ?? 0) - (luma[at - step] ?? 0);
-        near += inner * inner;
-        far += outer * outer;
-      }
-    }
-    return Math.min(1, (3 * near) / far);
-  };
-  // Movement blurs in one direction only.
-  return Math.min(along(1), along(FRAME.width));
-}
-
-/** The mean difference between two thumbnails, in levels. */
-export function distance(a: Sample, b: Sample): number {
-  let total = 0;
-  for (let cell = 0; cell < a.cells.length; cell++)
-    total += Math.abs((a.cells[cell] ?? 0) - (b.cells[cell] ?? 0));
-  return total / CELLS;
+function edgesAlong(luma: Uint8Array, step: number): Pick<Sample, "detail" | "sharpness"> {
+  let near = 0;
+  let far = 0;
+  let count = 0;
+  // A stride that is prime to the width visits all columns alike.
+  for (let at = WIDTH; at < WIDTH * (HEIGHT - 2); at += 5) {
+    if ((at + 2) % WIDTH < 3) continue;
+    const inner = (luma[at + step] ?? 0) - (luma[at] ?? 0);
+    const outer = (luma[at + 2 * step] ?? 0) - (luma[at - step] ?? 0);
+    near += inner * inner;
+    far += outer * outer;
+    count++;
+  }
+  return { detail: far / count, sharpness: (3 * near + 1) / (far + 3) };
 }

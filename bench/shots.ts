@@ -1,0 +1,110 @@
+// Shot detection beside its peers, for accuracy and speed:
+//   npx tsx bench/shots.ts FOOTAGE_FOLDER PYTHON [--seed 3] [--shots 40] [--height 1080]
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { basename, join, resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { execa } from "execa";
+import { openSource } from "../src/analysis/open-source.ts";
+import { findShots } from "../src/analysis/shots/index.ts";
+import { openWorkshop, type Workshop } from "../src/analysis/workshop.ts";
+import { nearestEven } from "../src/core/geometry.ts";
+import { roundTo, sum } from "../src/core/numbers.ts";
+import { readSettings } from "../src/core/settings.ts";
+import { unwatched } from "../src/core/task.ts";
+import { makeReel } from "./reels.ts";
+import { f1, labelsOf, type Tally, type Truth, tally, videosIn } from "./shots-truth.ts";
+
+interface Detection {
+  boundaries: number[];
+  seconds: number;
+}
+
+type Detector = (path: string) => Promise<Detection>;
+
+const PEERS = join(import.meta.dirname, "shots-peers.py");
+
+/** From an empty cache, so hashing and probing the file count too. */
+function ours(workshop: Workshop): Detector {
+  return async (path) => {
+    workshop.cache.clear();
+    const began = performance.now();
+    const shots = await findShots(workshop, await openSource(workshop, path, unwatched()), unwatched());
+    return {
+      boundaries: shots.slice(1).map(({ from }) => from),
+      seconds: (performance.now() - began) / 1000,
+    };
+  };
+}
+
+/** The peers that are installed. Starting Python and loading their code does not count. */
+async function peers(python: string): Promise<[string, Detector][]> {
+  const ask = async <T>(...args: string[]): Promise<T> =>
+    JSON.parse((await execa(python, [PEERS, ...args], { lines: true })).stdout.at(-1) ?? "");
+  return (await ask<string[]>()).map((name) => [name, (path) => ask<Detection>(name, path)]);
+}
+
+async function measure(detect: Detector, files: readonly [string, Truth][]): Promise<object> {
+  const tallies: Tally[] = [];
+  const mistakes: string[] = [];
+  let seconds = 0;
+  for (const [path, truth] of files) {
+    const detection = await detect(path);
+    const counted = tally(truth, detection.boundaries);
+    tallies.push(counted);
+    mistakes.push(...counted.false.map((frame) => `${basename(path)}:${frame}`));
+    seconds += detection.seconds;
+  }
+  const score = (found: "cutsFound" | "blendsFound", wanted: "cuts" | "blends"): string => {
+    const [hits = 0, all = 0] = [found, wanted].map((count) => sum(tallies.map((each) => each[count])));
+    return `${f1(hits, all, mistakes.length).toFixed(3)} (${hits}/${all})`;
+  };
+  return {
+    seconds: roundTo(seconds, 2),
+    "cut F1": score("cutsFound", "cuts"),
+    "blend F1": score("blendsFound", "blends"),
+    false: mistakes.length,
+    "first false": mistakes[0] ?? "",
+  };
+}
+
+const { positionals, values } = parseArgs({
+  allowPositionals: true,
+  options: {
+    seed: { type: "string", default: "3" },
+    shots: { type: "string", default: "40" },
+    height: { type: "string", default: "1080" },
+  },
+});
+const [footage, python] = positionals;
+if (!footage || !python) throw new Error("Name a folder of footage and a Python that has scenedetect.");
+
+const home = await mkdtemp(join(tmpdir(), "reelwright-bench-"));
+try {
+  const workshop = openWorkshop(readSettings({ REELWRIGHT_HOME: home }));
+  const videos = await videosIn(workshop, resolve(footage));
+  const size = { width: nearestEven((Number(values.height) * 16) / 9), height: Number(values.height) };
+  const outputs = [30, 250].map((gop) => ({ gop, path: join(home, `reel-${gop}.mp4`) }));
+  const truth = await makeReel(workshop, videos, {
+    seed: Number(values.seed),
+    shots: Number(values.shots),
+    size,
+    outputs,
+  });
+  const suites: [string, [string, Truth][]][] = [
+    ...outputs.map(({ gop, path }): [string, [string, Truth][]] => [
+      `Reel, a keyframe every ${gop} frames`,
+      [[path, truth]],
+    ]),
+    ["The footage itself", videos.map(({ path }) => [path, labelsOf(path)])],
+  ];
+  const detectors: [string, Detector][] = [["Reelwright", ours(workshop)], ...(await peers(python))];
+  for (const [title, files] of suites) {
+    const rows: Record<string, object> = {};
+    for (const [name, detect] of detectors) rows[name] = await measure(detect, files);
+    console.log(title);
+    console.table(rows);
+  }
+} finally {
+  await rm(home, { recursive: true, force: true });
+}

@@ -1,0 +1,60 @@
+import { firstIndex, quantile } from "../../core/numbers.ts";
+import type { Range } from "../../core/time.ts";
+import { type Look, type Signature, signatureDistance, signatureOf } from "../quality.ts";
+import { CELLS, isBlank, type Sample } from "./sample.ts";
+import { shakeAt } from "./shake.ts";
+import type { Transition } from "./transition.ts";
+
+/** The little that is kept of a sample until the end of the source. */
+export interface Moment extends Look {
+  readonly frame: number;
+  readonly blank: boolean;
+  readonly signature: Signature;
+}
+
+const MOMENTS_PER_SECOND = 3;
+/** A moment is compared with at most this many others of its shot. */
+const WITNESSES = 24;
+
+/** A few samples a second, and always the first after a transition, so that no shot is without one. */
+export function momentsOf(
+  samples: readonly Sample[],
+  transitions: readonly Transition[],
+  fps: number,
+): Moment[] {
+  const slotOf = (frame: number): number => Math.floor((frame * MOMENTS_PER_SECOND) / fps);
+  return samples.flatMap((sample, index) => {
+    const { frame, sharpness, cells } = sample;
+    const previous = samples[index - 1]?.frame ?? -Infinity;
+    if (slotOf(frame) === slotOf(previous) && !transitions.some(({ to }) => to > previous && to <= frame))
+      return [];
+    const highlights = quantile(cells.subarray(0, CELLS), 0.98);
+    const shake = shakeAt(samples, index, fps);
+    return { frame, sharpness, highlights, shake, blank: isBlank(sample), signature: signatureOf(sample) };
+  });
+}
+
+/** The moments in a range of frames, or else the one on screen at its start. */
+export function momentsIn(moments: readonly Moment[], { from, to }: Range): Moment[] {
+  const end = firstIndex(moments, ({ frame }) => frame >= to);
+  const start = firstIndex(moments, ({ frame }) => frame >= from);
+  return moments.slice(Math.max(0, Math.min(start, end - 1)), end);
+}
+
+/** The moment that stands best for a shot: not blank, sharp, like the others, and near the middle. */
+export function bestOf(moments: readonly Moment[]): Moment | undefined {
+  const visible = moments.some(({ blank }) => !blank) ? moments.filter(({ blank }) => !blank) : moments;
+  const witnesses = visible.filter((_, index) => index % Math.ceil(visible.length / WITNESSES) === 0);
+  const oddities = visible.map(({ signature }) =>
+    quantile(
+      witnesses.map((witness) => signatureDistance(signature, witness.signature)),
+      0.5,
+    ),
+  );
+  const usual = quantile(oddities, 0.5) + 2;
+  const merits = visible.map(({ sharpness }, index) => {
+    const offCentre = Math.abs((index + 0.5) / visible.length - 0.5);
+    return Math.log(sharpness) - (0.2 * (oddities[index] ?? 0)) / usual - 0.15 * offCentre;
+  });
+  return visible[merits.indexOf(quantile(merits, 1))];
+}

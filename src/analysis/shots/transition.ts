@@ -1,0 +1,37 @@
+import type { Range } from "../../core/time.ts";
+
+/** The frames that belong to neither shot, none for a cut, and the one at which the next shot begins. */
+export interface Transition extends Range {
+  readonly at: number;
+}
+
+export interface Bounds extends Range {
+  /** The part of the shot that no fade or dissolve touches. */
+  readonly clear: Range;
+}
+
+export function cutBefore(frame: number): Transition {
+  return { from: frame, to: frame, at: frame };
+}
+
+/** The shots between transitions. Transitions that leave under `shortest` clear frames between them count as one. */
+export function shotsBetween(transitions: readonly Transition[], frames: number, shortest: number): Bounds[] {
+  const shots: Bounds[] = [];
+  let open = cutBefore(0);
+  for (const next of [...transitions.toSorted((a, b) => a.from - b.from), cutBefore(frames)]) {
+    if (next.from - open.to >= shortest) {
+      shots.push({ from: open.at, to: next.at, clear: { from: open.to, to: next.from } });
+      open = next;
+    } else {
+      // A cut knows its frame better than a fade does.
+      const { at } = next.from === next.to && open.from < open.to ? next : open;
+      open = { from: open.from, to: Math.max(open.to, next.to), at };
+    }
+  }
+  if (shots.length === 0) return [{ from: 0, to: frames, clear: { from: 0, to: frames } }];
+  return shots.map((shot, index) => ({
+    ...shot,
+    from: index === 0 ? 0 : shot.from,
+    to: shots[index + 1]?.from ?? frames,
+  }));
+}
