@@ -29,8 +29,8 @@ export const blurEffect = defineEffect({
           const growth = Math.sqrt(share * iterations) * samplesPerPixel;
           return { x: sigmaOfKernel(across) * growth, y: sigmaOfKernel(down) * growth };
         });
-      const soft = blurred(graph, pad, PLANES.luma | PLANES.alpha, spreads(1), strip.rate);
-      return blurred(graph, soft, PLANES.colour, spreads(0.5), strip.rate);
+      const soft = blurred(graph, strip, pad, PLANES.luma | PLANES.alpha, spreads(1));
+      return blurred(graph, strip, soft, PLANES.colour, spreads(0.5));
     });
   },
 });

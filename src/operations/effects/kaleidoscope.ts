@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { areaOf, type Size } from "../../core/geometry.ts";
 import { lengthOf } from "../../core/time.ts";
-import { filter, keepFrames, pixelFormat } from "../../media/filter.ts";
+import { filter, keepFrames, pixelFormat, TAG_BT709 } from "../../media/filter.ts";
 import type { Pad } from "../../media/graph.ts";
 import { defineEffect } from "../definition.ts";
 import { paint } from "../strip/paint.ts";
@@ -23,7 +23,8 @@ export const kaleidoscope = defineEffect({
         const filename = graph.attach(identity, ".pgm", () =>
           mapOf(axis, strip.size, segments, angle_offset % TURN),
         );
-        return graph.chain([], filter("movie", { filename }));
+        // Untagged, a map would pass its full range on to the picture.
+        return graph.chain([], filter("movie", { filename }), TAG_BT709);
       };
       // `remap` takes only planes of one size.
       const full = graph.chain(

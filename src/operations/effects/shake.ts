@@ -24,6 +24,7 @@ export const shake = defineEffect({
     const { width, height } = strip.size;
     // A reflection reaches no farther than the picture is long.
     const reach = Math.min(intensity_px, floorEven(Math.min(width, height) - 1));
+    if (reach === 0) return strip;
     const margin = 2 * Math.ceil(reach / 2);
     const radiansPerFrame = 2 * Math.PI * ((frequency_hz / fpsOf(strip.rate)) % 1);
     const swing = (frame: string, axis: "x" | "y"): string => {

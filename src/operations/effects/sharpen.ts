@@ -19,7 +19,7 @@ export const sharpen = defineEffect({
     const addDetail = filter("lut2", { c0: `clip(round(x+(x-y)*${amount}),min(x,16),max(x,235))` });
     return paint(strip, window, (graph, pad) => {
       const [original, copy] = graph.fork(pad);
-      const soft = blurred(graph, copy, PLANES.luma, [{ x: sigma, y: sigma }], strip.rate);
+      const soft = blurred(graph, strip, copy, PLANES.luma, [{ x: sigma, y: sigma }]);
       return graph.chain([original, soft], addDetail);
     });
   },

@@ -1,6 +1,5 @@
 import { openSource } from "../../../analysis/open-source.ts";
-import type { Size } from "../../../core/geometry.ts";
-import { type Box, sizeText } from "../../../core/geometry.ts";
+import { type Box, type Size, sizeText } from "../../../core/geometry.ts";
 import { LIMITS } from "../../../core/limits.ts";
 import { Failure } from "../../../core/problem.ts";
 import { filter, pixelFormat } from "../../../media/filter.ts";
@@ -41,7 +40,14 @@ export async function stampOf(
 }
 
 async function openImage(path: string, context: Context): Promise<Source> {
-  const image = await openSource(context, await context.locate(path), context.task);
+  const image = await context
+    .locate(path)
+    .then((found) => openSource(context, found, context.task))
+    .catch((error: unknown) => {
+      if (error instanceof Failure)
+        throw new Failure(error.problem.code, error.message, { ...error.problem, field: "source" });
+      throw error;
+    });
   if (!isStill(image) && image.frames > 1) {
     const message = `${image.path} moves, but only its first frame is drawn. To play it, put it in overlays.`;
     context.warn("first_frame_only", message, { field: "source", value: path });
