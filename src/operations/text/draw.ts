@@ -25,7 +25,7 @@ export function draw(
   marksIn: (range: Range) => readonly Mark[] | Promise<readonly Mark[]>,
 ): Strip {
   return paint(strip, window, async (graph, pad, range) => {
-    const marks = (await marksIn(range)).filter((mark) => overlap(mark, range));
+    const marks = (await marksIn(range)).filter((mark) => overlap(mark, range) && areaOf([mark], strip.size));
     const area = areaOf(marks, strip.size);
     return area ? overlaid(graph, strip, pad, layerOf(graph, marks, area, range, strip.rate), area) : pad;
   });

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Box, Size } from "../../core/geometry.ts";
 import { LIMITS } from "../../core/limits.ts";
+import { Failure } from "../../core/problem.ts";
 import { lengthOf, type Range, toSeconds } from "../../core/time.ts";
 import { defineEffect } from "../definition.ts";
 import { anchor, anchorPoint, colour, fraction, pixels, point } from "../fields.ts";
@@ -33,6 +34,7 @@ type Values = z.output<z.ZodObject<typeof fields>>;
 
 /** In ems. */
 const OUTLINE_WIDTH = 0.07;
+const MOST_LINE_PIXELS = LIMITS.side ** 2;
 const TAB = "    ";
 
 export const textOverlay = defineEffect({
@@ -47,6 +49,7 @@ export const textOverlay = defineEffect({
     // Text may well move in from outside, so it need only fit at some moment.
     const moments = [0, ...(values.keyframes ?? []).map(({ time }) => Math.min(time, seconds))];
     const boxes = moments.map(keyframed(values)).map((pose) => textBox(lines, values, pose, strip.size));
+    checkDrawable(lines, values);
     warnIfOutside(context, boxes, strip.size);
     return draw(strip, window, (range) =>
       posesIn(values, window, range, strip.rate)
@@ -68,6 +71,15 @@ function linesOf(typeface: Typeface, text: string, limit: number): Line[] {
       lineOf(typeface, parts.join("").trimEnd(), isRightToLeft(paragraph)),
     ),
   );
+}
+
+/** libass draws a whole line in memory, however little of it is in the frame. */
+function checkDrawable(lines: readonly Line[], { font_size, keyframes = [] }: Values): void {
+  const size = font_size * Math.max(1, ...keyframes.map(({ scale = 1 }) => scale));
+  const value = Math.round(size * Math.max(1, ...lines.map(({ width }) => width)));
+  if (value * size <= MOST_LINE_PIXELS) return;
+  const message = `A line would be ${value} px long and ${size} px high, which is too large to draw. Lower font_size or scale, or break the line.`;
+  throw new Failure("limit_exceeded", message, { field: "font_size", value: font_size });
 }
 
 /** Where the lines lie. The anchor belongs to the padded box around them. */
