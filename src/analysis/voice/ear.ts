@@ -10,7 +10,7 @@ const SHORTEST_PERIOD = Math.floor(THIN_RATE / 400);
 const LONGEST_PERIOD = Math.ceil(THIN_RATE / 65);
 const COMPARED = 80;
 /** Sound has a pitch if it is this much like itself a period earlier. */
-const VOICED_LIKENESS = 0.6;
+const VOICED_LIKENESS = 0.5;
 /** Twice a period matches as well as one, so a longer period must match better by this factor. */
 const LONGER_PERIOD_HANDICAP = 1.1;
 

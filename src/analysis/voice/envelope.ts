@@ -21,7 +21,7 @@ export interface Envelope {
   readonly brightness: Uint16Array;
 }
 
-const VERSION = 1;
+const VERSION = 2;
 const BLOCK_BYTES = 1000 * TICK_SAMPLES * Float32Array.BYTES_PER_ELEMENT;
 const MOST_HELD = 16;
 

@@ -1,3 +1,5 @@
 import type { Operation } from "../definition.ts";
+import { removeFillers } from "./remove-fillers.ts";
+import { silenceRemoval } from "./silence-removal.ts";
 
-export const SPEECH_OPERATIONS: readonly Operation[] = [];
+export const SPEECH_OPERATIONS: readonly Operation[] = [silenceRemoval, removeFillers];

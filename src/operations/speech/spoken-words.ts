@@ -8,7 +8,7 @@ import type { Resources } from "../context.ts";
 import type { Passage, Strip } from "../strip/strip.ts";
 
 /** Seconds. */
-export interface Timed {
+interface Timed {
   start: number;
   end: number;
 }
@@ -28,7 +28,7 @@ const SLACK = 0.05;
 
 /** The words heard in a strip, on its own clock, in order and without overlaps. */
 export async function spokenWords(strip: Strip, resources: Pick<Resources, "transcriptOf">): Promise<Word[]> {
-  const words = await heardIn(strip, async (source) => (await resources.transcriptOf(source)).words);
+  const words = await heardIn(strip, async (source) => (await resources.transcriptOf(source)).words, 0.5);
   // Two voices may overlap in a transition or on two tracks. The later word then takes over.
   words.forEach((word, index) => {
     const next = words[index + 1];
@@ -41,11 +41,12 @@ export async function spokenWords(strip: Strip, resources: Pick<Resources, "tran
 
 /**
  * Copies of things that happen in the sources' sound, timed on the strip's clock and in order of their starts.
- * `itemsOf` gives them in order. One that is cut through counts if at least half of it is left.
+ * `itemsOf` gives them in order. One that is cut through counts if at least `leastShare` of it is left.
  */
 export async function heardIn<T extends Timed>(
   strip: Strip,
   itemsOf: (source: Source) => Promise<readonly T[]>,
+  leastShare: number,
 ): Promise<T[]> {
   const itemsByTrack = new Map<string, Promise<readonly T[]>>();
   const playings: Playing<T>[] = [];
@@ -67,7 +68,7 @@ export async function heardIn<T extends Timed>(
     }
   }
   return playings
-    .filter(({ item, played }) => played >= (item.end - item.start) / 2)
+    .filter(({ item, played }) => played >= leastShare * (item.end - item.start))
     .map(({ item, start, end }) => ({ ...item, start, end }))
     .sort((a, b) => a.start - b.start);
 }

@@ -1,0 +1,38 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { Findings } from "../../../src/core/findings.ts";
+import { unwatched } from "../../../src/core/task.ts";
+import { inputEnd } from "../../../src/core/time-map.ts";
+import { transcribe } from "../../../src/models/whisper/index.ts";
+import { applyOperation } from "../../../src/operations/apply.ts";
+import { scratchFolder } from "../../support/folders.ts";
+import { pcmOf } from "../../support/speech.ts";
+import { soundIn } from "../../support/strips.ts";
+import { testWorkshop } from "../../support/workshop.ts";
+
+const workshop = testWorkshop();
+
+/** What Whisper hears in a strip. */
+export async function transcriptIn(strip) {
+  const folder = scratchFolder();
+  await writeFile(join(folder, "sound"), (await soundIn(strip)).values);
+  const pcmFile = await pcmOf(folder, "-f", "f32le", "-ar", "48000", "-i", join(folder, "sound"));
+  return transcribe({ pcmFile }, workshop.settings, unwatched());
+}
+
+/** Applies operations to any strip whose sources all have this transcript. */
+export async function edited(original, transcript, ...operations) {
+  const resources = { ...workshop, task: unwatched(), transcriptOf: async () => transcript };
+  const findings = new Findings();
+  let strip = original;
+  for (const operation of operations)
+    ({ strip } = await applyOperation(strip, operation, "", resources, findings));
+  if (findings.errors.length > 0) throw new Error(JSON.stringify(findings.errors));
+  return strip;
+}
+
+/** The share of a stretch of the source, in seconds, that a strip still plays. */
+export function shareLeft(strip, { start, end }) {
+  const left = strip.heard().map((passage) => Math.min(end, inputEnd(passage)) - Math.max(start, passage.at));
+  return left.reduce((total, seconds) => total + Math.max(seconds, 0), 0) / (end - start);
+}
