@@ -12,6 +12,7 @@ const LEAST_CONTRAST = 6;
 const LEAST_GROWTH = 0.4;
 /** When the pictures on either side resemble each other this much, the light only dipped or flashed. */
 const SAME_PICTURE = 0.42;
+const BLACK = 25;
 const WHITE = 190;
 
 /** One side of a fade, from the bottom outwards. */
@@ -34,6 +35,8 @@ export function findFades(samples: readonly Sample[], end: number, fps: number):
     const rises = (slope: Slope): boolean =>
       (slope.at(-1)?.contrast ?? 0) > Math.max(LEAST_CONTRAST, bottom.contrast / DEEPEST_SHARE);
     if (isBlank(bottom) && floor.to - floor.from >= BLANK_SHOT_SECONDS * fps) {
+      // A clear sky or a bare wall is blank too, but nothing fades to it.
+      if (bottom.brightness > BLACK && bottom.brightness < WHITE) continue;
       if (rises(down)) fades.push({ from: from + 1, to: floor.from, at: floor.from });
       if (rises(up)) fades.push({ from: floor.to, to, at: floor.to });
     } else if (down.length === 0 || up.length === 0) {

@@ -17,7 +17,7 @@ export interface Shot extends Range {
   readonly signature: Signature;
 }
 
-const SHOTS_VERSION = 2;
+const SHOTS_VERSION = 3;
 const SHORTEST_SECONDS = 0.1;
 
 export function shotsKey(source: Source): Key {
@@ -27,7 +27,9 @@ export function shotsKey(source: Source): Key {
 /** The shots of a source, which tile its frames. A still is one shot. */
 export function findShots({ cache }: Workshop, source: Source, task: Task): Promise<Shot[]> {
   return cache.remember(shotsKey(source), task, async (shared) => {
-    const { transitions, moments } = await heavy(shared.signal, () => scan(cache, source, shared));
+    const { transitions, moments } = await heavy(shared.signal, () =>
+      cache.withScratch((folder) => scan(source, folder, shared)),
+    );
     const shortest = Math.max(1, toFrames(SHORTEST_SECONDS, source.rate));
     return shotsBetween(transitions, source.frames, shortest).map(({ from, to, clear }) => {
       // A shot may be nothing but black and a slow fade.

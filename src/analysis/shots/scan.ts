@@ -1,7 +1,6 @@
 import type { Task } from "../../core/task.ts";
 import { fpsOf, type Range } from "../../core/time.ts";
 import type { Source } from "../../media/source.ts";
-import type { Cache } from "../cache.ts";
 import { findJumps } from "./cuts.ts";
 import { Decoder } from "./decode.ts";
 import { findDissolves } from "./dissolves.ts";
@@ -22,22 +21,31 @@ const MARGIN_SECONDS = 4;
 /** Skipped frames make movement look faster, so a cut may at first seem this much weaker than it is. */
 const SUSPECT_STRENGTH = 0.55;
 
-/** Decodes a source once for all that is known of its picture. */
-export async function scan(cache: Cache, source: Source, task: Task): Promise<Scan> {
+/** Decodes a source once for all that is known of its picture. `folder` is a scratch folder. */
+export async function scan(source: Source, folder: string, task: Task): Promise<Scan> {
   const fps = fpsOf(source.rate);
   const margin = MARGIN_SECONDS * fps;
-  const decoder = new Decoder(cache, source, task.signal);
+  const decoder = new Decoder(source, folder, task.signal);
   const found: Scan = { transitions: [], moments: [] };
   let samples: Sample[] = [];
   let judged = 0;
 
   const judgeUpTo = async (to: number, end: number): Promise<void> => {
     const stretch = { from: judged, to };
-    const gaps = findJumps(samples, fps)
-      .filter(({ strength, after }) => strength >= SUSPECT_STRENGTH && after.frame >= judged)
-      .map(({ before, after }) => ({ from: before.frame, to: after.frame }));
-    samples = [...samples, ...(await decoder.fill(gaps))].sort((a, b) => a.frame - b.frame);
-    const transitions = findTransitions(samples, end, fps);
+    let jumps = findJumps(samples, fps);
+    const suspects = jumps.filter(
+      ({ strength, after }) => strength >= SUSPECT_STRENGTH && after.frame >= judged,
+    );
+    const skipped = await decoder.fill(
+      suspects.map(({ before, after }) => ({ from: before.frame, to: after.frame })),
+    );
+    if (skipped.length > 0) {
+      samples = [...samples, ...skipped].sort((a, b) => a.frame - b.frame);
+      jumps = findJumps(samples, fps);
+    }
+    const cuts = jumps.filter(({ strength }) => strength >= 1).map(({ after }) => cutBefore(after.frame));
+    const fades = findFades(samples, end, fps);
+    const transitions = [...cuts, ...fades, ...findDissolves(samples, [...cuts, ...fades], fps)];
     found.transitions.push(...transitions.filter(({ at }) => holds(stretch, at)));
     found.moments.push(...momentsOf(samples, transitions, fps).filter(({ frame }) => holds(stretch, frame)));
     // A sample stays on screen until the next, however long ago it began.
@@ -50,22 +58,14 @@ export async function scan(cache: Cache, source: Source, task: Task): Promise<Sc
     judged = to;
   };
 
-  await decoder.skim(async (sample) => {
+  for await (const sample of decoder.skim()) {
     samples.push(sample);
     task.report(sample.frame / source.frames, "finding shots");
     const settled = Math.floor(sample.frame - margin);
     if (settled - judged >= STRETCH_SECONDS * fps) await judgeUpTo(settled, sample.frame + 1);
-  });
+  }
   await judgeUpTo(Infinity, source.frames);
   return found;
-}
-
-function findTransitions(samples: readonly Sample[], end: number, fps: number): Transition[] {
-  const cuts = findJumps(samples, fps).flatMap(({ strength, after }) =>
-    strength >= 1 ? cutBefore(after.frame) : [],
-  );
-  const fades = findFades(samples, end, fps);
-  return [...cuts, ...fades, ...findDissolves(samples, [...cuts, ...fades], fps)];
 }
 
 function holds({ from, to }: Range, frame: number): boolean {
