@@ -5,7 +5,7 @@ import { readBlocks } from "../media/run.ts";
 import type { SoundTrack, Source } from "../media/source.ts";
 import type { Heard } from "../models/sound-classes/classify.ts";
 import { openSoundClassifier, SOUND_MODEL } from "../models/sound-classes/index.ts";
-import { PATCH } from "../models/sound-classes/yamnet.ts";
+import { PATCH } from "../models/sound-classes/patch.ts";
 import type { Key } from "./cache.ts";
 import type { Workshop } from "./workshop.ts";
 

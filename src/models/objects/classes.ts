@@ -1,3 +1,6 @@
+import { Failure } from "../../core/problem.ts";
+import { suggest } from "../../core/suggest.ts";
+
 /** The 80 COCO classes, each with the number that the detector gives it. COCO skips some numbers. */
 export const COCO_CLASSES: ReadonlyMap<string, number> = new Map(
   [
@@ -18,6 +21,24 @@ export const COCO_CLASSES: ReadonlyMap<string, number> = new Map(
     numbered(84, "book, clock, vase, scissors, teddy bear, hair drier, toothbrush"),
   ].flat(),
 );
+
+/** As the PASCAL VOC data set spells them, which many detectors follow. */
+const OTHER_NAMES: ReadonlyMap<string, string> = new Map([
+  ["motorbike", "motorcycle"],
+  ["aeroplane", "airplane"],
+  ["sofa", "couch"],
+  ["pottedplant", "potted plant"],
+  ["diningtable", "dining table"],
+  ["tvmonitor", "tv"],
+]);
+
+export function cocoClassNamed(typed: string): string {
+  const lower = typed.trim().toLowerCase();
+  const name = OTHER_NAMES.get(lower) ?? lower;
+  if (COCO_CLASSES.has(name)) return name;
+  const message = `The detector knows no class "${typed}". ${suggest(typed, [...COCO_CLASSES.keys()])}`;
+  throw new Failure("schema_invalid", message, { field: "class_filter", value: typed });
+}
 
 function numbered(first: number, names: string): [string, number][] {
   return names.split(", ").map((name, index) => [name, first + index]);

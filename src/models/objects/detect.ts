@@ -5,10 +5,13 @@ import { Safetensors } from "../onnx/safetensors.ts";
 import { calibrate } from "./calibrate.ts";
 import { COCO_CLASSES } from "./classes.ts";
 import { type Detection, type PictureToSearch, withoutDuplicates } from "./detection.ts";
-import { buildDetr, positionsFor } from "./detr.ts";
+import { buildDetr } from "./detr.ts";
+import { positionsFor } from "./positions.ts";
 import { rgbOf } from "./yuv.ts";
 
-const LEAST_SCORE = 0.05;
+/** DETR is overconfident: below odds of about 0.85 it is often wrong. This power makes those a score of a half. */
+const MODESTY = 4;
+const LEAST_SCORE = 0.02;
 const MOST_OVERLAP = 0.6;
 
 /** Turns the published weights into an ONNX file. */
@@ -35,7 +38,7 @@ export async function detect({ runtime, modelPath, size, pixels }: PictureToSear
       .map(([label, number]) => ({ label, score: odds[guess * classes + number] ?? 0 }))
       .reduce((best, other) => (other.score > best.score ? other : best));
     const [centreX = 0, centreY = 0, width = 0, height = 0] = boxes.subarray(4 * guess);
-    return { label, score, x: centreX - width / 2, y: centreY - height / 2, width, height };
+    return { label, score: score ** MODESTY, x: centreX - width / 2, y: centreY - height / 2, width, height };
   });
   return withoutDuplicates(
     likeliest.filter(({ score }) => score >= LEAST_SCORE),

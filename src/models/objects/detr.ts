@@ -1,16 +1,12 @@
-import type { Size } from "../../core/geometry.ts";
 import type { Value } from "../onnx/graph.ts";
 import { Network, type Weights } from "../onnx/layers.ts";
-import type { Tensor } from "../onnx/model.ts";
 import { byteArithmetic, type Extent } from "./byte-arithmetic.ts";
+import { WIDTH } from "./positions.ts";
 import { resnet } from "./resnet.ts";
 
 const RESNET_WIDTH = 2048;
-const WIDTH = 256;
 const HEADS = 8;
 const LAYERS = 6;
-/** The pixels along a side of each cell that the transformer sees. */
-export const CELL = 32;
 
 /** What a layer attends to: its keys are told their positions, and its values are not. */
 interface Attended {
@@ -80,25 +76,4 @@ function attend(net: Network, from: Attended, to: Attended, name: string): Value
 function feedForward(net: Network, input: Value, name: string): Value {
   const change = net.linear(net.op("Relu", [net.linear(input, `${name}.fc1`)]), `${name}.fc2`);
   return net.layerNorm(net.op("Add", [input, change]), `${name}.final_layer_norm`);
-}
-
-/** Each cell's row and then its column, as sines and cosines of many wavelengths. */
-export function positionsFor(size: Size): Tensor {
-  const [rows, columns] = [Math.ceil(size.height / CELL), Math.ceil(size.width / CELL)];
-  const wavesAlong = (count: number): Float32Array[] =>
-    Array.from({ length: count }, (_, place) =>
-      new Float32Array(WIDTH / 2).map((_, axis) => {
-        const angle = (2 * Math.PI * (place + 1)) / count / 10_000 ** ((4 * Math.floor(axis / 2)) / WIDTH);
-        return axis % 2 === 0 ? Math.sin(angle) : Math.cos(angle);
-      }),
-    );
-  const data = new Float32Array(rows * columns * WIDTH);
-  const across = wavesAlong(columns);
-  for (const [row, rowWaves] of wavesAlong(rows).entries()) {
-    for (const [column, columnWaves] of across.entries()) {
-      data.set(rowWaves, (row * columns + column) * WIDTH);
-      data.set(columnWaves, (row * columns + column + 0.5) * WIDTH);
-    }
-  }
-  return { data, shape: [1, rows * columns, WIDTH] };
 }

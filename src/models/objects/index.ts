@@ -1,4 +1,6 @@
 import { join } from "node:path";
+import { areaOf, type Size } from "../../core/geometry.ts";
+import { clamp } from "../../core/numbers.ts";
 import type { Settings } from "../../core/settings.ts";
 import type { Task } from "../../core/task.ts";
 import { shippedFile } from "../../media/shipped.ts";
@@ -7,6 +9,7 @@ import { installOnce } from "../install.ts";
 import { ensureRuntime } from "../runtime.ts";
 import { ModelWorker } from "../worker.ts";
 import type { Detector } from "./detection.ts";
+import { CELL } from "./positions.ts";
 
 const WEIGHTS: HubFile = {
   repo: "facebook/detr-resnet-50",
@@ -17,6 +20,16 @@ const WEIGHTS: HubFile = {
 
 /** The file that is built from the weights. Raise its number when the graph changes. */
 export const OBJECT_MODEL_NAME = "detr-resnet-50-1.onnx";
+
+const MOST_CELLS_A_SIDE = 64;
+
+/** A size of about `area` pixels and much the shape of `frame`, in whole cells. */
+export function objectPictureSize(frame: Size, area: number): Size {
+  const factor = Math.sqrt(area / areaOf(frame));
+  const inCells = (side: number): number =>
+    CELL * clamp(Math.round((side * factor) / CELL), 1, MOST_CELLS_A_SIDE);
+  return { width: inCells(frame.width), height: inCells(frame.height) };
+}
 
 const worker = new ModelWorker<typeof import("./detect.ts")>(shippedFile("dist/models/objects/detect.js"));
 

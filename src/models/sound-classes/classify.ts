@@ -3,8 +3,9 @@ import { readFileSync } from "node:fs";
 import { messageOf } from "../../core/problem.ts";
 import { type Model, openModel, unusableModel } from "../onnx/model.ts";
 import { SOUND_LABELS } from "./labels.ts";
+import { PATCH } from "./patch.ts";
 import { readClassNames, readLayers } from "./tflite.ts";
-import { buildYamnet, PATCH } from "./yamnet.ts";
+import { buildYamnet } from "./yamnet.ts";
 
 export interface SoundToClassify {
   runtime: string;

@@ -1,8 +1,6 @@
 import { Graph, type Value } from "../onnx/graph.ts";
+import { PATCH } from "./patch.ts";
 import type { Layer, StoredTensor } from "./tflite.ts";
-
-/** YAMNet hears mono sound in patches of 0.975 s. */
-export const PATCH = { sampleRate: 16_000, samples: 15_600 };
 
 const WINDOW = 400;
 const HOP = 160;

@@ -71,7 +71,11 @@ export const faceCrop = defineTransform({
       .describe(
         "With no face in view: stay put (until it has been gone for up to half a minute), keep the middle, or show the whole frame between bars.",
       ),
-    detection_interval: z.int().min(1).default(3).describe("Frames from one search for faces to the next."),
+    detection_interval: z
+      .int()
+      .min(1)
+      .default(3)
+      .describe("Frames from one search for faces to the next, where they move."),
   },
   example: { target_aspect: [9, 16] },
   changes: "size",

@@ -1,4 +1,5 @@
 import type { Operation } from "../definition.ts";
 import { faceCrop } from "./face-crop.ts";
+import { objectDetectionOverlay } from "./object-detection-overlay.ts";
 
-export const TRACKING_OPERATIONS: readonly Operation[] = [faceCrop];
+export const TRACKING_OPERATIONS: readonly Operation[] = [faceCrop, objectDetectionOverlay];

@@ -2,8 +2,8 @@ import { areaOf, type Box } from "../../core/geometry.ts";
 import { sum } from "../../core/numbers.ts";
 import { lengthOf, type Range } from "../../core/time.ts";
 import { SURE_FACE_SCORE } from "../../models/faces/index.ts";
+import type { Look } from "./examine.ts";
 import { type Track, tracksIn } from "./tracks.ts";
-import type { Look } from "./watch.ts";
 
 /** A part of a shot with one face to follow, or none. */
 export interface Take extends Range {

@@ -1,7 +1,7 @@
 import { firstIndex, sum } from "../../core/numbers.ts";
 import type { Range } from "../../core/time.ts";
 import { type Detection, overlapOf } from "../../models/objects/detection.ts";
-import type { Look } from "./watch.ts";
+import type { Look } from "./examine.ts";
 
 export interface Sighting extends Detection {
   readonly frame: number;
@@ -58,6 +58,11 @@ function likeness(a: Detection, b: Detection, reach: number): number {
   const down = (a.y + a.height / 2 - b.y - b.height / 2) / Math.min(a.height, b.height);
   const nearness = 1 - Math.hypot(across, down) / reach;
   return a.label === b.label && nearness > 0 ? nearness + overlapOf(a, b) : 0;
+}
+
+/** How sure the detector is of a track as a whole. */
+export function scoreOf({ sightings }: Track): number {
+  return sum(sightings.map(({ score }) => score)) / sightings.length;
 }
 
 /** Where a track is on any frame: between sightings it moves evenly, and beyond them it stays put. */
