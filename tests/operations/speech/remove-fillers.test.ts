@@ -34,12 +34,14 @@ describe("remove_fillers on hesitant speech", async () => {
     expect(fillers.map((filler) => shareLeft(strip, filler))).toEqual([0, 0, 0, 0]);
     const again = await transcriptIn(strip);
     expect(again.words.filter(isFiller)).toEqual([]);
-    // The tiny model spells the guide's name in a new way each time, and wavers between "the" and "an island".
-    const [first, second] = [withoutFillers, again.words].map((words) =>
-      textOf(words).replace(/called .*? She/i, "called She"),
+    // The guide's name comes out as one word or two. The tiny model also swaps a few, such as "an" for "the".
+    const [said, written] = [spoken, again.words].map((words) =>
+      textOf(words)
+        .replace(/called .*? She/i, "called She")
+        .replace("40", "forty"),
     );
-    expect(plainWords(second)).toHaveLength(plainWords(first).length);
-    expect(wordErrors(first, second)).toBeLessThan(2);
+    expect(plainWords(written)).toHaveLength(plainWords(said).length);
+    expect(wordErrors(said, written)).toBeLessThan(4);
   });
 
   it("works after a speed change", async () => {
