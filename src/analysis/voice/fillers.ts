@@ -1,6 +1,6 @@
 import { quantile } from "../../core/numbers.ts";
 import type { Transcript, Word } from "../../core/speech.ts";
-import { eachFrame, lengthOf, type Range } from "../../core/time.ts";
+import { eachFrame, lengthOf, overlap, type Range } from "../../core/time.ts";
 import { type Envelope, TICKS_PER_SECOND } from "./envelope.ts";
 import { levelAt, runsIn, toTicks } from "./quiet.ts";
 
@@ -46,33 +46,38 @@ const NEIGHBOURS = 4;
 
 /** A transcript's words with the fillers marked, and those that only the sound shows put in, without text. */
 export function withFillers(envelope: Envelope, { language, words }: Transcript): MarkedWord[] {
-  const marked: MarkedWord[] = [];
-  for (let index = 0; index <= words.length; index++) {
-    const [before, word, after] = [words[index - 1], words[index], words[index + 1]];
-    const fillersUpTo = (next: Word | undefined): Range[] => {
-      const gap = {
-        from: toTicks(before?.end ?? 0),
-        to: next ? toTicks(next.start) : envelope.audible.length,
-      };
-      const sounds = loneSoundsIn(envelope, gap).filter(
-        ({ from, to }) => (before && from - gap.from < FARTHEST) || (next && gap.to - to < FARTHEST),
-      );
-      const near = sounds.length > 0 ? words.slice(Math.max(index - NEIGHBOURS, 0), index + NEIGHBOURS) : [];
-      return sounds.filter((sound) => soundsLikeFiller(envelope, sound, near.flatMap(ticksOf)));
-    };
-    for (const { from, to } of fillersUpTo(word)) {
-      marked.push({ text: "", start: from / TICKS_PER_SECOND, end: to / TICKS_PER_SECOND, isFiller: true });
-    }
-    if (!word) break;
-    const spelling = word.text.toLowerCase().replace(/^[\s\p{P}]+|\p{P}+$/gu, "");
-    const isWritten = WRITTEN.test(spelling) && !TRUE_WORDS[spelling]?.includes(language ?? "");
-    const isHeard =
-      language === "en" &&
-      DOUBTFUL.test(spelling) &&
-      fillersUpTo(after).some(({ from, to }) => from < toTicks(word.end) && to > toTicks(word.start));
-    marked.push({ ...word, isFiller: isWritten || isHeard });
-  }
-  return marked;
+  const unwrittenBefore = (index: number): MarkedWord[] =>
+    heardBetween(envelope, words, index - 1, index).map(({ from, to }) => ({
+      text: "",
+      start: from / TICKS_PER_SECOND,
+      end: to / TICKS_PER_SECOND,
+      isFiller: true,
+    }));
+  const isFiller = ({ text, start, end }: Word, index: number): boolean => {
+    const spelling = text.toLowerCase().replace(/^[\s\p{P}]+|\p{P}+$/gu, "");
+    if (WRITTEN.test(spelling)) return !TRUE_WORDS[spelling]?.includes(language ?? "");
+    if (language !== "en" || !DOUBTFUL.test(spelling)) return false;
+    const own = { from: toTicks(start), to: toTicks(end) };
+    return heardBetween(envelope, words, index - 1, index + 1).some((sound) => overlap(sound, own));
+  };
+  return [
+    ...words.flatMap((word, index) => [
+      ...unwrittenBefore(index),
+      { ...word, isFiller: isFiller(word, index) },
+    ]),
+    ...unwrittenBefore(words.length),
+  ];
+}
+
+/** The ticks that sound like fillers between two words, either of which may lie beyond the transcript's ends. */
+function heardBetween(envelope: Envelope, words: readonly Word[], earlier: number, later: number): Range[] {
+  const [before, after] = [words[earlier], words[later]];
+  const gap = { from: toTicks(before?.end ?? 0), to: after ? toTicks(after.start) : envelope.audible.length };
+  return loneSoundsIn(envelope, gap).filter((sound) => {
+    const isNear = (before && sound.from - gap.from < FARTHEST) || (after && gap.to - sound.to < FARTHEST);
+    const neighbours = words.slice(Math.max(later - NEIGHBOURS, 0), later + NEIGHBOURS);
+    return isNear && soundsLikeFiller(envelope, sound, neighbours.flatMap(ticksOf));
+  });
 }
 
 function ticksOf({ start, end }: Word): number[] {

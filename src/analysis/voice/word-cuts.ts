@@ -16,28 +16,25 @@ export interface Margins {
 const KEPT: Margins = { lead: 0.12, tail: 0.2 };
 export const REMOVED: Margins = { lead: 0.5, tail: 0.5 };
 
-/** The source's frames that play `words[from]` to `words[to]`, with a breath of quiet at each end. */
-export async function keptWords(
+/** Finds a source's frames for `words[from]` to `words[to]`, with both ends in the quiet beside them. */
+type WordCut = (
   workshop: Workshop,
   source: Source,
   words: readonly Word[],
   from: number,
   to: number,
   task: Task,
-): Promise<Range> {
-  return framesAround(await envelopeOf(workshop, source, task), source, words, from, to, KEPT);
-}
+) => Promise<Range>;
 
-/** The source's frames to drop so that `words[from]` to `words[to]` go, and one natural pause is left. */
-export async function removedWords(
-  workshop: Workshop,
-  source: Source,
-  words: readonly Word[],
-  from: number,
-  to: number,
-  task: Task,
-): Promise<Range> {
-  return framesAround(await envelopeOf(workshop, source, task), source, words, from, to, REMOVED);
+/** The frames that play the words, with a breath of quiet at each end. */
+export const keptWords: WordCut = cutWith(KEPT);
+
+/** The frames to drop so that the words go, and one natural pause is left. */
+export const removedWords: WordCut = cutWith(REMOVED);
+
+function cutWith(margins: Margins): WordCut {
+  return async (workshop, source, words, from, to, task) =>
+    framesAround(await envelopeOf(workshop, source, task), source, words, from, to, margins);
 }
 
 export function framesAround(

@@ -21,7 +21,7 @@ const secondsOf = async (cut, words, from, to, file = source) => {
   return [range.from / 30, range.to / 30];
 };
 
-describe.each([keptWords, removedWords])("%o", (cut) => {
+describe.each(Object.entries({ keptWords, removedWords }))("%s", (_, cut) => {
   it.each([-0.05, 0, 0.05])("cuts in the quiet when the transcript is %f s off", async (error) => {
     for (const [n, [start, end]] of TRUE_TIMES.entries()) {
       const [from, to] = await secondsOf(cut, transcribed(error), n, n);
