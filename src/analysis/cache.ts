@@ -76,27 +76,31 @@ export class Cache {
 
   /**
    * Puts a stored file at `path`, in a scratch folder, or has `make` write it there and stores it.
-   * The two are links to one file, so eviction cannot take it from the caller. Returns whether it was stored.
+   * The two are links to one file, so eviction cannot take it from the caller.
    */
-  async rememberFile(key: Key, path: string, make: () => Promise<void>): Promise<boolean> {
+  async rememberFile<T>(
+    key: Key,
+    path: string,
+    make: () => Promise<T>,
+  ): Promise<{ value: T; stored: boolean }> {
     const stored = this.#filePath(digest(key));
-    const expected = this.get<string>(key);
+    const expected = this.get<{ hash: string; value: T }>(key);
     if (expected !== undefined) {
       const found = await link(stored, path).then(
         () => hashFile(path),
         () => undefined,
       );
-      if (found?.hash === expected) return true;
+      if (found?.hash === expected.hash) return { value: expected.value, stored: true };
       await rm(path, { force: true });
     }
-    await make();
+    const value = await make();
     const { hash, bytes } = await hashFile(path);
-    this.set(key, hash, bytes);
+    this.set(key, { hash, value }, bytes);
     await mkdir(join(this.#folder, "files"), { recursive: true });
     await rm(stored, { force: true });
     // Another render may have stored its own in between; the hash tells them apart.
     if (bytes <= this.#maxBytes) await link(path, stored).catch(() => {});
-    return false;
+    return { value, stored: false };
   }
 
   /** Runs `work` with an empty folder that is removed afterwards. */

@@ -24,6 +24,11 @@ export class Findings {
     this.warnings.push(problem(code, message, facts));
   }
 
+  /** Records a change that was made, though nothing was wrong. */
+  note(change: Repair): void {
+    this.repairs.push(change);
+  }
+
   /** Records a value that has one right replacement, and returns that replacement. */
   repair<T>(
     code: string,

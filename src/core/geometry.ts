@@ -34,6 +34,12 @@ export function evenSize(size: Size): Size {
   return { width: Math.max(2, floorEven(size.width)), height: Math.max(2, floorEven(size.height)) };
 }
 
+/** The sides that are asked for, with any that is missing in proportion to `shape`. */
+export function completeSize({ width, height }: Partial<Size>, shape: Size): Size {
+  if (width) return { width, height: height ?? nearestEven((width * shape.height) / shape.width) };
+  return height ? { width: nearestEven((height * shape.width) / shape.height), height } : evenSize(shape);
+}
+
 function scaled(size: Size, factor: number): Size {
   return { width: nearestEven(size.width * factor), height: nearestEven(size.height * factor) };
 }

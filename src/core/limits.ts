@@ -10,4 +10,5 @@ export const LIMITS = {
   minSpeed: 0.01,
   maxSpeed: 100,
   textLength: 5000,
+  filesPerFolder: 2000,
 } as const;

@@ -5,8 +5,9 @@ export function suggest(typed: string, known: readonly string[]): string {
   const lower = typed.toLowerCase();
   const nearest = closest(lower, known);
   const related = known.find(
-    (name) => lower.length > 2 && name.length > 2 && (name.includes(lower) || lower.includes(name)),
+    (name) =>
+      name.length > 2 && lower.length > 2 && (name.includes(lower.slice(0, 4)) || lower.includes(name)),
   );
-  const guess = nearest && distance(lower, nearest) <= Math.max(1, lower.length / 3) ? nearest : related;
+  const guess = nearest && distance(lower, nearest) <= lower.length / 2.5 ? nearest : related;
   return guess ? `Did you mean "${guess}"?` : `Use one of: ${known.join(", ")}.`;
 }

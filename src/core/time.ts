@@ -78,6 +78,17 @@ export function cutAt(range: Range, points: Iterable<number>): Range[] {
   return starts.map((from, index) => ({ from, to: starts[index + 1] ?? range.to }));
 }
 
+/** What is left of a range when others, in any order, are taken out. */
+export function without(range: Range, removed: readonly Range[]): Range[] {
+  const left: Range[] = [];
+  let from = range.from;
+  for (const gap of removed.toSorted((a, b) => a.from - b.from)) {
+    left.push({ from, to: Math.min(gap.from, range.to) });
+    from = Math.max(from, gap.to);
+  }
+  return [...left, { from, to: range.to }].filter((part) => part.from < part.to);
+}
+
 /** One value for each frame of a range. */
 export function eachFrame<T>(range: Range, value: (frame: number) => T): T[] {
   return Array.from({ length: lengthOf(range) }, (_, index) => value(range.from + index));

@@ -74,8 +74,8 @@ export function inputChain(source: Source, range: Range, reading: Reading, attac
   return { input, stream: picture.stream, filters };
 }
 
-/** A time to seek to, such that decoding starts on the keyframe before `frame`. */
-function seekTime(source: Source, { keyframeTimes }: Picture, frame: number): number {
+/** A time to seek to, such that decoding starts on the keyframe before `frame`, or an earlier one. */
+export function seekTime(source: Source, { keyframeTimes }: Picture, frame: number): number {
   const time = toSeconds(frame + 0.25, source.rate);
   const index = firstIndex(keyframeTimes, (keyframe) => keyframe > time) - 1;
   if (index <= 0) return 0;

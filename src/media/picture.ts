@@ -18,12 +18,18 @@ const MATRICES: Record<string, string> = {
   bt2020c: "bt2020",
 };
 
+interface Clock {
+  zero: number;
+  rate: Rate;
+  steady: boolean;
+}
+
 /** Describes a video stream as a player would show it. */
 export async function describePicture(
   path: string,
   stream: Stream,
   packets: Packets,
-  clock: { zero: number; rate: Rate; steady: boolean },
+  clock: Clock,
   signal: AbortSignal,
 ): Promise<Picture> {
   if (stream.side_data_list.some((data) => data.dv_profile === 5)) {
@@ -46,9 +52,32 @@ export async function describePicture(
     colour: colourOf(stream),
     firstFrame: frameAt(packets.times[0]),
     lastFrame: frameAt(packets.times.at(-1)),
-    keyframeTimes: packets.keyframeTimes.map((time) => time - clock.zero).sort((a, b) => a - b),
+    keyframeTimes: packets.stored
+      .filter(({ key }) => key)
+      .map(({ time }) => time - clock.zero)
+      .sort((a, b) => a - b),
+    cleanCuts: stream.codec_name === "h264" ? cleanCuts(packets, clock) : [],
     decoderHints: await decoderHints(path, stream, signal),
   };
+}
+
+/**
+ * A cut before a packet is clean if all earlier packets are shown before all later ones. Between two such
+ * cuts that start on a keyframe, the packets are just those frames.
+ */
+function cleanCuts({ stored }: Packets, { zero, rate }: Clock): number[] {
+  const earliestFrom = stored.map(({ time }) => time);
+  for (let index = stored.length - 2; index >= 0; index--) {
+    earliestFrom[index] = Math.min(earliestFrom[index] ?? 0, earliestFrom[index + 1] ?? 0);
+  }
+  const cuts: number[] = [];
+  let latest = -Infinity;
+  stored.forEach(({ time, key, hidden }, index) => {
+    if (key && !hidden && time > latest && time === earliestFrom[index])
+      cuts.push(toFrames(time - zero, rate));
+    latest = Math.max(latest, time);
+  });
+  return [...cuts, toFrames(latest - zero, rate) + 1];
 }
 
 /** Old x264 wrote 4:4:4 with a bug, which the decoder allows for only if it sees the first frame's banner. */

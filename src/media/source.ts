@@ -47,6 +47,8 @@ export interface Picture {
   firstFrame: number;
   lastFrame: number;
   keyframeTimes: number[];
+  /** For H.264 on the grid: the frames before which it can be cut without decoding, its end included. */
+  cleanCuts: number[];
   /** Input options without which the stream decodes wrongly after a seek. */
   decoderHints: string[];
 }

@@ -51,6 +51,7 @@ export async function probeStill(path: string): Promise<Media | undefined> {
       firstFrame: 0,
       lastFrame: 0,
       keyframeTimes: [0],
+      cleanCuts: [],
       decoderHints: [],
     },
     sound: null,

@@ -71,9 +71,10 @@ function causeIn(log: string): string {
 export interface Packets {
   start: number;
   end: number;
-  /** When each frame is shown, in order, and which are keyframes. Kept for one stream only. */
+  /** When each frame is shown, in order. This and what follows are kept for one stream only. */
   times: number[];
-  keyframeTimes: number[];
+  /** Every packet in decoding order. */
+  stored: { time: number; key: boolean; hidden: boolean }[];
 }
 
 /** What a file really holds, by stream, since headers lie about durations and rates. */
@@ -94,17 +95,22 @@ export async function readPackets(
       start: Infinity,
       end: -Infinity,
       times: [],
-      keyframeTimes: [],
+      stored: [],
     };
     streams.set(Number(stream), packets);
     const isPicture = Number(stream) === pictureStream;
-    if (isPicture && flags.includes("K")) packets.keyframeTimes.push(time);
-    // An edit list hides this packet, though a decoder may need it.
-    if (flags.includes("D")) return;
-    if (isPicture) packets.times.push(time);
+    // An edit list hides a packet that is flagged D, though a decoder may need it.
+    const hidden = flags.includes("D");
+    if (isPicture) packets.stored.push({ time, key: flags.includes("K"), hidden });
+    if (hidden) return;
     packets.start = Math.min(packets.start, time);
     packets.end = Math.max(packets.end, time + (Number(duration) || 0));
   });
-  for (const packets of streams.values()) packets.times.sort((a, b) => a - b);
+  for (const packets of streams.values()) {
+    packets.times = packets.stored
+      .filter(({ hidden }) => !hidden)
+      .map(({ time }) => time)
+      .sort((a, b) => a - b);
+  }
   return { streams, endsEarly: /partial file|ended prematurely/.test(log) };
 }

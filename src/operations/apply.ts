@@ -1,10 +1,12 @@
 import type { Findings } from "../core/findings.ts";
 import { sizeText } from "../core/geometry.ts";
+import { readInput } from "../core/input.ts";
 import { LIMITS } from "../core/limits.ts";
 import { Failure } from "../core/problem.ts";
 import type { OperationSpec } from "../timeline/timeline.ts";
 import type { Context, Resources } from "./context.ts";
-import { operationNamed } from "./registry.ts";
+import type { Operation } from "./definition.ts";
+import { operationNamed, unknownOperation } from "./registry.ts";
 import { type Strip, secondsOf } from "./strip/strip.ts";
 
 export interface Applied {
@@ -22,7 +24,9 @@ export async function applyOperation(
   findings: Findings,
 ): Promise<Applied> {
   const place = { location, op: original.op };
-  let spec = original;
+  const checked = readOperation(original, location, findings);
+  if (!checked) return { strip, spec: original };
+  let { spec } = checked;
   const context: Context = {
     ...resources,
     warn: (code, message, facts) => findings.warn(code, message, { ...facts, ...place }),
@@ -32,9 +36,24 @@ export async function applyOperation(
     },
   };
   const applied = await findings.attempt(place, async () =>
-    withinLimits(await operationNamed(original.op).apply(strip, original, context)),
+    withinLimits(await checked.operation.apply(strip, checked.spec, context)),
   );
   return { strip: applied ?? strip, spec };
+}
+
+/** Checks an operation's name and fields, and fills in its defaults. */
+export function readOperation(
+  spec: OperationSpec,
+  location: string,
+  findings: Findings,
+): { operation: Operation; spec: OperationSpec } | undefined {
+  const operation = operationNamed(spec.op);
+  if (!operation) {
+    findings.refuse("schema_invalid", unknownOperation(spec.op), { location, field: "op", value: spec.op });
+    return undefined;
+  }
+  const values = readInput(operation.schema, spec, findings, { location, op: spec.op });
+  return values && { operation, spec: { op: spec.op, ...values } };
 }
 
 function withField(target: unknown, [key = "", ...rest]: string[], value: unknown): Record<string, unknown> {

@@ -1,5 +1,5 @@
-import { Failure } from "../core/problem.ts";
 import { suggest } from "../core/suggest.ts";
+import type { OperationSpec } from "../timeline/timeline.ts";
 import type { Operation } from "./definition.ts";
 import { EFFECTS } from "./effects/index.ts";
 import { SPEECH_OPERATIONS } from "./speech/index.ts";
@@ -17,9 +17,15 @@ export const OPERATIONS: readonly Operation[] = [
 
 const BY_NAME = new Map(OPERATIONS.map((operation) => [operation.name, operation]));
 
-export function operationNamed(name: string): Operation {
-  const operation = BY_NAME.get(name);
-  if (operation) return operation;
-  const message = `There is no operation "${name}". ${suggest(name, [...BY_NAME.keys()])}`;
-  throw new Failure("schema_invalid", message, { field: "op", value: name });
+export function operationNamed(name: string): Operation | undefined {
+  return BY_NAME.get(name);
+}
+
+export function unknownOperation(name: string): string {
+  return `There is no operation "${name}". ${suggest(name, [...BY_NAME.keys()])}`;
+}
+
+/** Whether any of the operations may change the size, or the frame rate. */
+export function changes(specs: readonly OperationSpec[], what: Operation["changes"]): boolean {
+  return specs.some(({ op }) => BY_NAME.get(op)?.changes === what);
 }

@@ -9,14 +9,31 @@ export interface Timeline {
   readonly tracks: readonly Track[];
   /** Applied to the composed tracks. */
   readonly programme: readonly OperationSpec[];
+  readonly music?: Music;
   readonly output: Output;
 }
 
 /** How the programme is delivered. What is left out stays as the programme's operations leave it. */
 export interface Output {
-  readonly size?: Size;
+  readonly width?: number;
+  readonly height?: number;
   readonly rate?: Rate;
   readonly fit: Fit;
+  /** In LUFS. */
+  readonly loudness?: number;
+}
+
+/** Plays under the whole programme, after its operations. Times are seconds. */
+export interface Music {
+  readonly source: Source;
+  readonly gain: number;
+  readonly loop: boolean;
+  readonly fadeIn: number;
+  readonly fadeOut: number;
+  /** The share of its level that it gives up under speech. */
+  readonly duck: number;
+  readonly duckAttack: number;
+  readonly duckRelease: number;
 }
 
 export interface Track {
@@ -32,6 +49,8 @@ export interface Clip {
   /** Where on the canvas it goes, in fractions, if not all over it. */
   readonly region?: Box;
   readonly transition?: Transition;
+  /** A multiplier for its sound. */
+  readonly volume: number;
 }
 
 /** What a clip plays, before it is fitted to a canvas. */
@@ -41,6 +60,8 @@ export interface Material {
   readonly source: Source;
   /** Frames at the source's rate. */
   readonly range: Range;
+  /** Parts of the range to leave out. */
+  readonly removed: readonly Range[];
   readonly operations: readonly OperationSpec[];
 }
 
@@ -56,6 +77,24 @@ export interface Transition {
   /** Whether the sound crosses over too, or cuts half-way. */
   readonly audio: boolean;
 }
+
+/** The transitions of FFmpeg's `xfade` that every supported version has. */
+export const TRANSITIONS = [
+  ...["fade", "dissolve", "fadeblack", "fadewhite", "fadegrays", "distance", "pixelize", "hblur", "zoomin"],
+  ...["wipe", "slide", "smooth"].flatMap((kind) => ["left", "right", "up", "down"].map((way) => kind + way)),
+  ...["wipetl", "wipetr", "wipebl", "wipebr", "diagtl", "diagtr", "diagbl", "diagbr", "radial"],
+  ...[
+    "circleopen",
+    "circleclose",
+    "circlecrop",
+    "rectcrop",
+    "vertopen",
+    "vertclose",
+    "horzopen",
+    "horzclose",
+  ],
+  ...["hlslice", "hrslice", "vuslice", "vdslice", "squeezeh", "squeezev"],
+];
 
 export const FITS = ["contain", "cover", "blur"] as const;
 export type Fit = (typeof FITS)[number];

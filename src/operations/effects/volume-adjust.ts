@@ -1,8 +1,10 @@
 import { z } from "zod";
+import { once } from "../../core/memo.ts";
 import { clamp } from "../../core/numbers.ts";
 import { fpsOf, lengthOf } from "../../core/time.ts";
 import { defineEffect } from "../definition.ts";
 import { amplify } from "../strip/paint.ts";
+import { mutedIn } from "../strip/strip.ts";
 
 export const volumeAdjust = defineEffect({
   name: "volume_adjust",
@@ -14,7 +16,8 @@ export const volumeAdjust = defineEffect({
   example: { volume: 0.3, ramp_duration: 0.2 },
   apply(strip, window, { volume, ramp_duration }) {
     const ramp = Math.min(ramp_duration * fpsOf(strip.rate), lengthOf(window) / 2);
-    return amplify(strip, window, (frame) => {
+    const heard = volume === 0 ? once(() => mutedIn(strip.heard(), window)) : strip.heard;
+    return amplify({ ...strip, heard }, window, (frame) => {
       const depth = ramp === 0 ? 1 : clamp(Math.min(frame - window.from, window.to - frame) / ramp, 0, 1);
       return 1 + (volume - 1) * Math.sqrt(depth);
     });

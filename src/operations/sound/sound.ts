@@ -61,6 +61,10 @@ export function confined(sound: Sound, { from, to }: Range): Sound {
   ]);
 }
 
+export function summed(...sounds: readonly Sound[]): Sound {
+  return mixed(sounds.map((sound) => ({ sound, offset: 0, rise: ALWAYS_ON, fall: NEVER_OFF })));
+}
+
 /** Adds parts together. A read touches only the parts that it overlaps. */
 export function mixed(parts: readonly Part[]): Sound {
   let reach = -Infinity;

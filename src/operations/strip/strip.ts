@@ -1,7 +1,7 @@
 import type { Size } from "../../core/geometry.ts";
 import { firstIndex } from "../../core/numbers.ts";
-import { overlap, type Range, type Rate, shift, toSeconds } from "../../core/time.ts";
-import type { Piece } from "../../core/time-map.ts";
+import { cutAt, overlap, type Range, type Rate, shift, toSeconds } from "../../core/time.ts";
+import { type Piece, positionIn } from "../../core/time-map.ts";
 import type { Graph, Pad } from "../../media/graph.ts";
 import type { Source } from "../../media/source.ts";
 import type { Sound } from "../sound/sound.ts";
@@ -38,6 +38,8 @@ export interface Stretch extends Range {
 /** A piece of a time map whose input is seconds on a source's clock. Its ends may fall inside frames. */
 export interface Passage extends Piece {
   readonly source: Source;
+  /** Silenced on purpose. Its words still count for subtitles. */
+  readonly muted?: boolean;
 }
 
 export function wholeOf(strip: Strip): Range {
@@ -65,4 +67,16 @@ export function stretchesIn(all: readonly Stretch[], range: Range, by = 0): Stre
 /** The same stretches, with their pixels changed. */
 export function touched(stretches: readonly Stretch[]): Stretch[] {
   return stretches.map(({ from, to }) => ({ from, to }));
+}
+
+/** The same passages, with whatever lies inside `window` marked as silenced. */
+export function mutedIn(passages: readonly Passage[], window: Range): Passage[] {
+  return passages.flatMap((passage) =>
+    cutAt(passage, [window.from, window.to]).map((part) => ({
+      ...passage,
+      ...part,
+      at: positionIn(passage, part.from),
+      muted: passage.muted || overlap(part, window) !== undefined,
+    })),
+  );
 }

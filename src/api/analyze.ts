@@ -1,0 +1,220 @@
+import { stat } from "node:fs/promises";
+import { keyframeJpeg } from "../analysis/keyframe.ts";
+import { openSource } from "../analysis/open-source.ts";
+import { findShots, type Shot } from "../analysis/shots/index.ts";
+import type { SpeechHints } from "../analysis/speech.ts";
+import type { Library } from "../catalog/library.ts";
+import { STILL_SECONDS } from "../catalog/scenes.ts";
+import { STAGES, type Stage, type Subject } from "../catalog/stages.ts";
+import { roundTo } from "../core/numbers.ts";
+import { type Problem, problemOf } from "../core/problem.ts";
+import { divide, type Task, unwatched } from "../core/task.ts";
+import { shownFps } from "../core/time.ts";
+import { CORES, turns } from "../media/queues.ts";
+import { isStill, type Source, withSoundTrack } from "../media/source.ts";
+import { mediaFilesIn } from "./media-files.ts";
+import type { Session } from "./session.ts";
+
+export interface AnalyzeRequest extends SpeechHints {
+  /** A file, or a folder of them. */
+  path: string;
+  /** `editing` skips sound classification. */
+  profile?: "full" | "editing";
+  audio_track?: number | undefined;
+}
+
+export interface Analysis {
+  source: string;
+  duration: number;
+  /** These are null for a file with only sound. */
+  fps: number | null;
+  width: number | null;
+  height: number | null;
+  scenes: number;
+  /** Whether no stage had work to do. */
+  cached: boolean;
+  analyzers: Outcome[];
+  warnings: Problem[];
+}
+
+export interface FolderAnalysis {
+  sources: Omit<Analysis, "analyzers">[];
+  /** Files that were left out, and stages that could not run. */
+  warnings: Problem[];
+}
+
+export interface Outcome {
+  analyzer: string;
+  status: "completed" | "skipped" | "failed";
+  reason: "disabled" | "execution_failed" | null;
+}
+
+const SHOTS_WEIGHT = 3;
+/** As many as a catalog shows at first. */
+const EARLY_KEYFRAMES = 12;
+
+/** Analyses a file or a folder, and adds it to the working set. */
+export async function analyzeVideo(
+  session: Session,
+  request: AnalyzeRequest,
+  task: Task = unwatched(),
+): Promise<Analysis | FolderAnalysis> {
+  const library = session.library(task);
+  const path = await library.locate(request.path);
+  const isFolder = (await stat(path).catch(() => undefined))?.isDirectory();
+  return isFolder
+    ? analyzeFolder(library, path, request)
+    : analyzeFile(library, path, request, task, EARLY_KEYFRAMES);
+}
+
+async function analyzeFolder(
+  library: Library,
+  folder: string,
+  request: AnalyzeRequest,
+): Promise<FolderAnalysis> {
+  const files = await mediaFilesIn(folder);
+  const part = divide(
+    library.task,
+    files.map(({ bytes }) => bytes + 1e6),
+  );
+  const inTurn = turns(CORES);
+  for (const { path } of files) library.shelves.workingSet.reserve(path);
+  const outcomes = await Promise.allSettled(
+    files.map(({ path }, index) =>
+      inTurn(library.task.signal, async () =>
+        analyzeFile(
+          library,
+          await library.locate(path),
+          request,
+          part(index),
+          index < EARLY_KEYFRAMES ? 1 : 0,
+        ),
+      ),
+    ),
+  );
+  library.task.signal.throwIfAborted();
+  const skipped = outcomes.flatMap((outcome, index) =>
+    outcome.status === "rejected"
+      ? { ...problemOf(outcome.reason), location: files[index]?.path ?? null }
+      : [],
+  );
+  const analyses = outcomes.flatMap((outcome) => (outcome.status === "fulfilled" ? outcome.value : []));
+  // A missing model is said once, not once a file.
+  const shared = new Map(
+    analyses
+      .flatMap(({ warnings }) => warnings.filter(isOfStage))
+      .map((warning) => [`${warning.field} ${warning.code}`, warning]),
+  );
+  const sources = analyses.map(({ analyzers: _, warnings, ...analysis }) => ({
+    ...analysis,
+    warnings: warnings.filter((warning) => !isOfStage(warning)),
+  }));
+  return { sources, warnings: [...skipped, ...shared.values()] };
+}
+
+function isOfStage({ field }: Problem): boolean {
+  return STAGES.some(({ name }) => name === field);
+}
+
+async function analyzeFile(
+  library: Library,
+  path: string,
+  request: AnalyzeRequest,
+  task: Task,
+  keyframes: number,
+): Promise<Analysis> {
+  const { workshop, project, workingSet } = library.shelves;
+  const running = new Set(["shots"]);
+  workingSet.reserve(path);
+  workingSet.running.set(path, running);
+  try {
+    const file = await openSource(workshop, path, task);
+    if (request.audio_track !== undefined) withSoundTrack(file, request.audio_track);
+    const stages = STAGES.filter(
+      (stage) => stage.appliesTo(file) && !(stage.name === "sound" && request.profile === "editing"),
+    );
+    const part = divide(task, [SHOTS_WEIGHT, ...stages.map(({ weight }) => weight)]);
+    for (const { name } of stages) running.add(name);
+
+    const known = project.footage.scenes(file.fingerprint)?.shots;
+    const footage = project.footage.register(
+      file,
+      known ?? (await shotsIn(library, file, part(0))),
+      request.audio_track,
+    );
+    workingSet.add(footage);
+    running.delete("shots");
+    part(0).report(1);
+
+    const source = footage.audioTrack === null ? file : withSoundTrack(file, footage.audioTrack);
+    const subject = {
+      library,
+      source,
+      shots: library.shotsOf(source),
+      hints: { language: request.language, vocabulary: request.vocabulary },
+    };
+    const pictures = source.picture && !known ? subject.shots.slice(0, keyframes) : [];
+    const warming = Promise.allSettled(
+      pictures.map(({ keyframe }) => keyframeJpeg(workshop, source, keyframe, task.signal)),
+    );
+    const results = await Promise.all(
+      stages.map((stage, index) =>
+        runStage(stage, subject, part(index + 1)).finally(() => running.delete(stage.name)),
+      ),
+    );
+    await warming;
+    task.signal.throwIfAborted();
+    await library.confirm(source);
+    return {
+      ...summarise(source),
+      scenes: subject.shots.length,
+      cached: known !== undefined && !results.includes("ran"),
+      analyzers: outcomesOf(stages, results),
+      warnings: [...source.notes, ...results.filter((result) => typeof result === "object")],
+    };
+  } finally {
+    if (workingSet.running.get(path) === running) workingSet.running.delete(path);
+  }
+}
+
+async function shotsIn(library: Library, source: Source, task: Task): Promise<Shot[]> {
+  if (!source.picture) return [{ from: 0, to: source.frames, keyframe: 0, flaws: [], signature: "" }];
+  return findShots(library.shelves.workshop, source, task);
+}
+
+/** A stage that fails is a warning: the rest of the analysis still serves. */
+async function runStage(stage: Stage, subject: Subject, task: Task): Promise<"ran" | "cached" | Problem> {
+  try {
+    if (stage.isDone(subject)) return "cached";
+    await stage.run(subject, task);
+    return "ran";
+  } catch (error) {
+    return { ...problemOf(error), field: stage.name };
+  } finally {
+    task.report(1);
+  }
+}
+
+function outcomesOf(stages: readonly Stage[], results: readonly (string | Problem)[]): Outcome[] {
+  const outcomes = STAGES.map((stage): Outcome => {
+    const { analyzer } = stage;
+    if (!stages.includes(stage)) return { analyzer, status: "skipped", reason: "disabled" };
+    const failed = typeof results[stages.indexOf(stage)] === "object";
+    return failed
+      ? { analyzer, status: "failed", reason: "execution_failed" }
+      : { analyzer, status: "completed", reason: null };
+  });
+  return [{ analyzer: "semantic_scene_detector", status: "completed", reason: null }, ...outcomes];
+}
+
+function summarise(source: Source): Pick<Analysis, "source" | "duration" | "fps" | "width" | "height"> {
+  const { path, picture, rate } = source;
+  const duration = isStill(source) ? STILL_SECONDS : roundTo(source.duration, 3);
+  return {
+    source: path,
+    duration,
+    fps: picture && shownFps(rate),
+    width: picture?.size.width ?? null,
+    height: picture?.size.height ?? null,
+  };
+}

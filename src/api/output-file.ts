@@ -1,0 +1,114 @@
+import { randomBytes } from "node:crypto";
+import { type BigIntStats, existsSync, renameSync, statSync } from "node:fs";
+import { mkdir, open } from "node:fs/promises";
+import { dirname, extname, join } from "node:path";
+import type { Library } from "../catalog/library.ts";
+import { Failure, messageOf, systemCode } from "../core/problem.ts";
+import { withTemporary } from "../media/children.ts";
+import type { Session } from "./session.ts";
+
+/** Suffixes to replace. Anything else after a dot, such as the "v2" of "cut.v2", is part of the name. */
+const SUFFIX = /^\.([a-z]{2,4}|mp[234]|m4[av]|3gp|m2ts|fcpxml)$/i;
+
+/** A file that a call is to write. No source is ever replaced, and no other file without leave. */
+export class OutputFile {
+  readonly path: string;
+  readonly #session: Session;
+  readonly #library: Library;
+  readonly #overwrite: boolean;
+
+  private constructor(session: Session, library: Library, path: string, overwrite: boolean) {
+    this.#session = session;
+    this.#library = library;
+    this.path = path;
+    this.#overwrite = overwrite;
+  }
+
+  /** Gives a typed path its `suffix`, such as ".mp4". Call it once the library has opened every input. */
+  static async at(
+    session: Session,
+    library: Library,
+    typed: string,
+    suffix: string,
+    overwrite = false,
+  ): Promise<OutputFile> {
+    const asked = await library.shelves.locate(typed);
+    if (/[\\/]$/.test(typed) || stateOf(asked)?.isDirectory()) throw isFolder(asked);
+    const stem = SUFFIX.test(extname(asked)) ? asked.slice(0, -extname(asked).length) : asked;
+    const file = new OutputFile(session, library, await library.shelves.locate(stem + suffix), overwrite);
+    // Where case matters, "clip.MP4" and "clip.mp4" are two files, but whoever names the first means the source.
+    if (asked.toLowerCase() === file.path.toLowerCase()) file.#refuseSource(asked);
+    file.#check();
+    return file;
+  }
+
+  /** Has `make` write a temporary file beside the path, which takes the path only when it is whole. */
+  async write<T>(make: (temporary: string) => Promise<T>): Promise<T> {
+    const folder = dirname(this.path);
+    const temporary = join(folder, `.reelwright-${randomBytes(6).toString("hex")}.part`);
+    try {
+      await mkdir(folder, { recursive: true });
+      // Trying it now saves rendering for an hour first.
+      await (await open(temporary, "wx")).close();
+    } catch (error) {
+      if (systemCode(error) === "ENOSPC") throw error;
+      const message = `Cannot write in ${folder} (${messageOf(error)}). Choose a folder that this user may write to.`;
+      throw new Failure("output_unwritable", message, { field: "output_path", value: this.path });
+    }
+    return withTemporary(temporary, async () => {
+      const made = await make(temporary);
+      const written = await open(temporary, "r+");
+      await written.sync().finally(() => written.close());
+      await this.#library.confirmUnchanged();
+      this.#library.task.signal.throwIfAborted();
+      this.#check();
+      renameSync(temporary, this.path);
+      this.#session.outputs.set(this.path, signature(stateOf(this.path)));
+      return made;
+    });
+  }
+
+  #check(): void {
+    const existing = stateOf(this.path);
+    if (!existing) return;
+    if (existing.isDirectory()) throw isFolder(this.path);
+    this.#refuseSource(this.path);
+    if (existing.isFile() && (this.#overwrite || this.#isOwn(this.path))) return;
+    const message = `${this.path} already exists. Choose another name, or pass overwrite: true to replace it.`;
+    throw new Failure("output_exists", message, { field: "output_path", value: this.path });
+  }
+
+  /** An input of this call, or the project's footage, under any name or link. */
+  #refuseSource(path: string): void {
+    const target = stateOf(path);
+    if (!target) return;
+    // An agent may analyse its own render to check it, and then render again.
+    const footage = this.#isOwn(path) ? [] : this.#library.shelves.project.sourcePaths();
+    const source = [...this.#library.inputs, ...footage].find((other) => {
+      const state = stateOf(other);
+      return state?.dev === target.dev && state.ino === target.ino;
+    });
+    if (source === undefined) return;
+    const message = `${path} is the source ${source}, and a source is never replaced. Choose another name.`;
+    throw new Failure("output_is_source", message, { field: "output_path", value: path });
+  }
+
+  #isOwn(path: string): boolean {
+    return this.#session.outputs.get(path) === signature(stateOf(path));
+  }
+}
+
+function stateOf(path: string): BigIntStats | undefined {
+  return existsSync(path) ? statSync(path, { bigint: true }) : undefined;
+}
+
+function signature(state: BigIntStats | undefined): string {
+  return [state?.dev, state?.ino, state?.size, state?.mtimeNs].join();
+}
+
+function isFolder(path: string): Failure {
+  return new Failure("output_unwritable", `${path} is a folder. Add a file name.`, {
+    field: "output_path",
+    value: path,
+  });
+}

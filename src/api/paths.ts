@@ -1,0 +1,83 @@
+import { existsSync, readdirSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { fileURLToPath } from "node:url";
+import { Failure, messageOf } from "../core/problem.ts";
+
+/** A path as a person or an agent typed it, as an absolute local one. It need not exist. */
+export function resolvePath(typed: string, base: string): string {
+  if (typed.includes("\0")) throw invalid(typed, "holds a NUL character.");
+  const unquoted = typed.trim().replace(/^(["'])(.+)\1$/s, "$2");
+  const meant = absolute(unquoted, base);
+  // Dragging a file into a terminal puts a backslash before each space.
+  const readings = [
+    resolve(base, typed),
+    meant,
+    absolute(unquoted.replace(/\\([ '"()[\]&#!;,$])/g, "$1"), base),
+  ];
+  return readings.find((path) => existsSync(path)) ?? lookalike(meant) ?? meant;
+}
+
+function absolute(path: string, base: string): string {
+  if (/^file:/i.test(path)) {
+    try {
+      // A file's name may hold these, which would start a URL's fragment and query.
+      return resolve(fileURLToPath(path.replace(/[#?]|%(?![0-9a-f]{2})/gi, encodeURIComponent)));
+    } catch (error) {
+      throw invalid(path, `is not a local file URL: ${messageOf(error)}.`);
+    }
+  }
+  if (/^[a-z][a-z0-9+.-]+:\/\//i.test(path))
+    throw invalid(path, "is a URL, and only local files are read. Download it first.");
+  const drive = /^([a-z]):[\\/]/i.exec(path)?.[1];
+  if (drive && process.platform !== "win32") {
+    const mounted = `/mnt/${drive.toLowerCase()}`;
+    if (existsSync(mounted)) return join(mounted, path.slice(2).replaceAll("\\", "/"));
+    throw invalid(
+      path,
+      "is on a Windows drive, and this server does not run on Windows. Give its path on the server's machine.",
+    );
+  }
+  return resolve(
+    base,
+    path.replace(/^~(?=$|[\\/])/, () => homedir()),
+  );
+}
+
+/** macOS decomposes accents, and puts a narrow space in the names of screen recordings. Nobody types those. */
+function lookalike(path: string): string | undefined {
+  const folder = dirname(path);
+  if (folder === path) return undefined;
+  const realFolder = existsSync(folder) ? folder : lookalike(folder);
+  const wanted = basename(path).normalize("NFKC");
+  try {
+    const [match, other] = realFolder
+      ? readdirSync(realFolder).filter((name) => name.normalize("NFKC") === wanted)
+      : [];
+    return realFolder && match && !other ? join(realFolder, match) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function invalid(path: string, cause: string): Failure {
+  return new Failure("source_unreadable", `${path} ${cause}`, { value: path });
+}
+
+/** Fails unless a path, with every link followed, lies in one of the folders. */
+export function checkInside(path: string, folders: readonly string[]): void {
+  const real = followLinks(path);
+  const isInside = (folder: string): boolean => {
+    const route = relative(followLinks(folder), real);
+    return route !== ".." && !route.startsWith(`..${sep}`) && !isAbsolute(route);
+  };
+  if (folders.some(isInside)) return;
+  const message = `${path} is outside the folders that this server may use: ${folders.join(", ")}. Move it there, or start the server with --allow.`;
+  throw new Failure("path_not_allowed", message, { value: path });
+}
+
+/** The real path of as much of a path as exists, with the rest as it stands. */
+function followLinks(path: string): string {
+  if (existsSync(path)) return realpathSync.native(path);
+  return dirname(path) === path ? path : join(followLinks(dirname(path)), basename(path));
+}

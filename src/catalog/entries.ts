@@ -1,0 +1,114 @@
+import { cachedCaption } from "../analysis/captions.ts";
+import { cachedFaces } from "../analysis/faces.ts";
+import { type Flaw, nearDuplicates } from "../analysis/quality.ts";
+import { cachedSoundLabels } from "../analysis/sound-labels.ts";
+import { memo } from "../core/memo.ts";
+import { firstIndex, roundTo } from "../core/numbers.ts";
+import { textOf, type Word } from "../core/speech.ts";
+import { lengthOf, shownSeconds, toSeconds } from "../core/time.ts";
+import { isStill, type Source } from "../media/source.ts";
+import type { Library } from "./library.ts";
+import type { Scene } from "./scenes.ts";
+import { passagesOf, wordsBetween } from "./sentences.ts";
+
+/** A scene as the catalog shows it. A flag whose stage has not run is null. */
+export interface Entry {
+  id: string;
+  source: string;
+  start: number;
+  end: number;
+  duration: number;
+  shot_type: string | null;
+  caption: string;
+  transcript: string;
+  has_speech: boolean | null;
+  has_faces: boolean | null;
+  /** The rest are left out when there is nothing to say. */
+  subjects?: string[];
+  sound?: string[];
+  flaws?: readonly Flaw[];
+  duplicate_of?: string;
+  still?: true;
+  captured_at?: string;
+  /** For a take with more speech than an excerpt holds. */
+  passages?: { start: number; end: number; first_word: number; last_word: number; text: string }[];
+}
+
+export const EXCERPT_LENGTH = 280;
+const PASSAGE_SECONDS = 45;
+
+/** The words of a scene, and the index of the first. Undefined if there is no transcript. */
+export function wordsOf(library: Library, scene: Scene): { words: Word[]; firstWord: number } | undefined {
+  const { source } = scene;
+  const transcript = scene.words
+    ? library.shelves.project.transcripts.holding(source, scene.words.from)
+    : library.knownTranscript(source);
+  if (!transcript) return source.sound ? undefined : { words: [], firstWord: 0 };
+  const { from, to } = scene.words
+    ? { from: scene.words.from - transcript.firstWord, to: scene.words.to + 1 - transcript.firstWord }
+    : wordsBetween(transcript.words, toSeconds(scene.from, source.rate), toSeconds(scene.to, source.rate));
+  return { words: transcript.words.slice(from, to), firstWord: transcript.firstWord + from };
+}
+
+/** Describes scenes in full, from whatever has been analysed so far. */
+export function entriesOf(library: Library, scenes: readonly Scene[]): Entry[] {
+  const { workshop } = library.shelves;
+  const bySource = new Map<Source, { faces?: boolean[]; sound?: string[][] }>();
+  const twins = twinsAmong(scenes);
+  return scenes.map((scene): Entry => {
+    const { id, source, shot } = scene;
+    const shots = library.shotsOf(source);
+    const found = memo(bySource, source, () => ({
+      faces: cachedFaces(workshop, source, shots),
+      sound: cachedSoundLabels(workshop, source, shots),
+    }));
+    const index = firstIndex(shots, ({ to }) => to > shot.from);
+    const caption = cachedCaption(workshop, source, shot);
+    const speech = wordsOf(library, scene);
+    const transcript = textOf(speech?.words ?? []);
+    const sound = source.sound && found.sound?.[index];
+    return {
+      id,
+      source: source.path,
+      start: shownSeconds(scene.from, source.rate),
+      end: shownSeconds(scene.to, source.rate),
+      duration: shownSeconds(lengthOf(scene), source.rate),
+      shot_type: caption?.shot_type ?? null,
+      caption: caption?.caption ?? "",
+      transcript,
+      has_speech: speech ? speech.words.length > 0 : null,
+      has_faces: source.picture ? (found.faces?.[index] ?? null) : false,
+      ...(caption?.subjects.length && { subjects: caption.subjects }),
+      ...(sound && { sound }),
+      ...(shot.flaws.length > 0 && { flaws: shot.flaws }),
+      ...(twins.has(scene) && { duplicate_of: twins.get(scene) }),
+      ...(isStill(source) && { still: true }),
+      ...(source.capturedAt && index === 0 && { captured_at: source.capturedAt.replace(/\.\d+/, "") }),
+      ...(speech &&
+        transcript.length > EXCERPT_LENGTH &&
+        !scene.words && { passages: passagesIn(speech.words, speech.firstWord) }),
+    };
+  });
+}
+
+function passagesIn(words: readonly Word[], firstWord: number): Entry["passages"] {
+  return passagesOf(words, PASSAGE_SECONDS).map(({ start, end, first, last, text }) => ({
+    start: roundTo(start, 2),
+    end: roundTo(end, 2),
+    first_word: firstWord + first,
+    last_word: firstWord + last,
+    text,
+  }));
+}
+
+/** For each shot that looks like an earlier one, that one's id. */
+function twinsAmong(scenes: readonly Scene[]): Map<Scene, string> {
+  const shots = scenes.filter(({ source, words }) => source.picture && !words);
+  const earlier = nearDuplicates(shots.map(({ shot }) => shot.signature));
+  return new Map(
+    shots.flatMap((scene, index) => {
+      const twin = shots[earlier[index] ?? -1];
+      return twin ? [[scene, twin.id] as const] : [];
+    }),
+  );
+}

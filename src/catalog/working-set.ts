@@ -1,0 +1,37 @@
+import type { Footage } from "../project/footage.ts";
+import type { Project } from "../project/project.ts";
+
+/** What this process has analysed or, until it analyses something, the project's last such set. */
+export class WorkingSet {
+  /** The analysis stages that are under way, by path. */
+  readonly running = new Map<string, Set<string>>();
+  readonly #project: Project;
+  /** The label of each path, in the order of asking; null until its shots are known. */
+  readonly #labels = new Map<string, string | null>();
+
+  constructor(project: Project) {
+    this.#project = project;
+  }
+
+  /** Keeps a place for a file, so that the catalog's order is the order of asking, not of finishing. */
+  reserve(path: string): void {
+    if (!this.#labels.has(path)) this.#labels.set(path, null);
+  }
+
+  add({ path, label }: Footage): void {
+    for (const [oldPath, old] of this.#labels)
+      if (old === label && oldPath !== path) this.#labels.delete(oldPath);
+    this.#labels.set(path, label);
+    this.#project.footage.saveWorkingSet(this.#own());
+  }
+
+  footage(): Footage[] {
+    const own = this.#own();
+    if (own.length === 0 && this.running.size === 0) return this.#project.footage.lastWorkingSet();
+    return own.flatMap((label) => this.#project.footage.labelled(label) ?? []);
+  }
+
+  #own(): string[] {
+    return [...this.#labels.values()].filter((label) => label !== null);
+  }
+}

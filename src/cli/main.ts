@@ -1,0 +1,18 @@
+import { Command } from "commander";
+import { Session } from "../api/session.ts";
+import { packageVersion } from "../media/shipped.ts";
+import { serveOverStdio } from "../server/stdio.ts";
+
+const program = new Command("reelwright")
+  .description(
+    "An MCP server with which an AI agent edits real video. With no command, it serves over stdio.",
+  )
+  .version(packageVersion())
+  .option("--project <dir>", "work in this folder, and touch no file outside it and the allowed ones")
+  .option("--allow <dir>", "a further folder that may be used (repeatable)", (dir, dirs: string[] = []) => [
+    ...dirs,
+    dir,
+  ])
+  .action(() => serveOverStdio(new Session(program.opts())));
+
+await program.parseAsync();

@@ -1,0 +1,105 @@
+import type { Findings } from "../../core/findings.ts";
+import { completeSize } from "../../core/geometry.ts";
+import { memo } from "../../core/memo.ts";
+import { shift, toFrames, without } from "../../core/time.ts";
+import { keeping } from "../../core/time-map.ts";
+import { applyOperation, withinLimits } from "../../operations/apply.ts";
+import type { Resources } from "../../operations/context.ts";
+import { operationNamed } from "../../operations/registry.ts";
+import { fit } from "../../operations/strip/fit.ts";
+import { conform, retime } from "../../operations/strip/retime.ts";
+import { sourceStrip } from "../../operations/strip/source-strip.ts";
+import { type Strip, secondsOf } from "../../operations/strip/strip.ts";
+import { type Material, type OperationSpec, type Timeline, timelineFrames } from "../../timeline/timeline.ts";
+import { withMusic } from "../sound/music.ts";
+import { place } from "./place.ts";
+import { type Placed, sequence } from "./sequence.ts";
+import { stack } from "./stack.ts";
+
+export interface Composed {
+  strip: Strip;
+  /** The operations that made it, with their repairs. */
+  operations: OperationSpec[];
+}
+
+/** Turns a timeline into one strip, noting all that is wrong on the way. Nothing is decoded. */
+export class Composer {
+  readonly resources: Resources;
+  readonly findings: Findings;
+  readonly #materials = new Map<Material, Promise<Composed>>();
+
+  constructor(resources: Resources, findings: Findings) {
+    this.resources = resources;
+    this.findings = findings;
+  }
+
+  /** A clip's material at its own size and rate. Each is composed, and reported on, once. */
+  material(material: Material): Promise<Composed> {
+    return memo(this.#materials, material, () => {
+      const { id, source, range, removed, operations } = material;
+      const whole = sourceStrip(source, range);
+      const kept = without(range, removed).map((part) => shift(part, -range.from));
+      return this.#apply(
+        removed.length > 0 ? retime(whole, keeping(kept)) : whole,
+        operations,
+        `${id}.operations`,
+      );
+    });
+  }
+
+  /** The finished programme. The order is: clips, transitions, tracks, the programme's operations, music. */
+  async timeline(timeline: Timeline): Promise<Composed> {
+    const { programme, output, music } = timeline;
+    const tracks = await this.#tracks(timeline);
+    await this.findings.attempt({}, () => withinLimits(tracks));
+    // Fitting straight after the last change of size lets later text be drawn at the final size.
+    const settled = programme.findLastIndex(({ op }) => operationNamed(op)?.changes === "size") + 1;
+    const shaped = await this.#apply(tracks, programme.slice(0, settled), "post_operations");
+    const sized = fit(shaped.strip, completeSize(output, shaped.strip.size), output.fit);
+    const dressed = await this.#apply(sized, programme.slice(settled), "post_operations", settled);
+    const rate = output.rate ?? dressed.strip.rate;
+    const strip = conform(dressed.strip, rate, Math.max(1, toFrames(secondsOf(dressed.strip), rate)));
+    const scored =
+      music &&
+      (await this.findings.attempt({ location: "music_bed" }, () => withMusic(strip, music, this.resources)));
+    return { strip: scored ?? strip, operations: [...shaped.operations, ...dressed.operations] };
+  }
+
+  async #tracks(timeline: Timeline): Promise<Strip> {
+    const { canvas, tracks } = timeline;
+    const placed: Placed[][] = [];
+    for (const { clips } of tracks) {
+      const track: Placed[] = [];
+      for (const clip of clips) {
+        const { strip } = await this.material(clip.material);
+        track.push({ ...clip, strip: place(clip, strip, canvas, placed.length === 0) });
+      }
+      placed.push(track);
+    }
+    const [lowest = [], ...upper] = placed;
+    const base = sequence(lowest, { ...canvas, transparent: false }, timelineFrames(timeline));
+    return upper.reduce(stack, base);
+  }
+
+  async #apply(
+    input: Strip,
+    specs: readonly OperationSpec[],
+    list: string,
+    firstIndex = 0,
+  ): Promise<Composed> {
+    const composed: Composed = { strip: input, operations: [] };
+    for (const [index, original] of specs.entries()) {
+      const location = `${list}[${firstIndex + index}]`;
+      const { strip, spec } = await applyOperation(
+        composed.strip,
+        original,
+        location,
+        this.resources,
+        this.findings,
+      );
+      composed.strip = strip;
+      composed.operations.push(spec);
+    }
+    return composed;
+  }
+}

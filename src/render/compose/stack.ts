@@ -1,0 +1,63 @@
+import { once } from "../../core/memo.ts";
+import { firstIndex } from "../../core/numbers.ts";
+import { cutAt, type Range } from "../../core/time.ts";
+import type { Pad } from "../../media/graph.ts";
+import { summed } from "../../operations/sound/sound.ts";
+import { concatenated, overlaid } from "../../operations/strip/pads.ts";
+import { type Strip, stretchesIn, touched, wholeOf } from "../../operations/strip/strip.ts";
+import { type Placed, sequence } from "./sequence.ts";
+
+/** Lays a track over an opaque strip. What an opaque clip hides is not decoded. */
+export function stack(below: Strip, clips: readonly Placed[]): Strip {
+  const above = sequence(clips, { size: below.size, rate: below.rate, transparent: true }, below.frames);
+  const opaque = sequence(clips, below, below.frames);
+  const shown = clips
+    .filter(({ strip }) => strip.seen().length > 0)
+    .map(({ start, strip }) => ({ from: start, to: start + strip.frames, hides: !strip.transparent }));
+  const shownIn = (range: Range): typeof shown =>
+    shown.slice(
+      firstIndex(shown, ({ to }) => to > range.from),
+      firstIndex(shown, ({ from }) => from >= range.to),
+    );
+  const partsOf = (range: Range): { part: Range; cover: "none" | "some" | "all" }[] =>
+    cutAt(
+      range,
+      shownIn(range).flatMap(({ from, to }) => [from, to]),
+    ).map((part) => {
+      const layers = shownIn(part);
+      return {
+        part,
+        cover: layers.length === 0 ? "none" : layers.every(({ hides }) => hides) ? "all" : "some",
+      };
+    });
+  return {
+    ...below,
+    async picture(graph, range, size) {
+      const lane = graph.alongside();
+      const pads: Pad[] = [];
+      for (const { part, cover } of partsOf(range)) {
+        if (cover === "all") pads.push(await opaque.picture(lane, part, size));
+        else if (cover === "none") pads.push(await below.picture(graph, part, size));
+        else
+          pads.push(
+            overlaid(
+              graph,
+              below,
+              await below.picture(graph, part, size),
+              await above.picture(lane, part, size),
+            ),
+          );
+      }
+      return concatenated(graph, pads, below.rate);
+    },
+    sound: summed(below.sound, above.sound),
+    stretches: once(() =>
+      partsOf(wholeOf(below)).flatMap(({ part, cover }) => {
+        const stretches = stretchesIn((cover === "all" ? opaque : below).stretches(), part);
+        return cover === "some" ? touched(stretches) : stretches;
+      }),
+    ),
+    seen: once(() => [...below.seen(), ...above.seen()]),
+    heard: once(() => [...below.heard(), ...above.heard()]),
+  };
+}

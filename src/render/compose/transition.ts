@@ -1,0 +1,32 @@
+import { eachFrame, type Range, toSeconds } from "../../core/time.ts";
+import { filter, keepFrames, pixelFormat, restamp } from "../../media/filter.ts";
+import type { Graph, Pad } from "../../media/graph.ts";
+import { blended, type Format } from "../../operations/strip/pads.ts";
+import type { Transition } from "../../timeline/timeline.ts";
+
+/** Frames `range` of a transition, counted from its start, given just those frames of both sides. */
+export function transitioned(
+  graph: Graph,
+  format: Format,
+  outgoing: Pad,
+  incoming: Pad,
+  { type, frames }: Transition,
+  range: Range,
+): Pad {
+  // xfade would convert to 4:4:4 and back, which doubles the cost of the commonest transition.
+  if (type === "fade") {
+    return blended(
+      graph,
+      format,
+      outgoing,
+      incoming,
+      eachFrame(range, (frame) => frame / frames),
+    );
+  }
+  // Padding in front puts xfade at the right point; padding behind keeps it from ending early.
+  const padding = filter("tpad", { start: range.from, start_mode: "clone", stop: 2, stop_mode: "clone" });
+  const wide = filter("format", { pix_fmts: format.transparent ? "yuva444p" : "yuv444p" });
+  const sides = [outgoing, incoming].map((pad) => graph.chain(pad, wide, ...restamp(format.rate), padding));
+  const xfade = filter("xfade", { transition: type, duration: toSeconds(frames, format.rate), offset: 0 });
+  return graph.chain(sides, xfade, ...keepFrames(range, format.rate), pixelFormat(format.transparent));
+}

@@ -1,0 +1,67 @@
+import { sameSize } from "../../core/geometry.ts";
+import { firstIndex } from "../../core/numbers.ts";
+import { lengthOf, type Range, sameRate, shift, toFrames } from "../../core/time.ts";
+import type { Source } from "../../media/source.ts";
+import { needsColourTable } from "../../media/tone-map.ts";
+import type { Stretch, Strip } from "../../operations/strip/strip.ts";
+
+/** Frames of the programme that are whole GOPs of a source: frame `n` is its frame `n + offset`. */
+export interface Candidate extends Range {
+  readonly source: Source;
+  readonly offset: number;
+}
+
+/** Less than this is quicker to encode with its neighbours. */
+const SHORTEST_SECONDS = 0.9;
+/** Keeps a piece far below the 4 GB at which MP4 changes its box sizes. */
+const LONGEST_SECONDS = 60;
+
+/** The parts of a programme that could be copied, going by what is known without reading them. */
+export function copyCandidates(strip: Strip): Candidate[] {
+  return continuous(strip.stretches())
+    .filter(({ source }) => fitsOutput(source, strip))
+    .flatMap((stretch) => wholeGops(stretch, toFrames(LONGEST_SECONDS, strip.rate)))
+    .filter((candidate) => lengthOf(candidate) >= toFrames(SHORTEST_SECONDS, strip.rate));
+}
+
+/** Untouched stretches, joined where one plays on from another. */
+function continuous(stretches: readonly Stretch[]): Candidate[] {
+  const joined: Candidate[] = [];
+  for (const { from, to, verbatim } of stretches) {
+    if (!verbatim) continue;
+    const last = joined.at(-1);
+    const playsOn =
+      last?.to === from &&
+      last.offset === verbatim.offset &&
+      last.source.fingerprint === verbatim.source.fingerprint;
+    if (playsOn) joined[joined.length - 1] = { ...last, to };
+    else joined.push({ from, to, ...verbatim });
+  }
+  return joined;
+}
+
+function fitsOutput({ picture, rate }: Source, strip: Strip): boolean {
+  if (!picture?.asStored || !picture.steady || picture.interlaced || picture.pixelFormat !== "yuv420p")
+    return false;
+  const { colour } = picture;
+  const isBt709 = colour.matrix === "bt709" && colour.range === "tv" && !needsColourTable(colour);
+  return isBt709 && sameSize(picture.size, strip.size) && sameRate(rate, strip.rate);
+}
+
+function wholeGops(stretch: Candidate, longest: number): Candidate[] {
+  const { source, offset } = stretch;
+  const { cleanCuts = [], lastFrame = 0 } = source.picture ?? {};
+  const used = shift(stretch, offset);
+  const cuts = cleanCuts.slice(
+    firstIndex(cleanCuts, (cut) => cut >= used.from),
+    firstIndex(cleanCuts, (cut) => cut > Math.min(used.to, lastFrame + 1)),
+  );
+  const parts: Candidate[] = [];
+  let from = cuts[0] ?? 0;
+  for (const to of cuts.slice(1)) {
+    if (to - from < longest && to !== cuts.at(-1)) continue;
+    parts.push({ source, offset, ...shift({ from, to }, -offset) });
+    from = to;
+  }
+  return parts;
+}

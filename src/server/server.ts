@@ -1,0 +1,108 @@
+import {
+  type Tool as Listing,
+  ProtocolError,
+  ProtocolErrorCode,
+  Server,
+  type ServerContext,
+} from "@modelcontextprotocol/server";
+import type { Session } from "../api/session.ts";
+import { shapeOf } from "../core/input.ts";
+import { suggest } from "../core/suggest.ts";
+import type { Task } from "../core/task.ts";
+import { packageVersion } from "../media/shipped.ts";
+import { planJsonSchema } from "../plan/json-schema.ts";
+import { TOOLS } from "../tools/index.ts";
+import { PROMPTS } from "../tools/prompts.ts";
+import type { Tool } from "../tools/tool.ts";
+import { dispatch } from "./dispatch.ts";
+
+const INSTRUCTIONS = `Reelwright edits local video. You choose; it gives exact times and renders.
+1. analyze_video on each file or folder.
+2. build_catalog to see the scenes. scene_keyframes, get_transcript and search_footage show more.
+3. describe_plan, then write a plan of segments that name scene ids.
+4. validate_edit and preview_edit to check it, run_edit to render it.
+Times are seconds on the source's own clock. A reply with status "running" is not done: wait with inspect_job_status.
+For a stored multi-track timeline, use organize_assets, perform_edit and prepare_export.`;
+
+const PLAN_SCHEMA = {
+  uri: "schema://videopython/edit-plan",
+  name: "edit_plan_schema",
+  description: "The JSON Schema of an EditPlan, with examples.",
+  mimeType: "application/json",
+};
+
+/** An MCP server over a session, ready for any transport. */
+export function createServer(session: Session): Server {
+  const server = new Server(
+    { name: "reelwright", title: "Reelwright", version: packageVersion() },
+    { capabilities: { tools: {}, resources: {}, prompts: {} }, instructions: INSTRUCTIONS },
+  );
+  server.setRequestHandler("tools/list", () => ({ tools: TOOLS.map(listing) }));
+  server.setRequestHandler("tools/call", ({ params }, context) =>
+    dispatch(session, named(TOOLS, params.name), params.arguments, taskOf(context)),
+  );
+  server.setRequestHandler("resources/list", () => ({ resources: [PLAN_SCHEMA] }));
+  server.setRequestHandler("resources/templates/list", () => ({ resourceTemplates: [] }));
+  server.setRequestHandler("resources/read", ({ params }) => {
+    const { uri, mimeType } = named([{ ...PLAN_SCHEMA, name: PLAN_SCHEMA.uri }], params.uri);
+    return { contents: [{ uri, mimeType, text: JSON.stringify(planJsonSchema()) }] };
+  });
+  server.setRequestHandler("prompts/list", () => ({
+    prompts: PROMPTS.map(({ text: _, ...prompt }) => prompt),
+  }));
+  server.setRequestHandler("prompts/get", ({ params }) => ({
+    messages: [
+      {
+        role: "user",
+        content: { type: "text", text: named(PROMPTS, params.name).text(params.arguments ?? {}) },
+      },
+    ],
+  }));
+  return server;
+}
+
+function named<T extends { name: string }>(items: readonly T[], name: string): T {
+  const item = items.find((candidate) => candidate.name === name);
+  if (item) return item;
+  throw new ProtocolError(
+    ProtocolErrorCode.InvalidParams,
+    `"${name}" is unknown. ${suggest(
+      name,
+      items.map((known) => known.name),
+    )}`,
+  );
+}
+
+function listing({ name, title, description, input, effect, openWorld = false }: Tool): Listing {
+  // Zod states the range of a safe integer for every integer, which only costs tokens.
+  const lean = (key: string, value: unknown): unknown =>
+    key === "$schema" || Math.abs(Number(value)) === Number.MAX_SAFE_INTEGER ? undefined : value;
+  return {
+    name,
+    title,
+    description,
+    inputSchema: JSON.parse(JSON.stringify(shapeOf(input), lean)),
+    annotations: {
+      readOnlyHint: effect === "reads",
+      destructiveHint: effect === "replaces",
+      openWorldHint: openWorld,
+    },
+  };
+}
+
+function taskOf({ mcpReq: { signal, _meta, notify } }: ServerContext): Task {
+  const progressToken = _meta?.progressToken;
+  let sent = -1;
+  return {
+    signal,
+    report(fraction, message) {
+      // The protocol requires each value to be greater than the last.
+      if (progressToken === undefined || fraction <= sent) return;
+      sent = fraction;
+      notify({
+        method: "notifications/progress",
+        params: { progressToken, progress: fraction, total: 1, message },
+      }).catch(() => {});
+    },
+  };
+}

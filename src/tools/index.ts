@@ -1,0 +1,7 @@
+import { FOOTAGE_TOOLS } from "./footage.ts";
+import { JOB_TOOLS } from "./jobs.ts";
+import { PLAN_TOOLS } from "./plans.ts";
+import { PROJECT_TOOLS } from "./project/index.ts";
+import type { Tool } from "./tool.ts";
+
+export const TOOLS: readonly Tool[] = [...FOOTAGE_TOOLS, ...PLAN_TOOLS, ...JOB_TOOLS, ...PROJECT_TOOLS];
