@@ -1,12 +1,13 @@
 import { z } from "zod";
-import { filter } from "../../media/filter.ts";
+import { cropTo, type Filter, filter, scaleTo } from "../../media/filter.ts";
 import type { Graph, Pad } from "../../media/graph.ts";
 import { defineEffect } from "../definition.ts";
 import type { Format } from "../strip/pads.ts";
 import { paint } from "../strip/paint.ts";
-import { middle } from "./shared/boxes.ts";
-import { warp } from "./shared/camera.ts";
 import { fringed, inRgb } from "./shared/fringes.ts";
+
+/** The most that radial mode changes the size of red and blue, as a share. */
+const WIDEST_SPREAD = 0.5;
 
 export const chromaticAberration = defineEffect({
   name: "chromatic_aberration",
@@ -31,16 +32,25 @@ export const chromaticAberration = defineEffect({
   },
 });
 
+/** Enlarges red and shrinks blue. */
 function spreadFromMiddle(graph: Graph, { size, transparent }: Format, rgb: Pad, pixels: number): Pad {
-  const spread = Math.min(pixels / Math.max(size.width, size.height), 0.99);
-  const zoomed = (pad: Pad, planes: string, share: number): Pad =>
-    graph.chain(pad, filter("extractplanes", { planes }), warp(middle(share)));
+  const { width, height } = size;
+  const spread = Math.min(pixels / Math.max(width, height), WIDEST_SPREAD);
+  const rimOf = (side: number): number => Math.min(Math.round((spread * side) / 2), (side - 1) >> 1);
+  const [x, y] = [rimOf(width), rimOf(height)];
+  const trimRim = cropTo({ x, y, width: width - 2 * x, height: height - 2 * y });
+  const addRim = [
+    filter("pad", { x, y, w: width + 2 * x, h: height + 2 * y }),
+    filter("fillborders", { left: x, right: x, top: y, bottom: y, mode: "smear" }),
+  ];
+  const refitted = (pad: Pad, planes: string, ...changes: Filter[]): Pad =>
+    graph.chain(pad, filter("extractplanes", { planes }), ...changes, ...scaleTo(size));
   const [rest, copy] = graph.fork(rgb);
   const [red, blue] = graph.fork(copy);
   // Planes 1 and 2 come from the inputs of those numbers, and green and alpha from the first.
   const merge = { map1s: 1, map2s: 2, map3p: 3, format: transparent ? "gbrap" : "gbrp" };
   return graph.chain(
-    [rest, zoomed(blue, "b", 1 + spread), zoomed(red, "r", 1 - spread)],
+    [rest, refitted(blue, "b", ...addRim), refitted(red, "r", trimRim)],
     filter("mergeplanes", merge),
   );
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { areaOf, type Size } from "../../core/geometry.ts";
+import { once } from "../../core/memo.ts";
 import { lengthOf } from "../../core/time.ts";
 import { filter, keepFrames, pixelFormat, TAG_BT709 } from "../../media/filter.ts";
 import type { Pad } from "../../media/graph.ts";
@@ -17,12 +18,11 @@ export const kaleidoscope = defineEffect({
   },
   example: { segments: 6 },
   apply(strip, window, { segments, angle_offset }) {
+    const maps = once(() => mapsOf(strip.size, segments, angle_offset % TURN));
     return paint(strip, window, (graph, pad, range) => {
       const map = (axis: "x" | "y"): Pad => {
         const identity = ["kaleidoscope", strip.size, segments, angle_offset, axis];
-        const filename = graph.attach(identity, ".pgm", () =>
-          mapOf(axis, strip.size, segments, angle_offset % TURN),
-        );
+        const filename = graph.attach(identity, ".pgm", () => maps()[axis]);
         // Untagged, a map would pass its full range on to the picture.
         return graph.chain([], filter("movie", { filename }), TAG_BT709);
       };
@@ -41,24 +41,26 @@ export const kaleidoscope = defineEffect({
   },
 });
 
-/** A 16-bit PGM image of the column or the row that each pixel is taken from. */
-function mapOf(axis: "x" | "y", size: Size, segments: number, offset: number): Buffer {
+/** 16-bit PGM images of the column and the row that each pixel is taken from. */
+function mapsOf(size: Size, segments: number, offset: number): { x: Buffer; y: Buffer } {
   const { width, height } = size;
-  const [side, project] = axis === "x" ? [width, Math.cos] : [height, Math.sin];
-  const samples = new DataView(new ArrayBuffer(2 * areaOf(size)));
-  for (let row = 0; row < height; row++) {
-    for (let column = 0; column < width; column++) {
-      const x = column - (width - 1) / 2;
-      const y = row - (height - 1) / 2;
+  const [middleX, middleY] = [(width - 1) / 2, (height - 1) / 2];
+  const header = `P5 ${width} ${height} 65535\n`;
+  const blank = (): Buffer => Buffer.concat([Buffer.from(header)], header.length + 2 * areaOf(size));
+  const [columns, rows] = [blank(), blank()];
+  let at = header.length;
+  for (let y = -middleY; y <= middleY; y++) {
+    for (let x = -middleX; x <= middleX; x++) {
       const angle = offset + folded(Math.atan2(y, x) - offset, TURN / segments / 2);
-      const position = (side - 1) / 2 + Math.sqrt(x * x + y * y) * project(angle);
-      samples.setUint16(2 * (row * width + column), Math.round(folded(position, side - 1)));
+      const radius = Math.sqrt(x * x + y * y);
+      columns.writeUInt16BE(Math.round(folded(middleX + radius * Math.cos(angle), width - 1)), at);
+      at = rows.writeUInt16BE(Math.round(folded(middleY + radius * Math.sin(angle), height - 1)), at);
     }
   }
-  return Buffer.concat([Buffer.from(`P5 ${width} ${height} 65535\n`), new Uint8Array(samples.buffer)]);
+  return { x: columns, y: rows };
 }
 
 /** Where a value lands between mirrors at 0 and at `limit`. */
 function folded(value: number, limit: number): number {
-  return Math.abs(value - 2 * limit * Math.round(value / (2 * limit)));
+  return limit && Math.abs(value - 2 * limit * Math.round(value / (2 * limit)));
 }

@@ -19,11 +19,13 @@ export const punchIn = defineEffect({
   },
   example: { zoom_factor: 1.5, release_frames: 5 },
   apply(strip, window, { zoom_factor, attack_frames, release_frames }) {
+    const { width: across, height: down } = strip.size;
+    // There is nothing closer than one colour sample.
+    if (Math.min(across, down) < 2) return strip;
     const from = window.from + Math.min(attack_frames, lengthOf(window));
     const hold = { from, to: Math.max(from, window.to - release_frames) };
     // On whole pixels, the hold is a plain crop, which is sharper and far faster than a warp.
     const { x, y, width, height } = toPixels(middle(1 / zoom_factor), strip.size);
-    const [across, down] = [strip.size.width, strip.size.height];
     const tight = { x: x / across, y: y / down, width: width / across, height: height / down };
     const eased = (before: Strip, part: Range, start: Box, end: Box, acceleration: number): Strip =>
       filmed(before, part, { start, end, leaves: part.from, arrives: part.to - 1, acceleration });

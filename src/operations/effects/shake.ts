@@ -7,6 +7,9 @@ import { paint } from "../strip/paint.ts";
 import { seed } from "./shared/fields.ts";
 import { frameIn, jitter } from "./shared/random.ts";
 
+/** Pixels. With wider borders, the largest pictures would be more than FFmpeg can hold. */
+const LONGEST_REACH = 2048;
+
 export const shake = defineEffect({
   name: "shake",
   summary: "Shakes the picture. Its reflection fills the edges.",
@@ -23,7 +26,7 @@ export const shake = defineEffect({
   apply(strip, window, { intensity_px, mode, frequency_hz, seed }) {
     const { width, height } = strip.size;
     // A reflection reaches no farther than the picture is long.
-    const reach = Math.min(intensity_px, floorEven(Math.min(width, height) - 1));
+    const reach = Math.min(intensity_px, LONGEST_REACH, floorEven(Math.min(width, height) - 1));
     if (reach === 0) return strip;
     const margin = 2 * Math.ceil(reach / 2);
     const radiansPerFrame = 2 * Math.PI * ((frequency_hz / fpsOf(strip.rate)) % 1);

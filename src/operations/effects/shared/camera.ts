@@ -61,10 +61,10 @@ export function sizeToRead(picture: Size, box: Size, wanted: Size): Size {
 }
 
 /**
- * Stretches a box, in fractions, over the frame, to 1/256 of a pixel. Past the edges, the nearest pixel repeats.
+ * Stretches a box, in fractions, over the frame, to 1/256 of a pixel.
  * The box goes from `start` to `end` as the expression `progress` goes from 0 to 1.
  */
-export function warp(start: Box, end = start, progress = "0"): Filter {
+function warp(start: Box, end: Box, progress: string): Filter {
   const edge = (axis: "x" | "y", far: 0 | 1): string => {
     const [side, length] = axis === "x" ? (["width", "W"] as const) : (["height", "H"] as const);
     // The filter counts from the middle of the first pixel, and a box from its edge.
@@ -73,7 +73,7 @@ export function warp(start: Box, end = start, progress = "0"): Filter {
   };
   const [left, right, top, bottom] = [edge("x", 0), edge("x", 1), edge("y", 0), edge("y", 1)];
   const corners = { x0: left, y0: top, x1: right, y1: top, x2: left, y2: bottom, x3: right, y3: bottom };
-  return filter("perspective", { ...corners, eval: end === start ? "init" : "frame" });
+  return filter("perspective", { ...corners, eval: "frame" });
 }
 
 function boxAt({ start, end, leaves, arrives, acceleration }: Move, frame: number): Box {
