@@ -1,5 +1,5 @@
 import { firstIndex } from "../core/numbers.ts";
-import { textOf, type Word } from "../core/speech.ts";
+import { endsClause, endsSentence, textOf, type Word } from "../core/speech.ts";
 
 /** Words `first` to `last` of a list, both included. */
 export interface Sentence {
@@ -10,9 +10,6 @@ export interface Sentence {
   last: number;
 }
 
-const ENDS_SENTENCE = /[.?!…。？！؟।]["'”’»)\]」]*$/;
-const ABBREVIATION = /^ ?(Mr|Mrs|Ms|Dr|St|Prof|vs|e\.g|i\.e|[A-Z])\.$/;
-const ENDS_CLAUSE = /[,;:，、；：]$/;
 /** Speech without full stops is broken at a clause after this many words, and anywhere after twice as many. */
 const LONG_SENTENCE_WORDS = 30;
 
@@ -22,9 +19,8 @@ export function sentencesOf(words: readonly Word[], pauseSeconds = 1): Sentence[
   words.forEach((word, last) => {
     const count = last - first + 1;
     const pause = (words[last + 1]?.start ?? Infinity) - word.end;
-    const isLong = count >= LONG_SENTENCE_WORDS * (ENDS_CLAUSE.test(word.text) ? 1 : 2);
-    const ends = ENDS_SENTENCE.test(word.text) && !ABBREVIATION.test(word.text);
-    if (!ends && !isLong && pause < pauseSeconds) return;
+    const isLong = count >= LONG_SENTENCE_WORDS * (endsClause(word) ? 1 : 2);
+    if (!endsSentence(word) && !isLong && pause < pauseSeconds) return;
     sentences.push(spanOf(words, first, last));
     first = last + 1;
   });

@@ -11,6 +11,8 @@ export interface Settings {
   toolsFolder: string;
   /** The Hugging Face hub, or a mirror of it. */
   modelHub: string;
+  /** GitHub's file server, or a mirror of it, for the models that the hub lacks. */
+  githubFiles: string;
   whisperModel: string;
   visionModel: string | undefined;
   ollamaHost: string | undefined;
@@ -29,6 +31,7 @@ export function readSettings(env: NodeJS.ProcessEnv = process.env): Settings {
     modelsFolder: resolve(env.REELWRIGHT_MODELS || join(data, "models")),
     toolsFolder: join(usual.data, "tools"),
     modelHub: env.HF_ENDPOINT || "https://huggingface.co",
+    githubFiles: env.REELWRIGHT_DOWNLOADS || "https://raw.githubusercontent.com",
     whisperModel: env.REELWRIGHT_WHISPER_MODEL || "base",
     visionModel: env.REELWRIGHT_VISION_MODEL || undefined,
     ollamaHost: env.OLLAMA_HOST || undefined,

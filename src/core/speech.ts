@@ -19,3 +19,15 @@ export function textOf(words: readonly Word[]): string {
     .join("")
     .trim();
 }
+
+const SENTENCE_END = /[.?!…。？！؟।]\p{P}*$/u;
+const ABBREVIATION = /^\s*(?:Mr|Mrs|Ms|Dr|Prof|St|vs|(?:\p{L}\.)+\p{L})\.$/u;
+const CLAUSE_END = /[,;:—–，、；：،؛]\p{P}*$/u;
+
+export function endsSentence({ text }: Word): boolean {
+  return SENTENCE_END.test(text) && !ABBREVIATION.test(text);
+}
+
+export function endsClause({ text }: Word): boolean {
+  return CLAUSE_END.test(text);
+}

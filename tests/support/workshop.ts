@@ -4,8 +4,8 @@ import { readSettings } from "../../src/core/settings.ts";
 import { unwatched } from "../../src/core/task.ts";
 import { MODELS, scratchFolder } from "./folders.ts";
 
-/** Nothing listens here, so a developer's own Ollama stays out of the tests. */
-const NO_OLLAMA = "http://127.0.0.1:9";
+/** Nothing listens here, so tests reach neither a developer's own services nor any host but the model hub. */
+const CLOSED = "http://127.0.0.1:9";
 
 /** The environment of a server with a home of its own. */
 export function testEnvironment(overrides = {}) {
@@ -14,7 +14,9 @@ export function testEnvironment(overrides = {}) {
     REELWRIGHT_MODELS: MODELS,
     REELWRIGHT_WHISPER_MODEL: "tiny",
     REELWRIGHT_WAIT_SECONDS: "170",
-    OLLAMA_HOST: NO_OLLAMA,
+    REELWRIGHT_DOWNLOADS: CLOSED,
+    OLLAMA_HOST: CLOSED,
+    COMFYUI_URL: CLOSED,
     ...overrides,
   };
 }

@@ -3,12 +3,13 @@ import type { Settings } from "../../core/settings.ts";
 import type { Task } from "../../core/task.ts";
 import { shippedFile } from "../../media/shipped.ts";
 import { fetchModelFile, type PinnedFile } from "../download.ts";
+import { onGithub } from "../github.ts";
 import type { Detector } from "../objects/detection.ts";
 import { ensureRuntime } from "../runtime.ts";
 import { ModelWorker } from "../worker.ts";
 
 export const FACE_MODEL: PinnedFile = {
-  url: "https://raw.githubusercontent.com/ShiqiYu/libfacedetection.train/0047ac24afb1a50a0c6105001c89d1b5b805dbf1/onnx/yunet_n_dynamic.onnx",
+  url: "ShiqiYu/libfacedetection.train/0047ac24afb1a50a0c6105001c89d1b5b805dbf1/onnx/yunet_n_dynamic.onnx",
   sha256: "104ee26c71d5c270ce79a6b3dced91c91013260d29a6bf18f9296c5b8c4c2b12",
 };
 
@@ -23,7 +24,7 @@ export const SURE_FACE_SCORE = 0.75;
 const worker = new ModelWorker<typeof import("./yunet.ts")>(shippedFile("dist/models/faces/yunet.js"));
 
 export async function openFaceDetector(settings: Settings, task: Task): Promise<Detector> {
-  const modelPath = await fetchModelFile(FACE_MODEL, settings, task);
+  const modelPath = await fetchModelFile(onGithub(FACE_MODEL, settings), settings, task);
   const runtime = await ensureRuntime(settings, task);
   return (picture, call) => worker.call("detect", { runtime, modelPath, ...picture }, call);
 }

@@ -1,4 +1,4 @@
-import { textOf, type Word } from "../../core/speech.ts";
+import { endsClause, endsSentence, textOf, type Word } from "../../core/speech.ts";
 
 /** Words that are shown together. Times are seconds. */
 export interface Cue {
@@ -18,9 +18,6 @@ const PAUSE_SECONDS = 0.6;
 /** A cue stays this long after its last word, or for twice that if it then meets the next. */
 const LINGER_SECONDS = 0.3;
 
-const SENTENCE_END = /[.?!…。？！؟।]\p{P}*$/u;
-const ABBREVIATION = /^\s*(?:Mr|Mrs|Ms|Dr|Prof|St|vs|(?:\p{L}\.)+\p{L})\.$/u;
-const CLAUSE_END = /[,;:—–，、；：،؛]\p{P}*$/u;
 /** Such a word is mostly an article or a preposition, which belongs with what follows. */
 const SHORT_WORD = /^ \p{Ll}{1,3}$/u;
 
@@ -42,10 +39,6 @@ export function capitalized(words: readonly Word[]): Word[] {
     if (previous && !endsSentence(previous)) return word;
     return { ...word, text: word.text.replace(/[\p{L}\p{N}]/u, (first) => first.toUpperCase()) };
   });
-}
-
-function endsSentence({ text }: Word): boolean {
-  return SENTENCE_END.test(text) && !ABBREVIATION.test(text);
 }
 
 function phrasesOf(words: readonly Word[]): Word[][] {
@@ -86,6 +79,6 @@ function divided(phrase: readonly Word[], { maxWords = Infinity, maxCharacters =
 function breakReward(word: Word, next: Word | undefined): number {
   if (!next) return 0;
   const pause = (next.start - word.end) / PAUSE_SECONDS;
-  if (CLAUSE_END.test(word.text)) return 1.2 + pause;
+  if (endsClause(word)) return 1.2 + pause;
   return pause - (SHORT_WORD.test(word.text) ? 0.3 : 0);
 }
