@@ -1,9 +1,10 @@
 // Compares our Whisper with openai-whisper and faster-whisper: same weights, greedy decoding, word times.
-// Usage: npm run build && npx tsx bench/speech.ts CORPUS_FOLDER PYTHON [tiny|base|small]
-// PYTHON is an interpreter with the packages that speech-peer.py names.
+// Usage: npm run build && npx tsx bench/speech.ts CORPUS_FOLDER [--python PYTHON] [--model base]
+// PYTHON is an interpreter with the packages that speech-peer.py names. Without it, only ours runs.
 import { mkdtemp, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { parseArgs } from "node:util";
 import { execa } from "execa";
 import { quantile, roundTo, sum } from "../src/core/numbers.ts";
 import { readSettings } from "../src/core/settings.ts";
@@ -28,8 +29,13 @@ interface Result {
 
 const PEERS = ["openai-whisper", "faster-whisper", "faster-whisper-batched"];
 
-const [corpus, python, whisperModel = "base"] = process.argv.slice(2);
-if (!corpus || !python) throw new Error("Usage: bench/speech.ts CORPUS_FOLDER PYTHON [tiny|base|small]");
+const { positionals, values } = parseArgs({
+  allowPositionals: true,
+  options: { python: { type: "string" }, model: { type: "string", default: "base" } },
+});
+const [corpus] = positionals;
+const { python, model: whisperModel } = values;
+if (!corpus) throw new Error("Usage: bench/speech.ts CORPUS_FOLDER [--python PYTHON] [--model base]");
 const settings = { ...readSettings(), whisperModel };
 
 const manifest: { file: string; transcript?: string }[] = JSON.parse(
@@ -77,7 +83,7 @@ try {
   );
   const pcmFiles = await Promise.all(recordings.map(({ file }) => pcmOf(scratch, "-i", file)));
   const table = { reelwright: summarise(await ours(pcmFiles)) };
-  for (const peer of PEERS) {
+  for (const peer of python ? PEERS : []) {
     const script = shippedFile("bench/speech-peer.py");
     const { stdout } = await execa`${python} ${script} ${peer} ${checkpoint} ${scratch} ${pcmFiles}`;
     Object.assign(table, { [peer]: summarise(JSON.parse(stdout)) });

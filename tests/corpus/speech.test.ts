@@ -44,6 +44,16 @@ describe.skipIf(!CORPUS)("real recordings", () => {
     expect(words.map(({ text }) => text)).toContain("自己");
   });
 
+  test("a change of language within a window loses neither speaker", async () => {
+    const inputs = ["jfk.flac", "talking-head-vertical-hevc.mp4"].flatMap((file) => [
+      "-i",
+      join(CORPUS, "speech", file),
+    ]);
+    const pcmFile = await pcmOf(scratchFolder(), ...inputs, "-lavfi", "[0:a][1:a]concat=v=0:a=1");
+    const { words } = await transcribe({ pcmFile }, settings, unwatched());
+    expect(textOf(words)).toMatch(/my fellow Americans.*cheguei.*semana/i);
+  });
+
   test("narration over a soundtrack is kept, and the closing music has no words", async () => {
     const { words } = await hear("speech/cc-narration-3min.mp4");
     expect(textOf(words)).toMatch(/^When you share your creativity.*want to work together/i);

@@ -4,6 +4,7 @@ import { align } from "../../src/models/whisper/align.ts";
 import { fitToSound } from "../../src/models/whisper/edges.ts";
 import { whisperLanguage } from "../../src/models/whisper/languages.ts";
 import { readWindow } from "../../src/models/whisper/reader.ts";
+import { unreadParts } from "../../src/models/whisper/unread.ts";
 import { planWindows } from "../../src/models/whisper/windows.ts";
 import { wordsOf } from "../../src/models/whisper/words.ts";
 
@@ -25,7 +26,7 @@ function grouped(pieces: (string | Buffer)[]) {
 }
 
 test("punctuation stays with its word", () => {
-  expect(grouped(' He|\'s| "|well|-|off|"|,| ¿|no|?| Oui| !| 3|.|5|%'.split("|"))).toEqual(
+  expect(grouped('He|\'s| "|well|-|off|"|,| ¿|no|?| Oui| !| 3|.|5|%'.split("|"))).toEqual(
     ' He\'s| "well-off",| ¿no?| Oui !| 3.5%'.split("|"),
   );
 });
@@ -56,6 +57,20 @@ test("decoding stops when it goes round in circles", () => {
   let step = reader.next();
   while (!step.done) step = reader.next({ textToken: step.value.position % 3, ...rest });
   expect(step.value.tokens).toHaveLength(24);
+});
+
+test("a gap is read again if it sounds like the speech around it, but not if it is a steady bed", () => {
+  const power = new Float32Array(3000).map((_, tick) => (tick % 30 < 20 ? 0.01 + tick / 1e7 : 1e-5));
+  power.fill(0.02, 2000);
+  const words = [
+    { start: 0, end: 500 },
+    { start: 1000, end: 2000 },
+  ];
+  const window = { start: 0, end: 3000 };
+  power.fill(0.02, 600, 700);
+  expect(unreadParts(power, window, words, true)).toEqual([{ start: 500, end: 1000 }]);
+  expect(unreadParts(power, window, [], true)).toHaveLength(2);
+  expect(unreadParts(power, window, [], false)).toEqual([]);
 });
 
 test("windows fit Whisper, never overlap, hold every syllable and end between two", () => {

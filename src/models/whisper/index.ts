@@ -22,7 +22,7 @@ export interface SpeechRequest {
 }
 
 /** Raise it when the same model would give other words or times, so that cached transcripts are redone. */
-const METHOD_VERSION = 1;
+const METHOD_VERSION = 2;
 
 const builder = new ModelWorker<typeof import("./build.ts")>(shippedFile("dist/models/whisper/build.js"), 0);
 const listener = new ModelWorker<typeof import("./listen.ts")>(shippedFile("dist/models/whisper/listen.js"));

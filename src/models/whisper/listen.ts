@@ -26,13 +26,17 @@ interface Whisper {
   folder: string;
   encoder: Model;
   decoder: Model;
-  tokenizer: Tokenizer;
+  /** Spelt out, as the library's own declarations do not resolve under Node's module rules. */
+  tokenizer: {
+    encode(text: string, options: { add_special_tokens: boolean }): { ids: number[] };
+    decode(tokens: number[], options: { clean_up_tokenization_spaces: boolean }): string;
+  };
 }
 
-/** What the lanes of a batch may hold of their windows. */
+/** The most memory for the keys and values of the windows being decoded. */
 const BATCH_BYTES = 120e6;
 const MOST_LANES = 6;
-/** A third of the decoder's positions, which leaves enough for the fastest speaker. */
+/** A third of the decoder's positions, which leaves the rest for the window's own words. */
 const MOST_CONTEXT_TOKENS = 150;
 
 let loaded: Whisper | undefined;
@@ -44,13 +48,11 @@ export async function listen(request: ListenRequest, task: Task): Promise<Transc
     if (loaded?.folder !== request.folder) loaded = await load(request);
     const { encoder, decoder, tokenizer } = loaded;
     const glossary = vocabulary.length > 0 ? ` ${vocabulary.join(", ")}.` : "";
+    const { ids } = tokenizer.encode(glossary, { add_special_tokens: false });
     const transcription = new Transcription(recording.power, {
       config,
       language,
-      context: tokenizer
-        .encode(glossary, { add_special_tokens: false })
-        .ids.filter((token: number) => token < config.tokens.end)
-        .slice(0, MOST_CONTEXT_TOKENS),
+      context: ids.filter((token) => token < config.tokens.end).slice(0, MOST_CONTEXT_TOKENS),
       decode: (tokens) => tokenizer.decode(tokens, { clean_up_tokenization_spaces: false }),
       report: (fraction) => task.report(fraction, "Transcribing"),
     });

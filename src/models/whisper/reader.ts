@@ -6,7 +6,7 @@ import type { HeardToken } from "./words.ts";
 export interface Reading {
   language: string;
   noSpeechChance: number;
-  /** Music and noise never sound this much like speech, or like any one language. */
+  /** It sounds more like speech, or like one language, than music and noise do. */
   isSurelySpeech: boolean;
   tokens: HeardToken[];
 }

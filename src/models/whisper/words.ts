@@ -12,7 +12,7 @@ export interface HeardWord {
   tokens: HeardToken[];
 }
 
-const SPOKEN = /[\p{L}\p{N}\p{M}\p{S}%&]/u;
+const SPOKEN = /[\p{L}\p{N}\p{M}\p{Sc}\p{Sm}%&]/u;
 const OPENING = /^[\p{Ps}\p{Pi}¿¡]/u;
 const UNSPACED =
   /[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Mymr}\p{sc=Tibt}]/u;
@@ -45,6 +45,9 @@ export function wordsOf(tokens: readonly HeardToken[], decode: (tokens: number[]
     } else if (last && pending === "" && closesWord(piece.text, text.charAt(offset))) last.text += piece.text;
     else pending += piece.text;
   }
+  // A window may open without the space that parts it from the one before.
+  const [first] = words;
+  if (first && !UNSPACED.test(first.text)) first.text = ` ${first.text.trimStart()}`;
   return words;
 }
 
