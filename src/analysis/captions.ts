@@ -52,42 +52,16 @@ export async function captionScenes(
   shots: readonly Shot[],
   task: Task,
 ): Promise<Caption[]> {
-  const stored = shots.flatMap((shot) => cachedCaption(workshop, source, shot) ?? []);
-  if (stored.length === shots.length) return stored;
-
-  const captions: Caption[] = [];
-  const failures: Failure[] = [];
-  try {
-    const ollama = new Ollama(workshop.settings.ollamaHost);
-    const model = await ollama.chooseModel("vision", workshop.settings.visionModel, task.signal);
-    let failuresInARow = 0;
-    for (const [index, shot] of shots.entries()) {
-      task.report(index / shots.length, "captioning scenes");
-      const make = ({ signal }: Task): Promise<Caption> =>
-        inTurn(signal, async () =>
-          describe(ollama, model, await fullFrame(workshop, source, shot, signal), signal),
-        );
-      try {
-        captions.push(
-          await workshop.cache.remember(keyOf(workshop, source, shot), unwatched(task.signal), make),
-        );
-        failuresInARow = 0;
-      } catch (error) {
-        if (!concernsOneScene(error) || ++failuresInARow === MOST_FAILURES_IN_A_ROW) throw error;
-        failures.push(error);
-      }
-    }
-    if (failures[0]) throw failures[0];
-  } catch (error) {
+  const stored = (): Caption[] => shots.flatMap((shot) => cachedCaption(workshop, source, shot) ?? []);
+  const before = stored();
+  if (before.length === shots.length) return before;
+  return captionEach(workshop, source, shots, task).catch((error: unknown) => {
     if (!(error instanceof Failure)) throw error;
-    const missing = shots.filter((shot) => !cachedCaption(workshop, source, shot)).length;
     const { code, message, ...facts } = error.problem;
-    const lack =
-      missing === shots.length ? "No captions" : `No captions for ${missing} of ${shots.length} scenes`;
-    throw new Failure(code, `${lack}: they need a vision model. ${message} Then analyse again.`, facts);
-  }
-  task.report(1);
-  return captions;
+    const missing = shots.length - stored().length;
+    const which = missing < shots.length ? ` for ${missing} of ${shots.length} scenes` : "";
+    throw new Failure(code, `No captions${which}. ${message} Then analyse again.`, facts);
+  });
 }
 
 /** The caption of a shot, if one has been made. */
@@ -97,6 +71,38 @@ export function cachedCaption(workshop: Workshop, source: Source, shot: Shot): C
 
 function keyOf({ settings }: Workshop, source: Source, shot: Shot): Key {
   return ["caption", CAPTION_VERSION, source.fingerprint, shot.keyframe, settings.visionModel];
+}
+
+/** Goes on past a scene that fails, and throws its failure at the end. */
+async function captionEach(
+  workshop: Workshop,
+  source: Source,
+  shots: readonly Shot[],
+  task: Task,
+): Promise<Caption[]> {
+  const ollama = new Ollama(workshop.settings.ollamaHost);
+  const model = await ollama.chooseModel("vision", workshop.settings.visionModel, task.signal);
+  const captionOf = (shot: Shot): Promise<Caption> =>
+    workshop.cache.remember(keyOf(workshop, source, shot), unwatched(task.signal), ({ signal }) =>
+      inTurn(signal, async () =>
+        describe(ollama, model, await fullFrame(workshop, source, shot, signal), signal),
+      ),
+    );
+  const captions: Caption[] = [];
+  let firstFailure: Failure | undefined;
+  let failuresInARow = 0;
+  for (const [index, shot] of shots.entries()) {
+    try {
+      captions.push(await captionOf(shot));
+      failuresInARow = 0;
+    } catch (error) {
+      if (!concernsOneScene(error) || ++failuresInARow === MOST_FAILURES_IN_A_ROW) throw error;
+      firstFailure ??= error;
+    }
+    task.report((index + 1) / shots.length, "captioning scenes");
+  }
+  if (firstFailure) throw firstFailure;
+  return captions;
 }
 
 async function fullFrame(

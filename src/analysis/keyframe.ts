@@ -12,7 +12,7 @@ const KEYFRAME_VERSION = 1;
 const LONGEST_SIDE = 768;
 /** Twelve of these, in base64, leave 100 kB of a 1 MB reply for its text. */
 const MOST_BYTES = 56_000;
-const QUALITIES = [78, 62, 46, 30, 15];
+const QUALITIES = [78, 62, 46, 30, 15, 6];
 
 /** One frame as it will render, as a JPEG that is small enough to show an agent twelve at once. */
 export function keyframeJpeg(

@@ -1,4 +1,4 @@
-import { quantile } from "../core/numbers.ts";
+import { quantile, sum } from "../core/numbers.ts";
 import { type Sample, THUMBNAIL } from "./shots/sample.ts";
 
 export const FLAWS = ["dark", "blurred", "shaky"] as const;
@@ -21,7 +21,7 @@ const SHAKY_ABOVE = 0.006;
 
 const BLOCK = { width: 4, height: 3 };
 /** Signatures that are closer than this, in levels, show the same view. */
-const DUPLICATE_WITHIN = 10;
+const DUPLICATE_WITHIN = 14;
 
 /** The flaws that last for most of a shot. */
 export function flawsOf(looks: readonly Look[]): Flaw[] {
@@ -52,31 +52,43 @@ export function signatureOf({ cells }: Pick<Sample, "cells">): Signature {
   return Buffer.from(Int8Array.from(means, (mean) => Math.round(mean / 2)).buffer).toString("base64");
 }
 
-/** The mean difference between two signatures, in levels of luma and colour together. */
-export function signatureDistance(a: Signature, b: Signature): number {
-  return distanceUpTo(Infinity, pictureOf(a), pictureOf(b));
+/** How far each signature is from the mean of them all, in levels of luma and colour together. */
+export function oddities(signatures: readonly Signature[]): number[] {
+  const pictures = signatures.map(levelsOf);
+  const mean = pictures[0]?.map((_, at) => sum(pictures.map((levels) => levels[at] ?? 0)) / pictures.length);
+  return pictures.map((levels) => distanceUpTo(Infinity, levels, mean ?? levels));
 }
 
 /** For each signature, the index of the first earlier one that looks the same, or null. */
 export function nearDuplicates(signatures: readonly Signature[]): (number | null)[] {
-  const pictures = signatures.map(pictureOf);
-  return pictures.map((picture, index) => {
-    const first = pictures.findIndex(
-      (other) => distanceUpTo(DUPLICATE_WITHIN, picture, other) < DUPLICATE_WITHIN,
-    );
+  const views = signatures.map(viewOf);
+  return views.map(({ levels, contrast }, index) => {
+    // Dim or plain pictures are all close to each other, so they must be closer still.
+    const limit = Math.min(DUPLICATE_WITHIN, 1 + contrast / 2);
+    const first = views.findIndex((other) => distanceUpTo(limit, levels, other.levels) < limit);
     return first < index ? first : null;
   });
 }
 
-function pictureOf(signature: Signature): Int8Array {
-  return new Int8Array(Buffer.from(signature, "base64"));
+/** A signature's levels with most of its exposure taken out, and the mean deviation of its luma. */
+function viewOf(signature: Signature): { levels: Float32Array; contrast: number } {
+  const levels = levelsOf(signature);
+  const luma = levels.subarray(0, levels.length / 3);
+  const mean = sum(luma) / luma.length;
+  const contrast = sum(luma.map((level) => Math.abs(level - mean))) / luma.length;
+  luma.set(luma.map((level) => level - 0.8 * mean));
+  return { levels, contrast };
+}
+
+function levelsOf(signature: Signature): Float32Array {
+  return new Float32Array(new Int8Array(Buffer.from(signature, "base64"))).map((half) => 2 * half);
 }
 
 /** Stops counting at `limit`, which most pairs reach within a few cells. */
-function distanceUpTo(limit: number, a: Int8Array, b: Int8Array): number {
-  const perStep = 2 / (a.length / 3);
+function distanceUpTo(limit: number, a: Float32Array, b: Float32Array): number {
+  const cells = a.length / 3;
   let total = 0;
   for (let at = 0; at < a.length && total < limit; at++)
-    total += perStep * Math.abs((a[at] ?? 0) - (b[at] ?? 0));
+    total += Math.abs((a[at] ?? 0) - (b[at] ?? 0)) / cells;
   return total;
 }

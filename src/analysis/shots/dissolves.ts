@@ -13,6 +13,8 @@ const LEAST_CHANGE = 10;
 const MOST_RESEMBLANCE = 0.6;
 /** The sum of all that speaks against a dissolve; see `doubtAbout`. */
 const MOST_DOUBT = 0.96;
+/** Every third cell is enough to tell a mixture. */
+const STRIDE = 3;
 
 interface Candidate extends Transition {
   first: Sample;
@@ -87,17 +89,18 @@ function unmixer(first: Sample, last: Sample): Unmix {
 }
 
 function covariance({ cells: a }: Sample, { cells: b }: Sample): number {
+  const count = CELLS / STRIDE;
   let total = 0;
   for (let plane = 0; plane < a.length; plane += CELLS) {
     let ones = 0;
     let others = 0;
     let both = 0;
-    for (let at = plane; at < plane + CELLS; at++) {
+    for (let at = plane; at < plane + CELLS; at += STRIDE) {
       ones += a[at] ?? 0;
       others += b[at] ?? 0;
       both += (a[at] ?? 0) * (b[at] ?? 0);
     }
-    total += both / CELLS - (ones * others) / CELLS ** 2;
+    total += both / count - (ones * others) / count ** 2;
   }
   return total;
 }

@@ -1,6 +1,6 @@
 import { firstIndex, quantile } from "../../core/numbers.ts";
 import type { Range } from "../../core/time.ts";
-import { type Look, type Signature, signatureDistance, signatureOf } from "../quality.ts";
+import { type Look, oddities, type Signature, signatureOf } from "../quality.ts";
 import { CELLS, isBlank, type Sample } from "./sample.ts";
 import { shakeAt } from "./shake.ts";
 import type { Transition } from "./transition.ts";
@@ -13,8 +13,7 @@ export interface Moment extends Look {
 }
 
 const MOMENTS_PER_SECOND = 3;
-/** A moment is compared with at most this many others of its shot. */
-const WITNESSES = 24;
+const MOST_CANDIDATES = 100;
 
 /** A few samples a second, and always the first after a transition, so that no shot is without one. */
 export function momentsOf(
@@ -44,17 +43,12 @@ export function momentsIn(moments: readonly Moment[], { from, to }: Range): Mome
 /** The moment that stands best for a shot: not blank, sharp, like the others, and near the middle. */
 export function bestOf(moments: readonly Moment[]): Moment | undefined {
   const visible = moments.some(({ blank }) => !blank) ? moments.filter(({ blank }) => !blank) : moments;
-  const witnesses = visible.filter((_, index) => index % Math.ceil(visible.length / WITNESSES) === 0);
-  const oddities = visible.map(({ signature }) =>
-    quantile(
-      witnesses.map((witness) => signatureDistance(signature, witness.signature)),
-      0.5,
-    ),
-  );
-  const usual = quantile(oddities, 0.5) + 2;
-  const merits = visible.map(({ sharpness }, index) => {
-    const offCentre = Math.abs((index + 0.5) / visible.length - 0.5);
-    return Math.log(sharpness) - (0.2 * (oddities[index] ?? 0)) / usual - 0.15 * offCentre;
+  const candidates = visible.filter((_, index) => index % Math.ceil(visible.length / MOST_CANDIDATES) === 0);
+  const oddity = oddities(candidates.map(({ signature }) => signature));
+  const usual = quantile(oddity, 0.5) + 2;
+  const merits = candidates.map(({ sharpness }, index) => {
+    const offCentre = Math.abs((index + 0.5) / candidates.length - 0.5);
+    return Math.log(sharpness) - (0.2 * (oddity[index] ?? 0)) / usual - 0.15 * offCentre;
   });
-  return visible[merits.indexOf(quantile(merits, 1))];
+  return candidates[merits.indexOf(Math.max(...merits))];
 }

@@ -1,0 +1,43 @@
+import { expect, test } from "vitest";
+import { nearDuplicates } from "../../src/analysis/quality.ts";
+import { findShots } from "../../src/analysis/shots/index.ts";
+import { unwatched } from "../../src/core/task.ts";
+import { testWorkshop } from "../support/workshop.ts";
+import { BLACK, film, frames, mix, scene } from "./scenery.ts";
+
+const workshop = testWorkshop();
+const view = scene(1);
+
+async function shotOf(draw, options) {
+  const [shot] = await findShots(
+    workshop,
+    await workshop.open(await film(frames(45, draw), options)),
+    unwatched(),
+  );
+  return shot;
+}
+
+test.each([
+  ["a steady pan", [], (n) => view(3 * n), ""],
+  ["a night shot", ["dark"], () => mix(view(), BLACK, 0.85), ""],
+  ["a shot out of focus", ["blurred"], () => view(), "-vf gblur=sigma=2:steps=3"],
+  [
+    "a trembling shot",
+    ["shaky"],
+    (n) => view(Math.round(4 * Math.sin(n)), Math.round(3 * Math.sin(1.3 * n))),
+    "",
+  ],
+])("%s has the flaws %j", async (_, flaws, draw, options) => {
+  expect((await shotOf(draw, options)).flaws).toEqual(flaws);
+});
+
+test("the keyframe is from where the shot is in focus", async () => {
+  const { keyframe } = await shotOf((n) => view(n), "-vf gblur=sigma=2:enable='lt(n,33)'");
+  expect(keyframe).toBeGreaterThanOrEqual(33);
+});
+
+test("a second take of a view is a near-duplicate of the first", async () => {
+  const [other, again] = [scene(2)(), mix(view(3, 2), BLACK, 0.1)];
+  const shots = await Promise.all([view(), other, again].map((frame) => shotOf(() => frame)));
+  expect(nearDuplicates(shots.map(({ signature }) => signature))).toEqual([null, null, 0]);
+});

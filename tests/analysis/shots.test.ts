@@ -1,0 +1,137 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { findShots } from "../../src/analysis/shots/index.ts";
+import { thin } from "../../src/analysis/shots/thin.ts";
+import { shotsBetween } from "../../src/analysis/shots/transition.ts";
+import { unwatched } from "../../src/core/task.ts";
+import { canThin, thinnedFrames } from "../../src/media/thinned.ts";
+import { make } from "../support/media.ts";
+import { testWorkshop } from "../support/workshop.ts";
+import { BLACK, drifting, film, frames, mix, scene, WHITE } from "./scenery.ts";
+
+const workshop = testWorkshop();
+const shotsOf = async (path) => findShots(workshop, await workshop.open(await path), unwatched());
+const startsOf = async (path) => (await shotsOf(path)).map(({ from }) => from);
+const [a, b, c] = [scene(1), scene(2), scene(3)];
+const still = (view, count) => frames(count, () => view());
+
+describe("cuts", () => {
+  const edit = [drifting(1, 22), drifting(2, 7), drifting(3, 16), drifting(4, 15)];
+  const large = "-s 960x540 -x264-params bframes=3:b-adapt=0:scenecut=0:keyint=30";
+
+  test.each([
+    ["small video", "", "film.mp4"],
+    ["B-frames that straddle them", large, "film.mp4"],
+    ["open GOPs in Matroska", `${large}:open-gop=1`, "film.mkv"],
+    ["a transport stream", large, "film.ts"],
+    ["black bars at the sides", "-vf scale=82:144,setsar=1,pad=256:144:87:0", "film.mp4"],
+  ])("are exact in %s", async (_, options, name) => {
+    expect(await startsOf(film(edit, options, name))).toEqual([0, 22, 29, 45]);
+  });
+
+  test("are exact behind an edit list", async () => {
+    const trimmed = make("trimmed.mp4", "-ss 0.2 -i", [await film(edit, large)], "-c copy");
+    expect(await startsOf(trimmed)).toEqual([0, 16, 23, 39]);
+  });
+
+  test("are found on a keyframe between calm GOPs, which are not decoded at first", async () => {
+    const source = await workshop.open(await film([still(a, 60), still(b, 31)], large));
+    const reading = { size: { width: 16, height: 16 } };
+    const decoded = [];
+    const watched = async function* (tags) {
+      for await (const tag of thin(tags)) {
+        if (tag.frame) decoded.push(tag.frame.time);
+        yield tag;
+      }
+    };
+    let shown = 0;
+    for await (const _ of thinnedFrames(source, reading, watched, unwatched().signal)) shown++;
+    const secondGop = decoded.map((time) => time - decoded[0]).filter((time) => time >= 1000 && time < 2000);
+    expect([canThin(source), shown, secondGop]).toEqual([true, 91, [1000]]);
+    expect(await startsOf(source.path)).toEqual([0, 60]);
+  });
+
+  test("are found between slides that a variable rate holds for half a minute", async () => {
+    const slides = film([a(), b(), c(), c()], "-vf setpts=N*30/TB -fps_mode passthrough");
+    expect(await startsOf(slides)).toEqual([0, 900, 1800]);
+  });
+
+  test("are each found once in a source that is judged in several stretches", async () => {
+    const shots = frames(13, (index) => still([a, b, c][index % 3], 60));
+    expect(await startsOf(film(shots))).toEqual(frames(13, (index) => index * 60));
+  });
+});
+
+describe("gradual changes", () => {
+  const through = (plain) => (n) => mix(plain, n < 10 ? a(20 + n) : b(n), Math.abs(n - 9.5) / 10);
+
+  test.each([
+    ["dissolve", (n) => mix(a(20 + n), b(n), (n + 0.5) / 20)],
+    ["fade through black", through(BLACK)],
+    ["fade through white", through(WHITE)],
+  ])("a %s is one boundary, and holds no keyframe", async (_, blend) => {
+    const shots = await shotsOf(film([frames(20, a), frames(20, blend), frames(20, (n) => b(20 + n))]));
+    expect(shots).toHaveLength(2);
+    expect(Math.abs(shots[1].from - 30)).toBeLessThanOrEqual(3);
+    expect(shots[0].keyframe).toBeLessThanOrEqual(21);
+    expect(shots[1].keyframe).toBeGreaterThanOrEqual(38);
+  });
+
+  test("opening and closing fades belong to their shot", async () => {
+    const faded = frames(60, (n) => mix(BLACK, a(n), Math.min(1, n / 15, (59 - n) / 15)));
+    const [shot, ...others] = await shotsOf(film([still(() => BLACK, 5), faded]));
+    expect(others).toEqual([]);
+    expect(shot.keyframe).toBeGreaterThanOrEqual(18);
+  });
+
+  test("a second of black is a shot of its own", async () => {
+    const shots = await shotsOf(film([frames(20, a), still(() => BLACK, 30), frames(20, b)]));
+    expect(shots.map(({ from, flaws }) => [from, flaws])).toEqual([
+      [0, []],
+      [20, ["dark"]],
+      [50, []],
+    ]);
+  });
+});
+
+test.each([
+  ["a flash", (n) => mix(a(n), WHITE, [1, 1, 0.6, 0.3][n - 20] ?? 0)],
+  ["a dropout", (n) => (n === 20 ? BLACK : a(n))],
+  ["a light going out", (n) => mix(a(n), BLACK, n < 20 ? 0 : 0.6)],
+  ["a whip pan", (n) => a(50 * Math.min(10, Math.max(0, n - 15)))],
+  ["a scroll after held frames", (n) => a(0, n < 20 ? 0 : 35)],
+])("%s is no cut", async (_, draw) => {
+  expect(await startsOf(film(frames(40, draw)))).toEqual([0]);
+});
+
+test("a photo is one shot", async () => {
+  const photo = make("photo.jpg", "-f lavfi -i testsrc2 -frames:v 1");
+  expect(await shotsOf(photo)).toMatchObject([{ from: 0, to: 1, keyframe: 0 }]);
+});
+
+test("a cancelled search stops and stores nothing", async () => {
+  const source = await workshop.open(await film([drifting(5, 15), drifting(6, 15)], "-s 960x540"));
+  const stopper = new AbortController();
+  const search = findShots(workshop, source, { signal: stopper.signal, report: () => stopper.abort() });
+  await expect(search).rejects.toMatchObject({ name: "AbortError" });
+  expect(await startsOf(source.path)).toEqual([0, 15]);
+});
+
+test("whatever the transitions, shots tile the source and each has clear frames of its own", () => {
+  const points = fc
+    .array(fc.nat(100), { minLength: 3, maxLength: 3 })
+    .map((list) => list.sort((x, y) => x - y));
+  const cut = fc.nat(100).map((at) => [at, at, at]);
+  const transitions = fc.array(
+    fc.oneof(cut, points).map(([from, at, to]) => ({ from, at, to })),
+    { maxLength: 6 },
+  );
+  const tile = fc.property(transitions, (list) => {
+    const shots = shotsBetween(list, 100, 3);
+    expect([...shots.map(({ from }) => from), 100]).toEqual([0, ...shots.map(({ to }) => to)]);
+    for (const { from, to, clear } of shots) {
+      expect(from <= clear.from && clear.from + 3 <= clear.to && clear.to <= to).toBe(true);
+    }
+  });
+  fc.assert(tile, { seed: 1, numRuns: 500 });
+});
