@@ -1,0 +1,57 @@
+import { readFile } from "node:fs/promises";
+import { text } from "node:stream/consumers";
+import { type Prediction, type RunResult, runEdit, validateEdit } from "../../api/edit.ts";
+import type { Session } from "../../api/session.ts";
+import { Failure, messageOf } from "../../core/problem.ts";
+import type { Task } from "../../core/task.ts";
+import type { Answer } from "../answer.ts";
+import { clock, counted } from "../text.ts";
+
+export interface OutputOptions {
+  output: string;
+  overwrite?: boolean;
+}
+
+export async function validate(session: Session, file: string, task: Task): Promise<Answer> {
+  const data = await validateEdit(session, { plan: await planIn(session, file, task) }, task);
+  const { valid, output, errors, warnings } = data;
+  const verdict =
+    valid && output
+      ? `The plan is valid: ${shapeOf(output)}.`
+      : `The plan has ${counted(errors.length, "error")}${output ? ", which a render would repair" : ""}.`;
+  return { data, lines: [verdict], errors, warnings };
+}
+
+export async function render(
+  session: Session,
+  file: string,
+  { output, overwrite }: OutputOptions,
+  task: Task,
+): Promise<Answer> {
+  const plan = await planIn(session, file, task);
+  return rendered(await runEdit(session, { plan, output_path: output, overwrite }, task));
+}
+
+function rendered(data: RunResult): Answer {
+  const { output_path, output, repairs, errors, warnings } = data;
+  const changes = repairs.map(
+    ({ location, field, old, new: now }) =>
+      `Changed ${field} of ${location} from ${JSON.stringify(old)} to ${JSON.stringify(now)}.`,
+  );
+  const loudness = output?.loudness ? `, ${output.loudness} LUFS` : "";
+  const lines = output ? [...changes, `Wrote ${output_path}: ${shapeOf(output)}${loudness}.`] : [];
+  return { data, lines, errors, warnings };
+}
+
+function shapeOf({ duration, width, height, fps }: Prediction): string {
+  return `${clock(duration, 2)}, ${width}x${height}, ${fps} fps`;
+}
+
+/** A plan's text, from a file of any name or, for `-`, from stdin. */
+async function planIn(session: Session, file: string, task: Task): Promise<string> {
+  if (file === "-") return text(process.stdin);
+  const path = await session.library(task).locate(file);
+  return readFile(path, "utf8").catch((error: unknown) => {
+    throw new Failure("source_unreadable", `Cannot read the plan: ${messageOf(error)}.`, { value: path });
+  });
+}

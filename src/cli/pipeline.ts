@@ -1,0 +1,93 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { z } from "zod";
+import type { Session } from "../api/session.ts";
+import { Findings } from "../core/findings.ts";
+import { readInput } from "../core/input.ts";
+import type { Task } from "../core/task.ts";
+import { type Answer, answer } from "./answer.ts";
+import { exitAfterUsage } from "./terminal.ts";
+
+// Each command's code loads when it runs, so that the server starts without it.
+const footage = () => import("./commands/footage.ts");
+const catalog = () => import("./commands/catalog.ts");
+const edits = () => import("./commands/edits.ts");
+
+const PLAN = "a JSON file with an EditPlan, or - for stdin";
+const OVERWRITE = "replace an existing file (never a source)";
+
+/** Adds the commands with which a person does what an agent does with tools. */
+export function addPipelineCommands(program: Command, session: () => Session): void {
+  const add = (name: string, description: string, examples: readonly string[]): Command =>
+    program
+      .command(name)
+      .description(description)
+      .option("--json", "print the result as JSON")
+      .addHelpText(
+        "after",
+        ["", "Examples:", ...examples.map((args) => `  reelwright ${name} ${args}`.trimEnd())].join("\n"),
+      )
+      .showHelpAfterError(`Run \`reelwright ${name} --help\` for its options.`)
+      .exitOverride(exitAfterUsage);
+  const run = ({ json = false }, work: (task: Task) => Promise<Answer>): Promise<void> => answer(json, work);
+
+  add("analyze", "Find the scenes, speech, faces and sounds in footage.", [
+    "talk.mp4 beach.mov",
+    "holiday/ --profile editing",
+  ])
+    .argument("<paths...>", "videos, photos, sound files, or folders of them")
+    .option("--add", "keep the footage of the last analysis in use too")
+    .addOption(
+      new Option("--profile <name>", "editing skips sound classification")
+        .choices(["full", "editing"])
+        .default("full"),
+    )
+    .option("--language <code>", "of the speech, such as en (default: detected)")
+    .option("--vocabulary <terms>", "names and terms as they should be spelt, with commas between", (terms) =>
+      terms.split(","),
+    )
+    .option("--audio-track <index>", "which of several audio tracks, from 0", checked(z.int().min(0)))
+    .action((paths, options) =>
+      run(options, async (task) => (await footage()).analyze(session(), paths, options, task)),
+    );
+
+  add("catalog", "List the analysed scenes with their ids.", [""])
+    .argument("[paths...]", "only these analysed files or folders")
+    .action((paths, options) =>
+      run(options, async (task) => (await catalog()).catalog(session(), paths, options, task)),
+    );
+
+  add("transcript", "Print what is said, with times and word indices.", [
+    "talk.mp4",
+    "talk.mp4 --start 1:30 --end 1:45 --words",
+  ])
+    .argument("<source>", "a file or a scene id")
+    .option("--start <time>", "seconds, or minutes:seconds", checked(z.number()))
+    .option("--end <time>", "seconds, or minutes:seconds", checked(z.number()))
+    .option("--words", "list each word")
+    .action((source, options) =>
+      run(options, async (task) => (await footage()).transcript(session(), { ...options, source }, task)),
+    );
+
+  add("validate", "Check a plan without rendering it.", ["plan.json"])
+    .argument("<plan>", PLAN)
+    .action((plan, options) => run(options, async (task) => (await edits()).validate(session(), plan, task)));
+
+  add("render", "Repair, check and render a plan to an MP4.", ["plan.json -o out.mp4"])
+    .argument("<plan>", PLAN)
+    .requiredOption("-o, --output <file>", "the suffix becomes .mp4")
+    .option("--overwrite", OVERWRITE)
+    .action((plan, options) =>
+      run(options, async (task) => (await edits()).render(session(), plan, options, task)),
+    );
+}
+
+/** Reads an option's value as a tool reads an argument. */
+function checked<T>(schema: z.ZodType<T>): (text: string) => T {
+  return (text) => {
+    const findings = new Findings();
+    const value = readInput(schema, text, findings, { location: "It" });
+    if (value === undefined)
+      throw new InvalidArgumentError(findings.errors.map(({ message }) => message).join(" "));
+    return value;
+  };
+}
