@@ -1,8 +1,9 @@
+import { sameSize } from "../../../core/geometry.ts";
 import { clamp, roundTo } from "../../../core/numbers.ts";
 import { toSeconds } from "../../../core/time.ts";
-import { filter } from "../../../media/filter.ts";
+import { filter, scaleTo } from "../../../media/filter.ts";
 import type { Graph, Pad } from "../../../media/graph.ts";
-import { type Format, rescaled } from "../../strip/pads.ts";
+import type { Format } from "../../strip/pads.ts";
 
 /** Standard deviations across and down, in a plane's own samples. */
 export interface Spread {
@@ -13,8 +14,8 @@ export interface Spread {
 /** FFmpeg's bit masks for the planes of a working frame. */
 export const PLANES = { luma: 0b0001, colour: 0b0110, alpha: 0b1000 } as const;
 
-/** The vector code of `gblur` garbles a plane under 16 samples wide, so smaller frames are enlarged for it. */
-const SHORTEST_SIDE = 32;
+/** The vector code of `gblur` garbles planes of 16 samples a side or fewer, so tiny frames are enlarged. */
+const SHORTEST_SIDE = 34;
 
 /** The standard deviation that OpenCV gives a kernel of this side, which is what plans mean by one. */
 export function sigmaOfKernel(side: number): number {
@@ -41,13 +42,13 @@ export function blurred(
     const justBefore = toSeconds(index + 0.5, rate).toFixed(6);
     return `${justBefore} ${name} sigma ${sigma}, ${name} sigmaV ${sigmaV};`;
   });
-  const soft = graph.chain(
-    rescaled(graph, pad, size, roomy),
+  const blur = [
     ...(later.length > 0 ? [filter("sendcmd", { commands: commands.join("") })] : []),
     // With more threads than a plane has rows, it blackens some.
     filter(name, { ...first, planes, steps: 3, threads: 1 }),
-  );
-  return rescaled(graph, soft, roomy, size);
+  ];
+  if (sameSize(roomy, size)) return graph.chain(pad, ...blur);
+  return graph.chain(pad, ...scaleTo(roomy, "neighbor"), ...blur, ...scaleTo(size, "neighbor"));
 }
 
 /** `gblur` divides by sigma, and takes none over 1024. */
