@@ -17,7 +17,7 @@ export interface Shot extends Range {
   readonly signature: Signature;
 }
 
-const SHOTS_VERSION = 4;
+const SHOTS_VERSION = 5;
 const SHORTEST_SECONDS = 0.1;
 
 export function shotsKey(source: Source): Key {

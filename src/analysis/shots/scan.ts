@@ -19,7 +19,7 @@ const STRETCH_SECONDS = 20;
 /** How far beyond a stretch the detectors may look. */
 const MARGIN_SECONDS = 4;
 /** Skipped frames make movement look faster, so a cut may at first seem this much weaker than it is. */
-const SUSPECT_STRENGTH = 0.55;
+const SUSPECT_STRENGTH = 0.7;
 
 /** Decodes a source once for all that is known of its picture. `folder` is a scratch folder. */
 export async function scan(source: Source, folder: string, task: Task): Promise<Scan> {

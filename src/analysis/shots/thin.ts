@@ -4,12 +4,12 @@ import type { Tag } from "../../media/flv.ts";
 // They only decide what is decoded first: whatever then looks like a cut is decoded in full.
 
 /** A frame this many times the size of one beside it may follow a cut. */
-const SPIKE = 1.4;
+const SPIKE = 1.25;
 /** In a calm GOP, no frame is larger than this share of its keyframe, and the next keyframe is about as large. */
 const CALM_SHARE = 0.33;
 const CALM_DRIFT = 1.12;
 /** Longer GOPs are never skipped, which bounds the memory that they take, and the work if they hid a cut. */
-const LONGEST_CALM_MILLISECONDS = 5500;
+const LONGEST_CALM_MILLISECONDS = 10_500;
 
 /** Leaves out the coded frames that are least likely to show a transition. All that remain can be decoded. */
 export function thin(tags: AsyncIterable<Tag>): AsyncIterable<Tag> {
