@@ -1,0 +1,107 @@
+import { basename } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { Size } from "../core/geometry.ts";
+import { fpsOf, type Range, type Rate, toFrames } from "../core/time.ts";
+import { isStill, type Source } from "../media/source.ts";
+import type { Clip } from "../timeline/timeline.ts";
+import { readTimecode, type Timecode } from "./timecode.ts";
+
+/** An edit as editing programs hold it. Ranges are frames at `rate`. */
+export interface CutList {
+  readonly name: string;
+  readonly size: Size;
+  readonly rate: Rate;
+  readonly frames: number;
+  /** Later tracks lie on top. On each, a cut overlaps the one before only by its dissolve. */
+  readonly video: readonly (readonly Cut[])[];
+  readonly audio: readonly (readonly Cut[])[];
+}
+
+/** A media file as editing programs count it. */
+export interface Reel {
+  readonly source: Source;
+  readonly name: string;
+  readonly url: string;
+  readonly rate: Rate;
+  readonly frames: number;
+  /** The timecode of its first frame. */
+  readonly start: Timecode;
+}
+
+/** A part of a reel that plays at one speed. */
+export interface Cut extends Range {
+  readonly reel: Reel;
+  /** The reel's frame at `from`, counted from 0. */
+  readonly at: number;
+  /** 1 is as recorded; 0 holds a frame. */
+  readonly speed: number;
+  /** The reel's frames that pass in one frame of the list. */
+  readonly step: number;
+  readonly volume: number;
+  /** The frames at its start in which it takes over from the cut before. */
+  readonly dissolve: number;
+  /** What it was made from. Music has none. */
+  readonly clip?: Clip;
+}
+
+/** Photos and sound have no frames of their own, so they take the programme's. A photo lasts as long as it. */
+export function reelOf(source: Source, programme: { rate: Rate; frames: number }): Reel {
+  const rate = source.picture && !isStill(source) ? source.rate : programme.rate;
+  return {
+    source,
+    name: basename(source.path),
+    url: pathToFileURL(source.path).href,
+    rate,
+    frames: isStill(source) ? programme.frames : Math.max(1, toFrames(source.duration, rate)),
+    start: readTimecode(source.timecode, rate),
+  };
+}
+
+export function stepOf(reel: Reel, speed: number, rate: Rate): number {
+  return (speed * fpsOf(reel.rate)) / fpsOf(rate);
+}
+
+/** The reel's frame that a cut has reached at a frame of the list. */
+export function reelFrame(cut: Cut, frame: number): number {
+  return Math.min(cut.at + Math.round((frame - cut.from) * cut.step), cut.reel.frames);
+}
+
+export function trimmed(cut: Cut, { from, to }: Range): Cut {
+  const at = Math.min(reelFrame(cut, from), cut.reel.frames - 1);
+  return { ...cut, from, to, at, dissolve: from === cut.from ? cut.dissolve : 0 };
+}
+
+export function dissolveOf({ from, dissolve }: Cut): Range {
+  return { from, to: from + dissolve };
+}
+
+/** Where a cut takes over, for formats that keep a dissolve's two sides as handles. */
+export function editPoint({ from, dissolve }: Cut): number {
+  return from + Math.floor(dissolve / 2);
+}
+
+/** The part of a cut that lies between its edit point and that of the next. */
+export function butted(cut: Cut, next: Cut | undefined): Cut {
+  return trimmed(cut, { from: editPoint(cut), to: next?.dissolve ? editPoint(next) : cut.to });
+}
+
+export function cutsOf({ video, audio }: CutList): Cut[] {
+  return [...video, ...audio].flat();
+}
+
+export function reelsOf(list: CutList): Reel[] {
+  return [...new Set(cutsOf(list).map(({ reel }) => reel))];
+}
+
+/** For each cut of picture, the cut of sound that plays exactly with it, if there is one. */
+export function soundsInSync({ video, audio }: CutList): Map<Cut, Cut> {
+  const keyOf = ({ clip, from, to, at, speed, dissolve }: Cut): string =>
+    [clip?.material.id, from, to, at, speed, dissolve].join();
+  const sounds = new Map(audio.flat().map((cut) => [keyOf(cut), cut]));
+  return new Map(
+    video.flat().flatMap((cut) => {
+      const sound = sounds.get(keyOf(cut));
+      return sound?.reel === cut.reel ? [[cut, sound] as const] : [];
+    }),
+  );
+}

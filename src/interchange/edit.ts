@@ -1,0 +1,41 @@
+import type { Findings } from "../core/findings.ts";
+import type { Problem } from "../core/problem.ts";
+import type { Resources } from "../operations/context.ts";
+import { operationNamed } from "../operations/registry.ts";
+import type { Strip } from "../operations/strip/strip.ts";
+import type { OperationSpec, Timeline } from "../timeline/timeline.ts";
+
+/** A timeline that is ready to render. */
+export interface Edit {
+  readonly timeline: Timeline;
+  /** The finished programme. */
+  readonly strip: Strip;
+  /** What made the strip. */
+  readonly composer: {
+    readonly resources: Resources;
+    readonly findings: Findings;
+    timeline(timeline: Timeline): Promise<{ strip: Strip }>;
+  };
+  /** What the file calls the edit. */
+  readonly name: string;
+}
+
+export interface Written {
+  text: string;
+  /** Whatever the format cannot carry. */
+  warnings: Problem[];
+}
+
+/** Composes a variant of an edit's timeline, without reporting its findings a second time. */
+export async function recompose({ composer }: Edit, variant: Timeline): Promise<Strip> {
+  const { errors, warnings, repairs, repaired } = composer.findings;
+  const reported = [errors, warnings, repairs, repaired].map((list) => ({ list, count: list.length }));
+  const { strip } = await composer.timeline(variant);
+  for (const { list, count } of reported) list.splice(count);
+  return strip;
+}
+
+export function changesTime({ op }: OperationSpec): boolean {
+  const operation = operationNamed(op);
+  return operation?.kind === "transform" && operation.changes !== "size";
+}

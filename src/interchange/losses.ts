@@ -1,0 +1,100 @@
+import { memo } from "../core/memo.ts";
+import { type Problem, problem } from "../core/problem.ts";
+import { isStill } from "../media/source.ts";
+import type { Clip, OperationSpec, Timeline } from "../timeline/timeline.ts";
+import { type Cut, type CutList, cutsOf, reelsOf } from "./cut.ts";
+import { changesTime } from "./edit.ts";
+
+/** Something in an edit that a file does not hold. */
+export interface Loss {
+  /** Names it, and says what the file has instead. */
+  readonly what: string;
+  readonly location: string;
+  readonly op?: string;
+}
+
+const MOST_LOCATIONS = 20;
+
+/** One warning for each kind of loss, with its places in `detail`. */
+export function warningsOf(losses: readonly Loss[]): Problem[] {
+  const kinds = new Map<string, Loss[]>();
+  for (const loss of losses) memo(kinds, loss.what, () => []).push(loss);
+  return [...kinds].map(([what, found]) => {
+    const locations = [...new Set(found.map(({ location }) => location))];
+    const message = `This format does not carry ${what}. Redo it in the other editor, or export a video.`;
+    return problem("not_carried", message, {
+      location: locations[0],
+      op: found[0]?.op ?? null,
+      value: locations.length,
+      detail: locations.slice(0, MOST_LOCATIONS),
+    });
+  });
+}
+
+export function lossesIn(cuts: readonly Cut[], what: string): Loss[] {
+  return cuts.map(({ clip }) => ({ what, location: clip?.material.id ?? "music_bed" }));
+}
+
+/** For formats without sound levels. */
+export function lostLevels({ audio }: CutList): Loss[] {
+  const adjusted = audio.flat().filter(({ volume }) => volume !== 1);
+  return lossesIn(adjusted, "volume: the sound plays at its recorded level");
+}
+
+/** For formats that leave the fitting of a picture to the editor. */
+export function lostCover({ video }: CutList): Loss[] {
+  const covering = video.flat().filter(({ clip }) => clip?.fit === "cover");
+  return lossesIn(covering, "the fit cover: the editor fits the picture in its own way");
+}
+
+/** What no cut list holds. */
+export function commonLosses({ tracks, programme, music, output }: Timeline, list: CutList): Loss[] {
+  const shortened = list.video
+    .flat()
+    .filter(({ clip, dissolve }) => dissolve > 0 && dissolve !== clip?.transition?.frames);
+  const plainProgramme = !programme.some(changesTime) && !output.rate;
+  return [
+    ...tracks.flatMap(({ clips }) => clips.flatMap(clipLosses)),
+    ...operationLosses(programme, "post_operations"),
+    ...lossesIn(
+      plainProgramme ? shortened : [],
+      "a dissolve over a jump or a change of speed: it is shortened",
+    ),
+    ...those("music_bed", { "the music's fades": music?.fadeIn || music?.fadeOut, ducking: music?.duck }),
+    ...those("output", { "the loudness target": output.loudness !== undefined }),
+    ...reelsOf(list).flatMap(({ source }) =>
+      those(source.path, {
+        "a variable frame rate: editors count such a file's frames in their own ways, so check its cuts":
+          source.picture && !isStill(source) && !source.picture.steady,
+      }),
+    ),
+    ...lossesIn(
+      cutsOf(list).filter(({ clip }) => (clip?.material.source.soundTracks.length ?? 0) > 1),
+      "the choice among a file's sound tracks: the editor picks its own",
+    ),
+  ];
+}
+
+function clipLosses({ material, region, fit, transition }: Clip): Loss[] {
+  const type = transition?.type ?? "fade";
+  return [
+    ...operationLosses(material.operations, `${material.id}.operations`),
+    ...those(material.id, {
+      "a clip's region of the frame": region,
+      "the fit blur: the picture has plain bars": fit === "blur",
+      [`the transition ${type}: it becomes a cross dissolve`]: type !== "fade",
+    }),
+  ];
+}
+
+function operationLosses(specs: readonly OperationSpec[], list: string): Loss[] {
+  return specs.flatMap((spec, index) => {
+    const isCarried = changesTime(spec) || (spec.op === "volume_adjust" && spec.volume === 0);
+    return isCarried ? [] : { what: spec.op, op: spec.op, location: `${list}[${index}]` };
+  });
+}
+
+/** The losses whose value is set. */
+function those(location: string, candidates: Record<string, unknown>): Loss[] {
+  return Object.entries(candidates).flatMap(([what, isLost]) => (isLost ? { what, location } : []));
+}

@@ -1,0 +1,80 @@
+import { fpsOf, lengthOf, type Rate } from "../core/time.ts";
+import { butted, type Cut, type CutList, editPoint, type Reel } from "./cut.ts";
+import { type Loss, lostCover, lostLevels } from "./losses.ts";
+
+/** OpenTimelineIO, in the schema versions that every release reads. */
+export function writeOtio(list: CutList): { text: string; losses: Loss[] } {
+  const tracks = [
+    ...list.video.map((cuts, index) => track("Video", index, cuts, list.rate)),
+    ...list.audio.map((cuts, index) => track("Audio", index, cuts, list.rate)),
+  ];
+  const timeline = {
+    OTIO_SCHEMA: "Timeline.1",
+    name: list.name,
+    metadata: { reelwright: list.size },
+    global_start_time: time(0, list.rate),
+    tracks: item("Stack.1", "tracks", { children: tracks }),
+  };
+  return {
+    text: `${JSON.stringify(timeline, null, 2)}\n`,
+    losses: [...lostLevels(list), ...lostCover(list)],
+  };
+}
+
+function track(kind: "Video" | "Audio", index: number, cuts: readonly Cut[], rate: Rate): object {
+  const children = cuts.flatMap((cut, position) => {
+    const gap = cut.from - (cuts[position - 1]?.to ?? 0);
+    return [
+      ...(gap > 0 ? [item("Gap.1", "", { source_range: range(time(0, rate), time(gap, rate)) })] : []),
+      ...(cut.dissolve > 0 ? [transition(cut, rate)] : []),
+      clip(butted(cut, cuts[position + 1]), rate),
+    ];
+  });
+  return item("Track.1", `${kind[0]}${index + 1}`, { kind, children });
+}
+
+/** A source range lasts as long as its clip does on the track, whatever its speed. */
+function clip(cut: Cut, rate: Rate): object {
+  const { reel, at, speed } = cut;
+  const warp = speed === 0 ? "FreezeFrame" : "LinearTimeWarp";
+  const effect = { OTIO_SCHEMA: `${warp}.1`, name: "", metadata: {}, effect_name: warp, time_scalar: speed };
+  return item("Clip.1", reel.name, {
+    source_range: range(time(reel.start.frame + at, reel.rate), time(lengthOf(cut), rate)),
+    media_reference: reference(reel),
+    effects: speed === 1 ? [] : [effect],
+  });
+}
+
+function reference({ name, url, start, frames, rate }: Reel): object {
+  return {
+    OTIO_SCHEMA: "ExternalReference.1",
+    name,
+    metadata: {},
+    target_url: url,
+    available_range: range(time(start.frame, rate), time(frames, rate)),
+  };
+}
+
+function transition(cut: Cut, rate: Rate): object {
+  const before = editPoint(cut) - cut.from;
+  return {
+    OTIO_SCHEMA: "Transition.1",
+    name: "Cross Dissolve",
+    metadata: {},
+    transition_type: "SMPTE_Dissolve",
+    in_offset: time(before, rate),
+    out_offset: time(cut.dissolve - before, rate),
+  };
+}
+
+function item(schema: string, name: string, fields: object): object {
+  return { OTIO_SCHEMA: schema, name, metadata: {}, source_range: null, effects: [], markers: [], ...fields };
+}
+
+function range(start: object, duration: object): object {
+  return { OTIO_SCHEMA: "TimeRange.1", start_time: start, duration };
+}
+
+function time(frames: number, rate: Rate): object {
+  return { OTIO_SCHEMA: "RationalTime.1", rate: fpsOf(rate), value: frames };
+}
