@@ -173,6 +173,7 @@ async function analyzeFile(
       warnings: [...source.notes, ...results.filter((result) => typeof result === "object")],
     };
   } finally {
+    workingSet.analyses++;
     if (workingSet.running.get(path) === running) workingSet.running.delete(path);
   }
 }

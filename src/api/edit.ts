@@ -32,6 +32,8 @@ export interface Validation {
   errors: Problem[];
   warnings: Problem[];
   output: Prediction | null;
+  /** When each segment starts on the programme, before its post-operations: the clock of an overlay's `at`. */
+  segment_starts?: number[];
 }
 
 export interface Repaired {
@@ -56,12 +58,11 @@ export async function validateEdit(
 ): Promise<Validation> {
   const { lowered, findings } = await checkPlan(session.library(task), plan);
   const errors = [...findings.errors, ...findings.repaired];
-  return {
-    valid: errors.length === 0,
-    errors,
-    warnings: findings.warnings,
-    output: lowered ? predict(lowered.strip) : null,
-  };
+  const verdict = { valid: errors.length === 0, errors, warnings: findings.warnings };
+  if (!lowered) return { ...verdict, output: null };
+  const { tracks, canvas } = lowered.timeline;
+  const segment_starts = tracks[0]?.clips.map(({ start }) => shownSeconds(start, canvas.rate));
+  return { ...verdict, output: predict(lowered.strip), segment_starts };
 }
 
 export async function repairEdit(

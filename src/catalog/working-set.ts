@@ -5,6 +5,8 @@ import type { Project } from "../project/project.ts";
 export class WorkingSet {
   /** The analysis stages that are under way, by path. */
   readonly running = new Map<string, Set<string>>();
+  /** Goes up whenever an analysis ends, so that what was derived from the last can be dropped. */
+  analyses = 0;
   readonly #project: Project;
   /** The label of each path, in the order of asking; null until its shots are known. */
   readonly #labels = new Map<string, string | null>();

@@ -15,13 +15,17 @@ export class Findings {
   readonly repairs: Repair[] = [];
   /** What each repair put right, for a caller that only checks. */
   readonly repaired: Problem[] = [];
+  readonly #said = new Set<string>();
 
   refuse(code: string, message: string, facts?: ProblemFacts): void {
     this.errors.push(problem(code, message, facts));
   }
 
   warn(code: string, message: string, facts?: ProblemFacts): void {
-    this.warnings.push(problem(code, message, facts));
+    const warning = problem(code, message, facts);
+    const text = JSON.stringify(warning);
+    if (!this.#said.has(text)) this.warnings.push(warning);
+    this.#said.add(text);
   }
 
   /** Records a change that was made, though nothing was wrong. */

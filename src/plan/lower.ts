@@ -23,6 +23,7 @@ import { concretePlan } from "./concrete.ts";
 import { type Draft, readPlan } from "./read.ts";
 import type { EditPlan, MusicBed, Overlay, PlanOutput, Segment, Selection } from "./schema.ts";
 import { Selector } from "./select.ts";
+import { syncCuts } from "./sync-cuts.ts";
 
 /** A plan that is ready to render. */
 export interface Lowered {
@@ -72,7 +73,11 @@ export async function lowerPlan(
     const material = atRate(choice.material, rate);
     return { ...choice, material, strip: (await composer.material(material)).strip };
   };
-  const segments = await inOrder(selected, play);
+  const asked = await inOrder(selected, play);
+  const beat = bed?.sync_cuts &&
+    music &&
+    asked.every((segment) => segment !== undefined) && { music, rate, library, composer };
+  const segments = beat ? await syncCuts(asked, beat) : asked;
   const overlays = (await inOrder(selectedOverlays, play)).filter((overlay) => overlay !== undefined);
   const resolved = segments.filter((segment) => segment !== undefined);
   if (resolved.length === 0) return void checkShapes(draft.postOperations, "post_operations", findings);

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { analyzeVideo } from "../api/analyze.ts";
 import { buildCatalog, sceneKeyframes, sceneTranscripts } from "../api/catalog.ts";
+import { searchFootage } from "../api/search.ts";
 import { correctTranscript, getTranscript } from "../api/transcript.ts";
 import { defineTool, type Tool } from "./tool.ts";
 
@@ -88,6 +89,19 @@ export const FOOTAGE_TOOLS: readonly Tool[] = [
         .describe("Also list each word. Ten times as long, so give a short range."),
     },
     run: getTranscript,
+  }),
+  defineTool({
+    name: "search_footage",
+    title: "Search footage",
+    description:
+      "Finds moments in the analysed footage by their words and by their meaning, over speech and captions. Best first.",
+    effect: "reads",
+    whileRunning: {},
+    input: {
+      query: z.string().trim().min(1).max(1000).describe('What is said or seen, such as "pricing".'),
+      limit: z.int().min(1).max(50).default(10),
+    },
+    run: searchFootage,
   }),
   defineTool({
     name: "correct_transcript",

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { repairEdit, runEdit, validateEdit } from "../api/edit.ts";
+import { previewEdit } from "../api/preview.ts";
 import { describePlan } from "../plan/describe.ts";
 import { defineTool, type Tool } from "./tool.ts";
 
@@ -43,6 +44,23 @@ export const PLAN_TOOLS: readonly Tool[] = [
     whileRunning: { edit: null },
     input: { plan },
     run: repairEdit,
+  }),
+  defineTool({
+    name: "preview_edit",
+    title: "Preview a plan",
+    description:
+      "Shows a plan as it will render, as time-stamped contact sheets, in seconds. By default: the middle of each segment and overlay.",
+    effect: "reads",
+    whileRunning: {},
+    input: {
+      plan,
+      times: z
+        .array(z.number())
+        .max(1000)
+        .optional()
+        .describe("Seconds on the finished programme. One time gives one large frame."),
+    },
+    run: previewEdit,
   }),
   defineTool({
     name: "run_edit",

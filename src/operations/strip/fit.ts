@@ -1,4 +1,4 @@
-import { centred, contained, covering, nearestEven, type Size, sameSize } from "../../core/geometry.ts";
+import { centred, contained, covering, type Size, sameSize } from "../../core/geometry.ts";
 import { lengthOf } from "../../core/time.ts";
 import { cropTo, filter, pixelFormat, scaleTo } from "../../media/filter.ts";
 import type { Fit } from "../../timeline/timeline.ts";
@@ -6,8 +6,8 @@ import { BLACK, overlaid, solid } from "./pads.ts";
 import { replacePicture, reshape } from "./paint.ts";
 import { type Strip, wholeOf } from "./strip.ts";
 
-/** A blurred backdrop is made at this width, where blurring costs nothing, and then enlarged. */
-const BACKDROP_WIDTH = 96;
+/** A blurred backdrop is made with this shorter side, where blurring costs nothing, and then enlarged. */
+const BACKDROP_SIDE = 72;
 
 /** Scales a strip to exactly `size`, whatever its shape. */
 export function scale(strip: Strip, size: Size): Strip {
@@ -84,12 +84,12 @@ function cropped(strip: Strip, size: Size): Strip {
 }
 
 function onBlur(strip: Strip, size: Size): Strip {
-  const small = { width: BACKDROP_WIDTH, height: nearestEven((BACKDROP_WIDTH * size.height) / size.width) };
+  const small = covering(size, { width: BACKDROP_SIDE, height: BACKDROP_SIDE });
   const cover = covering(strip.size, small);
   const blur = [
     ...scaleTo(cover, "area"),
     cropTo(centred(small, cover)),
-    filter("gblur", { sigma: Math.max(small.width, small.height) / 40, steps: 2 }),
+    filter("gblur", { sigma: Math.max(small.width, small.height) / 40, steps: 2, threads: 1 }),
     ...scaleTo(size, "bilinear"),
   ];
   return reshape(strip, size, async (graph, range) => {

@@ -79,27 +79,29 @@ export async function writeConfig(path: string, config: AvcConfig): Promise<void
 
 /**
  * Whether a piece decodes on its own under `config`: it starts on an IDR frame and redefines no parameter
- * set. Also gives the size of its smallest IDR slice.
+ * set. Also says whether it repeats any, and gives the size of its smallest IDR slice.
  */
 export async function inspectFrames(
   path: string,
   config: AvcConfig,
-): Promise<{ standsAlone: boolean; smallestKey: number }> {
+): Promise<{ standsAlone: boolean; repeatsSets: boolean; smallestKey: number }> {
   const known = new Set([...config.sps, ...config.pps]);
   return withFile(path, "r", async (file) => {
     const data = await findBox(file, "mdat", { start: 0, end: (await file.stat()).size });
     let smallestKey = Infinity;
+    let repeatsSets = false;
     for (let at = (data?.start ?? 0) + 8; data && at < data.end; ) {
       const head = await read(file, { start: at, end: at + 5 });
       const [unit, type] = [{ start: at + 4, end: at + 4 + head.readUInt32BE() }, head.readUInt8(4) & 31];
-      const redefines =
-        (type === NAL.sps || type === NAL.pps) && !known.has((await read(file, unit)).toString("hex"));
+      const isSet = type === NAL.sps || type === NAL.pps;
+      const redefines = isSet && !known.has((await read(file, unit)).toString("hex"));
+      repeatsSets ||= isSet;
       if (redefines || (type === NAL.slice && smallestKey === Infinity))
-        return { standsAlone: false, smallestKey };
+        return { standsAlone: false, repeatsSets, smallestKey };
       if (type === NAL.idrSlice) smallestKey = Math.min(smallestKey, unit.end - unit.start);
       at = unit.end;
     }
-    return { standsAlone: smallestKey < Infinity, smallestKey };
+    return { standsAlone: smallestKey < Infinity, repeatsSets, smallestKey };
   });
 }
 

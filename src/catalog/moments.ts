@@ -1,0 +1,56 @@
+import { cachedCaption } from "../analysis/captions.ts";
+import { firstIndex, roundTo } from "../core/numbers.ts";
+import { shownSeconds, toFrames } from "../core/time.ts";
+import type { Source } from "../media/source.ts";
+import type { Library } from "./library.ts";
+import { shotScene } from "./scenes.ts";
+import type { Moment } from "./search-index.ts";
+import { type Sentence, sentencesOf, spanOf } from "./sentences.ts";
+
+/** A sentence shorter than this says too little by itself, and is searched together with the next. */
+const FEWEST_WORDS = 6;
+const LONGEST_PAUSE_SECONDS = 2;
+
+/** All that can be searched for in a source. */
+export function momentsOf(library: Library, label: string, source: Source): Moment[] {
+  const scenes = library.shotsOf(source).map((shot, index) => shotScene(label, source, shot, index));
+  const seen = scenes.flatMap(({ id, shot, from, to }): Moment[] => {
+    const caption = cachedCaption(library.shelves.workshop, source, shot);
+    if (!caption) return [];
+    const text =
+      caption.subjects.length > 0 ? `${caption.caption} (${caption.subjects.join(", ")})` : caption.caption;
+    return [
+      {
+        scene_id: id,
+        source: source.path,
+        start: shownSeconds(from, source.rate),
+        end: shownSeconds(to, source.rate),
+        text,
+      },
+    ];
+  });
+
+  const { words = [], firstWord = 0 } = library.knownTranscript(source) ?? {};
+  const thoughts: Sentence[] = [];
+  for (const sentence of sentencesOf(words)) {
+    const open = thoughts.at(-1);
+    const joins =
+      open && open.last - open.first + 1 < FEWEST_WORDS && sentence.start - open.end < LONGEST_PAUSE_SECONDS;
+    if (joins) thoughts[thoughts.length - 1] = spanOf(words, open.first, sentence.last);
+    else thoughts.push(sentence);
+  }
+  const heard = thoughts.map(({ start, end, text, first, last }): Moment => {
+    const middle = toFrames((start + end) / 2, source.rate);
+    const scene = scenes[firstIndex(scenes, ({ to }) => to > middle)] ?? scenes.at(-1);
+    const times = { start: roundTo(start, 2), end: roundTo(end, 2) };
+    return {
+      scene_id: scene?.id ?? "",
+      source: source.path,
+      ...times,
+      text,
+      first_word: firstWord + first,
+      last_word: firstWord + last,
+    };
+  });
+  return [...heard, ...seen];
+}

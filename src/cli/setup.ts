@@ -1,0 +1,25 @@
+import type { Command } from "commander";
+import type { Session } from "../api/session.ts";
+import { clientConfigurations, fetchModels } from "../api/setup.ts";
+import { ensureFfmpeg } from "../media/install-ffmpeg.ts";
+import { inTerminal, print } from "./terminal.ts";
+
+export function addSetupCommand(program: Command, session: () => Session): void {
+  program
+    .command("setup")
+    .description("get FFmpeg and the models, and print the configuration for MCP clients")
+    .option("--ffmpeg-only", "get FFmpeg and nothing else")
+    .action(({ ffmpegOnly }: { ffmpegOnly?: boolean }) =>
+      inTerminal(async (task) => {
+        const { ffmpeg, version } = await ensureFfmpeg(print);
+        print(`FFmpeg ${version}: ${ffmpeg}`);
+        if (ffmpegOnly) return;
+        const { settings } = session().workshop;
+        const missing = await fetchModels(settings, task);
+        print(`Models: ${settings.modelsFolder}`);
+        for (const { field, message } of missing) print(`  Everything but ${field} will work. ${message}`);
+        for (const { client, where, text } of clientConfigurations())
+          print(`\n${client}, ${where}:\n\n${text}`);
+      }),
+    );
+}

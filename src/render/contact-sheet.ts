@@ -1,0 +1,105 @@
+import { createRequire } from "node:module";
+import { firstFrame, JPEG_BYTES, jpegWithin } from "../analysis/one-frame.ts";
+import type { Workshop } from "../analysis/workshop.ts";
+import { BUDGET, type Image } from "../core/budget.ts";
+import { contained, floorEven, type Size } from "../core/geometry.ts";
+import { shownSeconds } from "../core/time.ts";
+import { Graph } from "../media/graph.ts";
+import { loadSharp } from "../media/still.ts";
+import type { Strip } from "../operations/strip/strip.ts";
+
+export interface Tile {
+  frame: number;
+  /** What it shows, such as `segments[2]`. */
+  subject: string | undefined;
+}
+
+export const TILES_PER_SHEET = 6;
+
+const CAPTION_HEIGHT = 22;
+const GAP = 4;
+const BACKGROUND = "#202124";
+const FONT = "@expo-google-fonts/lato/700Bold/Lato_700Bold.ttf";
+/** Frames of a strip, from the graphs that a render would use, in sheets with each frame's time below it. */
+export function contactSheets(
+  workshop: Workshop,
+  strip: Strip,
+  tiles: readonly Tile[],
+  signal: AbortSignal,
+): Promise<Image[]> {
+  const sheets = Array.from({ length: Math.ceil(tiles.length / TILES_PER_SHEET) }, (_, index) =>
+    tiles.slice(index * TILES_PER_SHEET, (index + 1) * TILES_PER_SHEET),
+  );
+  const { columns, size } = layout(strip.size, Math.min(tiles.length, TILES_PER_SHEET));
+  return Promise.all(
+    sheets.map(async (sheet) => {
+      const sharp = await loadSharp();
+      const times = sheet.map(({ frame }) => shownSeconds(frame, strip.rate));
+      const layers = sheet.map(async ({ frame, subject }, index) => {
+        const left = (index % columns) * (size.width + GAP);
+        const top = Math.floor(index / columns) * (size.height + CAPTION_HEIGHT);
+        const caption = await captionImage(
+          [`${times[index]} s`, subject].filter(Boolean).join("  ·  "),
+          size.width,
+        );
+        const raw = { ...size, channels: 3 } as const;
+        return [
+          { input: await pixelsOf(workshop, strip, frame, size, signal), raw, left, top },
+          { input: caption, left: left + 2, top: top + size.height + 4 },
+        ];
+      });
+      const width = Math.min(columns, sheet.length) * (size.width + GAP) - GAP;
+      const height = Math.ceil(sheet.length / columns) * (size.height + CAPTION_HEIGHT);
+      const image = sharp({ create: { width, height, channels: 3, background: BACKGROUND } }).composite(
+        (await Promise.all(layers)).flat(),
+      );
+      const jpeg = await jpegWithin(image, (JPEG_BYTES * BUDGET.images) / sheets.length);
+      return { label: `frames at ${times.join(", ")} s:`, data: jpeg.toString("base64") };
+    }),
+  );
+}
+
+/** One frame of a strip, in RGB. */
+export async function pixelsOf(
+  workshop: Workshop,
+  strip: Strip,
+  frame: number,
+  size: Size,
+  signal: AbortSignal,
+): Promise<Buffer> {
+  const graph = new Graph();
+  const pad = await strip.picture(graph, { from: frame, to: frame + 1 }, size);
+  return firstFrame(
+    workshop,
+    { graph, pad, size },
+    `The frame at ${shownSeconds(frame, strip.rate)} s`,
+    signal,
+  );
+}
+
+/** The number of columns that shows `count` frames largest. */
+function layout(frame: Size, count: number): { columns: number; size: Size } {
+  const layouts = Array.from({ length: count }, (_, index) => {
+    const columns = index + 1;
+    const width = floorEven((BUDGET.imageSide + GAP) / columns - GAP);
+    const height = floorEven(BUDGET.imageSide / Math.ceil(count / columns) - CAPTION_HEIGHT);
+    return { columns, size: contained(frame, { width, height }) };
+  });
+  return layouts.reduce((best, next) => (next.size.width > best.size.width ? next : best));
+}
+
+async function captionImage(text: string, width: number): Promise<Buffer> {
+  const sharp = await loadSharp();
+  const fontfile = createRequire(import.meta.url).resolve(FONT);
+  return sharp({
+    text: { text: `<span foreground="white">${text}</span>`, font: "Lato Bold 14", fontfile, rgba: true },
+  })
+    .resize({
+      width: Math.max(1, width - 4),
+      height: CAPTION_HEIGHT - 4,
+      fit: "inside",
+      withoutEnlargement: true,
+    })
+    .png()
+    .toBuffer();
+}

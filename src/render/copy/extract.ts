@@ -1,0 +1,71 @@
+import { rename } from "node:fs/promises";
+import { Failure } from "../../core/problem.ts";
+import { fpsOf, lengthOf, toFrames } from "../../core/time.ts";
+import { chainText, filter } from "../../media/filter.ts";
+import { seekTime } from "../../media/input-chain.ts";
+import { runFfmpeg } from "../../media/run.ts";
+import { inputNear, localInput, pictureOf } from "../../media/source.ts";
+import { readPackets } from "../../media/streams.ts";
+import { clockOf } from "../encoding.ts";
+import type { Candidate } from "./candidates.ts";
+
+/** A piece that reorders deeper than this would not fit between its neighbours' decoding times. */
+const MOST_REORDERED_FRAMES = 4;
+
+/** Writes a candidate's packets to `path`. Returns whether they proved to be exactly its frames. */
+export async function extract(candidate: Candidate, path: string, signal: AbortSignal): Promise<boolean> {
+  const { rate } = candidate.source;
+  try {
+    await runFfmpeg([...copyArguments(candidate), `file:${path}`], { signal });
+    const packets = (await readPackets(path, "mov", 0, signal)).streams.get(0);
+    const onTime = packets?.times.every((time, index) => toFrames(time, rate) === index);
+    return packets?.times.length === lengthOf(candidate) && onTime === true;
+  } catch (error) {
+    if (error instanceof Failure && error.problem.code === "ffmpeg_failed") return false;
+    throw error;
+  }
+}
+
+/** Broadcast streams repeat their parameter sets before each keyframe, where `avc1` may not have them. */
+export async function dropRepeatedSets(path: string, signal: AbortSignal): Promise<void> {
+  const drop = chainText([filter("filter_units", { remove_types: "7|8" })]);
+  await runFfmpeg(
+    ["-copyts", ...localInput(path, "mov"), "-c", "copy", "-bsf", drop, "-f", "mov", `file:${path}.bare`],
+    { signal },
+  );
+  await rename(`${path}.bare`, path);
+}
+
+function copyArguments(candidate: Candidate): string[] {
+  const { source, offset } = candidate;
+  const picture = pictureOf(source);
+  const first = candidate.from + offset;
+  const fps = fpsOf(source.rate);
+  const frameAt = (seconds: string): string => `(round((${seconds}-(${source.zero}))*${fps})-${first})`;
+  const ticks = (frames: string): string => `round(${frames}/${fps}/TB)`;
+  const packets = [
+    // A seek may land early.
+    filter("noise", { amount: 0, drop: `lt(${frameAt("pts*tb")},0)` }),
+    filter("setts", {
+      pts: ticks(frameAt("PTS*TB")),
+      dts: ticks(`(N-${MOST_REORDERED_FRAMES})`),
+      duration: ticks("1"),
+    }),
+    // Messages for decoders, which can hold a camera's own data, and access unit delimiters.
+    filter("filter_units", { remove_types: "6|9" }),
+    filter("h264_metadata", {
+      colour_primaries: 1,
+      transfer_characteristics: 1,
+      matrix_coefficients: 1,
+      sample_aspect_ratio: "1/1",
+    }),
+  ];
+  const { timescale } = clockOf(source.rate);
+  return [
+    ...["-copyts", ...inputNear(source, seekTime(source, picture, first)), "-map", `0:${picture.stream}`],
+    ...["-c", "copy", "-bsf", chainText(packets), "-frames:v", String(lengthOf(candidate))],
+    // FFmpeg 5 gives packet filters the wrong time base unless it is told the muxer's beforehand.
+    ...["-time_base", `1/${timescale}`, "-video_track_timescale", String(timescale)],
+    ...["-map_metadata", "-1", "-map_chapters", "-1", "-tag:v", "avc1", "-f", "mov"],
+  ];
+}

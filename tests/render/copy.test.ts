@@ -1,0 +1,119 @@
+import { readFileSync } from "node:fs";
+import { describe, expect, it } from "vitest";
+import { connect } from "../support/client.ts";
+import {
+  BT709,
+  countFrom,
+  ffmpeg,
+  frameNumbers,
+  make,
+  numberedClip,
+  numberedSource,
+} from "../support/media.ts";
+
+const server = await connect();
+
+const x264 = (options) =>
+  `-c:v libx264 -preset veryfast -crf 18 -pix_fmt yuv420p ${BT709} -g 30 -sc_threshold 0 ${options}`;
+
+async function frameHashes(path) {
+  const text = String(
+    await ffmpeg("-xerror -err_detect explode -i", [path], "-an -fps_mode passthrough -f framemd5 -"),
+  );
+  return text.match(/[0-9a-f]{32}$/gm);
+}
+
+/** Cuts between keyframes twice, out of order. */
+async function cutTwice(source, fps = 30) {
+  const segment = (from, to) => ({ source, start: from / fps, end: to / fps });
+  const result = await server.render({ segments: [segment(70, 170), segment(10, 100)] });
+  return { ...result, numbers: await frameNumbers(result.output_path) };
+}
+
+const CUT_TWICE = [...countFrom(70, 100), ...countFrom(10, 90)];
+
+describe("copying whole GOPs", () => {
+  it.each([
+    ["B-frames", "a.mp4", x264("-bf 3 -b_strategy 0")],
+    ["no B-frames, Baseline", "a.mov", x264("-profile:v baseline")],
+    ["a deep pyramid in Matroska", "a.mkv", x264("-bf 8 -b_strategy 0 -refs 5")],
+    ["several slices in a transport stream", "a.ts", x264("-bf 2 -slices 3")],
+    ["a fragmented file", "a.mp4", x264("-bf 2 -movflags frag_keyframe+empty_moov")],
+  ])("gives exact frames with %s", async (_, name, encode) => {
+    const source = await numberedClip({ name, seconds: 6, fps: "30000/1001", sound: null, encode });
+    const { output, output_path, numbers } = await cutTwice(source, 30000 / 1001);
+    expect(numbers).toEqual(CUT_TWICE);
+    expect(output.frames_copied).toBe(120);
+    expect((await frameHashes(output_path)).slice(20, 80)).toEqual(
+      (await frameHashes(source)).slice(90, 150),
+    );
+  });
+
+  it("follows an edit list", async () => {
+    const whole = await numberedClip({ seconds: 7, sound: null, encode: x264("-bf 2") });
+    const { output, numbers } = await cutTwice(await make("trimmed.mp4", "-ss 0.5 -i", [whole], "-c copy"));
+    expect(numbers).toEqual(CUT_TWICE.map((number) => number + 15));
+    expect(output.frames_copied).toBeGreaterThan(100);
+  });
+
+  it.each([
+    ["with leading frames", "-bf 3 -b_strategy 0"],
+    ["without them", "-bf 0"],
+  ])("never starts inside an open GOP %s", async (_, options) => {
+    const source = await numberedClip({
+      seconds: 6,
+      sound: null,
+      encode: x264(`${options} -x264-params open-gop=1`),
+    });
+    expect((await cutTwice(source)).numbers).toEqual(CUT_TWICE);
+  });
+
+  it("lists every parameter set in the header, and repeats none in the stream", async () => {
+    const source = await numberedClip({
+      name: "a.ts",
+      seconds: 6,
+      sound: null,
+      encode: x264("-profile:v main -bf 2"),
+    });
+    const { output_path } = await cutTwice(source);
+    const file = readFileSync(output_path);
+    expect(file.readUInt8(file.indexOf("avcC") + 9) & 31).toBe(2);
+    const units = await ffmpeg("-i", [output_path], "-map 0:v -c copy -f data -");
+    const types = new Set();
+    for (let at = 0; at < units.length; at += 4 + units.readUInt32BE(at)) types.add(units[at + 4] & 31);
+    expect([...types].filter((type) => type === 7 || type === 8)).toEqual([]);
+    expect(types).toContain(5);
+  });
+
+  it("encodes a source whose parameter sets would clash with those that are copied", async () => {
+    const first = await numberedClip({ seconds: 3, sound: null, encode: x264("-bf 2") });
+    const second = await numberedClip({
+      seconds: 2,
+      first: 1000,
+      sound: null,
+      encode: x264("-profile:v baseline"),
+    });
+    const { output, output_path } = await server.render({
+      segments: [{ source: second }, { source: first }],
+    });
+    expect(await frameNumbers(output_path)).toEqual([...countFrom(1000, 60), ...countFrom(0, 90)]);
+    expect(output).toMatchObject({ frames_copied: 90, frames_encoded: 60 });
+  });
+
+  it("copies around a window, and under a change of sound", async () => {
+    const source = await numberedClip({ seconds: 5, encode: x264("-bf 2") });
+    const operations = [
+      { op: "volume_adjust", volume: 0.5 },
+      { op: "color_adjust", saturation: 0, window: { start: 2.2, stop: 2.6 } },
+    ];
+    const { output, output_path } = await server.render({ segments: [{ source, operations }] });
+    expect(output).toMatchObject({ frames_copied: 120, frames_encoded: 30 });
+    expect(await frameNumbers(output_path)).toEqual(countFrom(0, 150));
+  });
+
+  it("leaves a source in another colour matrix to the encoder", async () => {
+    const bt601 = `${numberedSource()},setparams=colorspace=smpte170m`;
+    const source = await make("sd.mp4", "-f lavfi -i", [bt601], "-c:v libx264 -g 30 -colorspace smpte170m");
+    expect((await server.render({ segments: [{ source }] })).output.frames_copied).toBe(0);
+  });
+});
