@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import type { Footage } from "../project/footage.ts";
 import type { Project } from "../project/project.ts";
 
@@ -20,7 +21,11 @@ export class WorkingSet {
     if (!this.#labels.has(path)) this.#labels.set(path, null);
   }
 
-  add({ path, label }: Footage): void {
+  /** A file that has been moved or renamed takes the place of its old self. */
+  add({ path, label, fingerprint }: Footage): void {
+    for (const old of this.#project.footage.withContent(fingerprint)) {
+      if (this.#labels.get(old.path) === old.label && !existsSync(old.path)) this.#labels.delete(old.path);
+    }
     for (const [oldPath, old] of this.#labels)
       if (old === label && oldPath !== path) this.#labels.delete(oldPath);
     this.#labels.set(path, label);

@@ -4,7 +4,7 @@ import { Findings } from "../core/findings.ts";
 import { completeSize, nearestEven } from "../core/geometry.ts";
 import { Failure } from "../core/problem.ts";
 import { type Rate, rateFromFps } from "../core/time.ts";
-import { readOperation } from "../operations/apply.ts";
+import { readOperation, withinLimits } from "../operations/apply.ts";
 import type { Resources } from "../operations/context.ts";
 import { changes } from "../operations/registry.ts";
 import type { Strip } from "../operations/strip/strip.ts";
@@ -93,6 +93,8 @@ export async function lowerPlan(
     tracks: [main, ...arrangeOverlays(overlays, rate, timelineFrames(base), findings)],
   };
   const programme = await composer.timeline(timeline);
+  if (findings.errors.length === 0)
+    await findings.attempt({ location: "output" }, () => withinLimits(programme.strip));
   return {
     timeline,
     strip: programme.strip,
