@@ -13,9 +13,15 @@ const CONTEXT_TOKENS = 8192;
 
 const HOW_TO_START = "Install it from https://ollama.com and start it, or set OLLAMA_HOST";
 
+const CLOUD_NAME = /[:-]cloud$/i;
+
 const remote = { remote_host: z.string().optional() };
 const listSchema = z.object({ models: z.array(z.object({ name: z.string(), ...remote })) });
-const showSchema = z.object({ capabilities: z.array(z.string()).default([]), ...remote });
+const showSchema = z.object({
+  capabilities: z.array(z.string()).default([]),
+  model_info: z.record(z.string(), z.unknown()).nullish(),
+  ...remote,
+});
 const chatSchema = z.object({
   message: z.object({ content: z.string(), thinking: z.string().optional() }),
   done_reason: z.string().optional(),
@@ -27,6 +33,8 @@ export interface Question<T> {
   /** Constrains the model as it writes, and checks what it wrote. */
   answer: z.ZodType<T>;
   maxTokens: number;
+  /** Room for the messages and the reply together. */
+  contextTokens?: number;
   temperature: number;
 }
 
@@ -58,24 +66,22 @@ export class Ollama {
     configured: string | undefined,
     signal: AbortSignal,
   ): Promise<string> {
-    const describe = (model: string): Promise<z.infer<typeof showSchema>> =>
-      this.#call(showSchema, LOOKUP_SECONDS, signal, (client) => client.show({ model }), model);
     if (configured) {
-      if ((await describe(configured)).capabilities.includes(capability)) return configured;
+      if ((await this.describe(configured, signal)).capabilities.includes(capability)) return configured;
       const message = `The model ${configured} lacks ${capability}. Name one that has it, such as ${PREFERRED_MODEL}.`;
       throw new Failure("ollama_model_missing", message, { value: configured });
     }
     const { models } = await this.#call(listSchema, LOOKUP_SECONDS, signal, (client) => client.list());
-    const local = models.filter(({ name, remote_host }) => !remote_host && !/[:-]cloud$/i.test(name));
+    const local = models.filter(({ name, remote_host }) => !remote_host && !CLOUD_NAME.test(name));
     const preferredFirst = local.toSorted(
       (a, b) => Number(b.name === PREFERRED_MODEL) - Number(a.name === PREFERRED_MODEL),
     );
     for (const { name } of preferredFirst) {
-      const described = await describe(name).catch((error: unknown) => {
+      const described = await this.describe(name, signal).catch((error: unknown) => {
         // One damaged model must not hide the others.
         if (!(error instanceof Failure) || error.problem.code === "ollama_unavailable") throw error;
       });
-      if (described?.capabilities.includes(capability) && !described.remote_host) return name;
+      if (described?.capabilities.includes(capability) && described.isLocal) return name;
     }
     throw new Failure(
       "ollama_model_missing",
@@ -83,10 +89,25 @@ export class Ollama {
     );
   }
 
+  /** What a model can do, whether it runs on the server itself, and the longest context that it takes. */
+  async describe(
+    model: string,
+    signal: AbortSignal,
+  ): Promise<{ capabilities: string[]; isLocal: boolean; contextTokens: number }> {
+    const show = (client: Client): Promise<unknown> => client.show({ model });
+    const shown = await this.#call(showSchema, LOOKUP_SECONDS, signal, show, model);
+    const facts = shown.model_info ?? {};
+    return {
+      capabilities: shown.capabilities,
+      isLocal: !shown.remote_host && !CLOUD_NAME.test(model),
+      contextTokens: Number(facts[`${facts["general.architecture"]}.context_length`]) || CONTEXT_TOKENS,
+    };
+  }
+
   /** Puts one question to a model. A reply that does not fit `answer` is an `ollama_bad_reply`. */
   async ask<T>(question: Question<T>, signal: AbortSignal): Promise<T> {
-    const { model, messages, answer, maxTokens, temperature } = question;
-    const options = { temperature, num_ctx: CONTEXT_TOKENS, num_predict: maxTokens };
+    const { model, messages, answer, maxTokens, contextTokens = CONTEXT_TOKENS, temperature } = question;
+    const options = { temperature, num_ctx: contextTokens, num_predict: maxTokens };
     const request = { model, messages, options, format: z.toJSONSchema(answer), think: false };
     const chat = (client: Client): Promise<unknown> => client.chat({ ...request, stream: false });
     const { message, done_reason } = await this.#call(chatSchema, this.#chatSeconds, signal, chat, model);

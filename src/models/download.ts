@@ -34,15 +34,22 @@ interface Download {
   label: string;
 }
 
-/** The local path of a model's file, downloaded first if the models folder lacks it. */
-export async function fetchModelFile(file: ModelFile, settings: Settings, task: Task): Promise<string> {
-  const download = locate(file, settings);
-  if (existsSync(download.target)) return download.target;
+/** The local path of a model's file, if the models folder has it. */
+export async function findModelFile(file: ModelFile, settings: Settings): Promise<string | undefined> {
+  const { target } = locate(file, settings);
+  if (existsSync(target)) return target;
 
   // Many repositories have a `model.safetensors`, so only its digest tells whose a loose file is.
-  const loose = join(settings.modelsFolder, basename(download.target));
-  if (file.sha256 && existsSync(loose) && (await digestOf(loose)) === file.sha256) return loose;
+  const loose = join(settings.modelsFolder, basename(target));
+  return file.sha256 && existsSync(loose) && (await digestOf(loose)) === file.sha256 ? loose : undefined;
+}
 
+/** The local path of a model's file, downloaded first if the models folder lacks it. */
+export async function fetchModelFile(file: ModelFile, settings: Settings, task: Task): Promise<string> {
+  const found = await findModelFile(file, settings);
+  if (found) return found;
+
+  const download = locate(file, settings);
   return installOnce(download.target, task.signal, async (draft) => {
     const expected = file.sha256 ?? (await statedDigest(download, task));
     await pipeline(receive(download, task), createWriteStream(draft, { flush: true }));

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { delimiter, dirname, join } from "node:path";
@@ -18,16 +18,27 @@ const PACKAGE = "onnxruntime-node";
  * its install script cannot fetch CUDA files, which we never use; it is then installed here without it.
  */
 export async function ensureRuntime(settings: Settings, task: Task): Promise<string> {
+  const found = findRuntime(settings);
+  if (found) return found;
+  const folder = await installOnce(ownFolder(settings), task.signal, (draft) =>
+    npmInstall(`${PACKAGE}@${pinnedVersion()}`, draft, task),
+  );
+  return join(folder, "node_modules", PACKAGE);
+}
+
+/** Where ONNX Runtime is, if it is installed. */
+export function findRuntime(settings: Settings): string | undefined {
   try {
     return createRequire(import.meta.url).resolve(PACKAGE);
   } catch (error) {
     if (systemCode(error) !== "MODULE_NOT_FOUND") throw error;
   }
-  const wanted = `${PACKAGE}@${pinnedVersion()}`;
-  const folder = await installOnce(join(settings.toolsFolder, wanted), task.signal, (draft) =>
-    npmInstall(wanted, draft, task),
-  );
-  return join(folder, "node_modules", PACKAGE);
+  const own = join(ownFolder(settings), "node_modules", PACKAGE);
+  return existsSync(own) ? own : undefined;
+}
+
+function ownFolder({ toolsFolder }: Settings): string {
+  return join(toolsFolder, `${PACKAGE}@${pinnedVersion()}`);
 }
 
 function pinnedVersion(): string {

@@ -68,6 +68,7 @@ export function whisperIdentity(settings: Settings): string {
   return `${basename(builtFolder(settings))}.${METHOD_VERSION}`;
 }
 
-function builtFolder({ modelsFolder, whisperModel }: Settings): string {
+/** Where the chosen model is once it is ready to run. */
+export function builtFolder({ modelsFolder, whisperModel }: Settings): string {
   return join(modelsFolder, "built", `${checkpointId(checkpointOf(whisperModel))}-${BUILD_VERSION}`);
 }
