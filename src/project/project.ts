@@ -4,7 +4,10 @@ import type Database from "better-sqlite3";
 import { openDatabase } from "../analysis/database.ts";
 import { once } from "../core/memo.ts";
 import { Failure, messageOf, systemCode } from "../core/problem.ts";
+import { AssetStore } from "./assets.ts";
+import { ExportStore } from "./exports.ts";
 import { FootageStore } from "./footage.ts";
+import { History } from "./history.ts";
 import { JobStore } from "./job-store.ts";
 import { MIGRATIONS } from "./schema.ts";
 import { TranscriptStore } from "./transcripts.ts";
@@ -18,6 +21,9 @@ export class Project {
   readonly footage = new FootageStore(this.database);
   readonly transcripts = new TranscriptStore(this.database);
   readonly jobs = new JobStore(this.database);
+  readonly assets = new AssetStore(this.database);
+  readonly history = new History(this.database);
+  readonly exports = new ExportStore(this.database);
 
   constructor(folder: string) {
     this.folder = folder;
@@ -26,7 +32,13 @@ export class Project {
 
   /** Every file that the project depends on. */
   sourcePaths(): string[] {
-    return this.database().prepare<[], string>("SELECT DISTINCT path FROM footage").pluck().all();
+    const query = "SELECT path FROM footage UNION SELECT path FROM assets";
+    return this.database().prepare<[], string>(query).pluck().all();
+  }
+
+  /** Makes all of the changes in `work`, or none, while no other server can write. */
+  atomically<T>(work: () => T): T {
+    return this.database().transaction(work).immediate();
   }
 }
 

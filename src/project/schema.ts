@@ -46,5 +46,33 @@ export const MIGRATIONS: readonly string[] = [
     cancel_requested INTEGER NOT NULL DEFAULT 0,
     outcome TEXT
   ) STRICT;
+
+  -- Assets are never deleted, so every timeline in the history can be played.
+  CREATE TABLE assets (
+    id TEXT PRIMARY KEY,
+    path TEXT NOT NULL,
+    fingerprint TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    duration REAL NOT NULL,
+    bin TEXT,
+    tags TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX assets_by_content ON assets (fingerprint);
+  CREATE TABLE bins (name TEXT PRIMARY KEY) STRICT;
+
+  -- The timeline as each change left it. Undo and redo move the head's position, and raise its revision.
+  CREATE TABLE changes (
+    position INTEGER PRIMARY KEY,
+    made_at INTEGER NOT NULL,
+    summary TEXT NOT NULL,
+    timeline TEXT NOT NULL
+  ) STRICT;
+  CREATE TABLE head (revision INTEGER NOT NULL, position INTEGER NOT NULL) STRICT;
+  INSERT INTO head VALUES (0, 0);
+
+  CREATE TABLE exports (
+    job_id TEXT PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,
+    frames INTEGER NOT NULL
+  ) STRICT;
   `,
 ];

@@ -10,16 +10,34 @@ export interface Encoding {
   readonly join: readonly string[];
   /** Whether H.264 that needs no change may be copied in, among spans that libx264 encodes. */
   readonly copies: boolean;
+  /** Whether every frame stands alone, so that none is decoded ahead of its time. */
+  readonly intraOnly?: boolean;
 }
 
 export const QUALITIES = ["draft", "standard", "high"] as const;
 export type Quality = (typeof QUALITIES)[number];
 
+/** What is asked of a video encoder. A bit rate, in bits a second, takes the place of the quality's own. */
+export interface Target {
+  readonly quality: Quality;
+  readonly bitrate?: number | undefined;
+  readonly container: "mp4" | "mov";
+}
+
 const X264 = {
-  draft: ["-preset", "ultrafast", "-crf", "26"],
-  standard: ["-preset", "veryfast", "-crf", "21"],
-  high: ["-preset", "medium", "-crf", "17"],
+  draft: { preset: "ultrafast", crf: 26 },
+  standard: { preset: "veryfast", crf: 21 },
+  high: { preset: "medium", crf: 17 },
 };
+
+const X265 = {
+  draft: { preset: "ultrafast", crf: 29 },
+  standard: { preset: "veryfast", crf: 23 },
+  high: { preset: "medium", crf: 19 },
+};
+
+/** LT, 422 and 422 HQ. */
+const PRORES_PROFILES = { draft: "1", standard: "2", high: "3" };
 
 export const BT709_TAGS = [
   "-colorspace",
@@ -35,13 +53,65 @@ export const BT709_TAGS = [
 /** The fast coder is several times quicker than the default one, and as good at this bit rate. */
 const AAC = ["-c:a", "aac", "-b:a", "192k", "-aac_coder", "fast"];
 
-export function h264(quality: Quality): Encoding {
+const LOSSLESS_SOUND = ["-c:a", "alac"];
+
+export function h264(quality: Quality, { bitrate, container = "mp4" }: Partial<Target> = {}): Encoding {
   return {
-    video: (id) => ["-c:v", "libx264", ...X264[quality], "-x264-params", `stitchable=1:sps-id=${id}`],
+    video: x264(X264[quality], bitrate),
     audio: AAC,
-    join: ["-c", "copy", "-movflags", "+faststart+write_colr", "-f", "mp4"],
+    join: joining(container),
+    // Copied frames keep whatever bit rate they had.
+    copies: bitrate === undefined,
+  };
+}
+
+export function hevc({ quality, bitrate, container }: Target): Encoding {
+  const settings = ["-x265-params", "log-level=error:open-gop=0:info=0"];
+  return {
+    video: () => ["-c:v", "libx265", ...effort(X265[quality], bitrate), ...settings],
+    audio: AAC,
+    // QuickTime refuses the default tag, hev1.
+    join: joining(container, "-tag:v", "hvc1"),
+    copies: false,
+  };
+}
+
+export function prores({ quality }: Target): Encoding {
+  const profile = ["-profile:v", PRORES_PROFILES[quality], "-vendor", "apl0"];
+  return {
+    video: () => ["-c:v", "prores_aw", ...profile, "-pix_fmt", "yuv422p10le"],
+    audio: LOSSLESS_SOUND,
+    join: joining("mov", "-c:a", "pcm_s24le"),
+    copies: false,
+    intraOnly: true,
+  };
+}
+
+/** A quick file with no loss to see or hear, for a codec that must take the programme whole. */
+export function master(withSound: boolean): Encoding {
+  return {
+    video: x264({ preset: "ultrafast", crf: 6 }, undefined),
+    audio: withSound ? LOSSLESS_SOUND : null,
+    join: ["-c", "copy", "-f", "mov"],
     copies: true,
   };
+}
+
+interface Effort {
+  preset: string;
+  crf: number;
+}
+
+function x264(level: Effort, bitrate: number | undefined): Encoding["video"] {
+  return (id) => ["-c:v", "libx264", ...effort(level, bitrate), "-x264-params", `stitchable=1:sps-id=${id}`];
+}
+
+function effort({ preset, crf }: Effort, bitrate: number | undefined): string[] {
+  return ["-preset", preset, ...(bitrate ? ["-b:v", String(bitrate)] : ["-crf", String(crf)])];
+}
+
+function joining(container: Target["container"], ...options: string[]): string[] {
+  return ["-c", "copy", ...options, "-movflags", "+faststart+write_colr", "-f", container];
 }
 
 /** Every piece of a picture is on one clock, whose ticks divide a frame exactly. */

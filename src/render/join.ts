@@ -32,7 +32,7 @@ export async function joinPieces(
   // Pieces reorder frames by different depths, so decoding times are dealt out afresh.
   const restamp = filter("setts", {
     pts: `round(PTS/${ticks})*${ticks}`,
-    dts: `(N-${MOST_REORDERED_FRAMES})*${ticks}`,
+    dts: `(N-${encoding.intraOnly ? 0 : MOST_REORDERED_FRAMES})*${ticks}`,
     duration: ticks,
   });
   const args = [

@@ -51,6 +51,41 @@ export interface Clip {
   readonly transition?: Transition;
   /** A multiplier for its sound. */
   readonly volume: number;
+  /** Frames of the material that pass before the clip starts. It has a fraction only where rates differ. */
+  readonly offset?: number;
+  /** Frames by which the sound starts before the picture, and ends after it. Either may be negative. */
+  readonly soundLead?: number;
+  readonly soundLag?: number;
+  readonly fadeIn?: Fade;
+  readonly fadeOut?: Fade;
+  readonly curves?: Curves;
+}
+
+export const FADE_CURVES = ["sqrt", "linear", "exponential"] as const;
+
+/** Brings picture and sound in or out at one end of a clip. What lies below shows through. */
+export interface Fade {
+  readonly frames: number;
+  readonly curve: (typeof FADE_CURVES)[number];
+  /** Frames of it that lie beyond the clip's end, once a split has given them to another clip. */
+  readonly beyond?: number;
+}
+
+/** `x` and `y` place the clip's centre, in fractions of the canvas. The others are multipliers. */
+export const PROPERTIES = ["x", "y", "scale", "opacity", "volume"] as const;
+export type Curves = { readonly [Property in (typeof PROPERTIES)[number]]?: Curve };
+
+/** Keyframes in order. The value holds before the first and after the last. */
+export type Curve = readonly Keyframe[];
+
+export const EASINGS = ["linear", "ease_in", "ease_out", "ease_in_out"] as const;
+
+export interface Keyframe {
+  /** From the clip's start. A trim may leave it outside the clip. */
+  readonly frame: number;
+  readonly value: number;
+  /** How the value moves on to the next keyframe's. */
+  readonly easing: (typeof EASINGS)[number];
 }
 
 /** What a clip plays, before it is fitted to a canvas. */
@@ -63,6 +98,14 @@ export interface Material {
   /** Parts of the range to leave out. */
   readonly removed: readonly Range[];
   readonly operations: readonly OperationSpec[];
+  /** For each operation, what is cut off the strip before it is applied. */
+  readonly trims?: readonly (Trim | undefined)[];
+}
+
+/** Seconds to drop at either end. */
+export interface Trim {
+  readonly head: number;
+  readonly tail: number;
 }
 
 /** An operation as a plan spells it. Its definition in `operations/` gives it meaning. */
@@ -99,11 +142,13 @@ export const TRANSITIONS = [
 export const FITS = ["contain", "cover", "blur"] as const;
 export type Fit = (typeof FITS)[number];
 
-export function clipRange(clip: Clip): Range {
+export function clipRange(clip: Pick<Clip, "start" | "frames">): Range {
   return { from: clip.start, to: clip.start + clip.frames };
 }
 
-export function timelineFrames(timeline: Timeline): number {
+export function timelineFrames(timeline: {
+  readonly tracks: readonly { readonly clips: readonly Pick<Clip, "start" | "frames">[] }[];
+}): number {
   const ends = timeline.tracks.flatMap(({ clips }) => clips.slice(-1)).map((clip) => clipRange(clip).to);
   return Math.max(0, ...ends);
 }
