@@ -4,40 +4,67 @@ import type { CallToolResult } from "@modelcontextprotocol/server";
 import type { Session } from "../api/session.ts";
 import { Findings } from "../core/findings.ts";
 import { readInput } from "../core/input.ts";
-import { problem, problemOf } from "../core/problem.ts";
+import { roundTo } from "../core/numbers.ts";
+import { type Problem, problem, problemOf } from "../core/problem.ts";
 import type { Task } from "../core/task.ts";
+import { CallLog } from "../project/call-log.ts";
 import { isUnfinished, type JobState } from "../project/job-store.ts";
 import type { Tool } from "../tools/tool.ts";
 import { failed, reply } from "./reply.ts";
 
-/** Checks a call's arguments, runs it, as a job if it may take long, and turns any outcome into a reply. */
+/** Runs a call, turns any outcome into a reply, and logs it. */
 export async function dispatch(
   session: Session,
   tool: Tool,
   sent: unknown,
   task: Task,
 ): Promise<CallToolResult> {
+  const [time, began] = [new Date().toISOString(), performance.now()];
+  const { content, errors } = await answer(session, tool, sent, task).catch((error: unknown) =>
+    refusal([problemOf(error)]),
+  );
+  const code = errors[0]?.code;
+  const outcome = code === undefined ? "ok" : code === "still_running" ? "running" : "error";
+  new CallLog(session.project).record({
+    time,
+    tool: tool.name,
+    arguments: sent,
+    ...(task.signal.aborted ? { outcome: "cancelled" } : { outcome, code }),
+    duration_ms: roundTo(performance.now() - began, 1),
+  });
+  return content;
+}
+
+interface Answer {
+  content: CallToolResult;
+  errors: readonly Pick<Problem, "code">[];
+}
+
+/** Checks a call's arguments and runs it, as a job if it may take long. */
+async function answer(session: Session, tool: Tool, sent: unknown, task: Task): Promise<Answer> {
   const findings = new Findings();
   const input = readInput(tool.input, sent ?? {}, findings, {}, "invalid_arguments");
-  if (!input) return failed(findings.errors);
-  const answer = (result: object): CallToolResult =>
-    reply(result, join(session.project.ownFolder, "replies"));
-  try {
-    if (!tool.whileRunning) return answer(await tool.run(session, input, task));
-    const { wait_seconds = session.workshop.settings.waitSeconds, ...args } = input;
-    const call = [session.project.folder, args, await fileStates(session, args, task)];
-    const job = await session.jobs.run(
-      tool.name,
-      call,
-      (own) => tool.run(session, args, own),
-      Number(wait_seconds),
-      task,
-    );
-    if (isUnfinished(job)) return answer({ ...stillRunning(job), ...tool.whileRunning });
-    return job.result ? answer(job.result) : failed(job.errors);
-  } catch (error) {
-    return failed([problemOf(error)]);
-  }
+  if (!input) return refusal(findings.errors);
+  const replyWith = (result: object): Answer => ({
+    content: reply(result, join(session.project.ownFolder, "replies")),
+    errors: "errors" in result && Array.isArray(result.errors) ? result.errors : [],
+  });
+  if (!tool.whileRunning) return replyWith(await tool.run(session, input, task));
+  const { wait_seconds = session.workshop.settings.waitSeconds, ...args } = input;
+  const call = [session.project.folder, args, await fileStates(session, args, task)];
+  const job = await session.jobs.run(
+    tool.name,
+    call,
+    (own) => tool.run(session, args, own),
+    Number(wait_seconds),
+    task,
+  );
+  if (isUnfinished(job)) return replyWith({ ...stillRunning(job), ...tool.whileRunning });
+  return job.result ? replyWith(job.result) : refusal(job.errors);
+}
+
+function refusal(errors: readonly Problem[]): Answer {
+  return { content: failed(errors), errors };
 }
 
 function stillRunning({ id, progress, etaSeconds, activity }: JobState): object {
