@@ -10,6 +10,8 @@ import { changesTime, type Edit, recompose } from "./edit.ts";
 import { lanesOf } from "./lanes.ts";
 
 const EPSILON = 1e-6;
+/** Keeps the place in a list of an operation that has no bearing on what plays when. */
+const UNCHANGED: OperationSpec = { op: "volume_adjust" };
 
 /** Reads what plays when from the time maps that a render plays, so that the two cannot differ. */
 export async function cutListOf(edit: Edit): Promise<CutList> {
@@ -43,7 +45,7 @@ export async function cutListOf(edit: Edit): Promise<CutList> {
 /** The same timing, with a source object for each clip alone, by which its passages can be told. */
 function traceable(timeline: Timeline): Timeline {
   const timing = (specs: readonly OperationSpec[]): OperationSpec[] =>
-    specs.filter((spec) => changesTime(spec) || spec.op === "volume_adjust");
+    specs.map((spec) => (changesTime(spec) || spec.op === UNCHANGED.op ? spec : UNCHANGED));
   const traced = (clip: Clip): Clip => {
     const { source, operations } = clip.material;
     return { ...clip, material: { ...clip.material, source: { ...source }, operations: timing(operations) } };
