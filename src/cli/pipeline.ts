@@ -1,17 +1,19 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { Argument, type Command, InvalidArgumentError, Option } from "commander";
 import { z } from "zod";
 import type { Session } from "../api/session.ts";
 import { Findings } from "../core/findings.ts";
 import { readInput } from "../core/input.ts";
 import type { Task } from "../core/task.ts";
 import { type Answer, answer } from "./answer.ts";
-import { exitAfterUsage } from "./terminal.ts";
 
 // Each command's code loads when it runs, so that the server starts without it.
 const footage = () => import("./commands/footage.ts");
 const catalog = () => import("./commands/catalog.ts");
 const edits = () => import("./commands/edits.ts");
+const upkeep = () => import("./commands/upkeep.ts");
 
+const FOOTAGE = "videos, photos, sound files, or folders of them";
+const MP4 = "the video to write (its suffix becomes .mp4)";
 const PLAN = "a JSON file with an EditPlan, or - for stdin";
 const OVERWRITE = "replace an existing file (never a source)";
 
@@ -26,15 +28,14 @@ export function addPipelineCommands(program: Command, session: () => Session): v
         "after",
         ["", "Examples:", ...examples.map((args) => `  reelwright ${name} ${args}`.trimEnd())].join("\n"),
       )
-      .showHelpAfterError(`Run \`reelwright ${name} --help\` for its options.`)
-      .exitOverride(exitAfterUsage);
+      .showHelpAfterError(`Run \`reelwright ${name} --help\` for its options.`);
   const run = ({ json = false }, work: (task: Task) => Promise<Answer>): Promise<void> => answer(json, work);
 
   add("analyze", "Find the scenes, speech, faces and sounds in footage.", [
     "talk.mp4 beach.mov",
     "holiday/ --profile editing",
   ])
-    .argument("<paths...>", "videos, photos, sound files, or folders of them")
+    .argument("<paths...>", FOOTAGE)
     .option("--add", "keep the footage of the last analysis in use too")
     .addOption(
       new Option("--profile <name>", "editing skips sound classification")
@@ -50,8 +51,19 @@ export function addPipelineCommands(program: Command, session: () => Session): v
       run(options, async (task) => (await footage()).analyze(session(), paths, options, task)),
     );
 
-  add("catalog", "List the analysed scenes with their ids.", [""])
+  add("catalog", "List the analysed scenes with their ids.", [
+    "",
+    "talk.mp4 --mode speech",
+    "--html catalog.html",
+  ])
     .argument("[paths...]", "only these analysed files or folders")
+    .addOption(
+      new Option("--mode <name>", "speech lists passages of whole sentences in place of shots")
+        .choices(["visual", "speech"])
+        .default("visual"),
+    )
+    .option("--html <file>", "write one self-contained page of keyframes, captions and speech")
+    .option("--overwrite", OVERWRITE)
     .action((paths, options) =>
       run(options, async (task) => (await catalog()).catalog(session(), paths, options, task)),
     );
@@ -74,11 +86,42 @@ export function addPipelineCommands(program: Command, session: () => Session): v
 
   add("render", "Repair, check and render a plan to an MP4.", ["plan.json -o out.mp4"])
     .argument("<plan>", PLAN)
-    .requiredOption("-o, --output <file>", "the suffix becomes .mp4")
+    .requiredOption("-o, --output <file>", MP4)
     .option("--overwrite", OVERWRITE)
     .action((plan, options) =>
       run(options, async (task) => (await edits()).render(session(), plan, options, task)),
     );
+
+  add("auto", "Have a local Ollama model edit footage from a brief.", [
+    'holiday/ --brief "A calm 30 s highlight reel" -o reel.mp4',
+    'talk.mp4 --brief "The best minute, with subtitles" -o best.mp4 --save-plan best.json',
+  ])
+    .argument("<paths...>", FOOTAGE)
+    .requiredOption("--brief <text>", "what to make, in plain words", checked(z.string().trim().min(1)))
+    .requiredOption("-o, --output <file>", MP4)
+    .option("--model <name>", "a local Ollama model (default: the best installed one)")
+    .option(
+      "--context-tokens <count>",
+      "the most context to give it (default: 32768)",
+      checked(z.int().positive()),
+    )
+    .option("--save-plan <file>", "also keep the plan, to change and render again")
+    .option("--overwrite", OVERWRITE)
+    .action((paths, options) =>
+      run(options, async (task) => (await edits()).auto(session(), paths, options, task)),
+    );
+
+  add("cache", "Show or clear the cache of analyses and rendered pieces.", ["", "clear"])
+    .addArgument(
+      new Argument("[action]", "clear keeps scene ids, transcripts and models")
+        .choices(["show", "clear"])
+        .default("show"),
+    )
+    .action((action, options) => run(options, async () => (await upkeep()).cache(session(), action)));
+
+  add("doctor", "Check FFmpeg, the folders, the models and Ollama. Downloads nothing.", [""]).action(
+    (options) => run(options, async (task) => (await upkeep()).doctor(session(), task)),
+  );
 }
 
 /** Reads an option's value as a tool reads an argument. */

@@ -1,3 +1,4 @@
+import { roundTo } from "../core/numbers.ts";
 import type { Problem } from "../core/problem.ts";
 
 /** Messages are written for an agent. These turn its tools into what a person would type. */
@@ -20,8 +21,10 @@ export function problemLine(kind: "error" | "warning" | "repaired", { location, 
 
 /** Seconds as `1:02.5` or `1:00:07`, which is also how commands and plans accept them. */
 export function clock(seconds: number, decimals = 0): string {
-  const time = new Date(Math.round(seconds * 10 ** decimals) * 10 ** (3 - decimals)).toISOString();
-  return time.slice(11, decimals ? 20 + decimals : 19).replace(/^(00:)?0?/, "");
+  const time = roundTo(seconds, decimals);
+  const [hours, minutes] = [Math.floor(time / 3600), Math.floor(time / 60) % 60];
+  const rest = (time % 60).toFixed(decimals).replace(/^\d(?!\d)/, "0$&");
+  return hours > 0 ? `${hours}:${String(minutes).padStart(2, "0")}:${rest}` : `${minutes}:${rest}`;
 }
 
 export function counted(count: number, noun: string): string {

@@ -1,25 +1,65 @@
+import { writeFile } from "node:fs/promises";
+import { OutputFile } from "../../api/output-file.ts";
 import type { Session } from "../../api/session.ts";
-import { wholeCatalog } from "../../api/whole-catalog.ts";
+import { keyframesById, wholeCatalog } from "../../api/whole-catalog.ts";
+import type { Entry } from "../../catalog/entries.ts";
+import { excerpt } from "../../core/budget.ts";
 import type { Task } from "../../core/task.ts";
 import type { Answer } from "../answer.ts";
-import { clock, table } from "../text.ts";
+import { catalogPage } from "../catalog-page.ts";
+import { bySource, tagsOf } from "../scenes.ts";
+import { clock, counted, table } from "../text.ts";
 
 export interface CatalogOptions {
   mode?: "visual" | "speech";
+  html?: string;
+  overwrite?: boolean;
 }
+
+/** The list is for finding a scene. The page, the JSON and `transcript` have all the speech. */
+const SPEECH_LENGTH = 200;
 
 export async function catalog(
   session: Session,
   sources: readonly string[],
-  { mode }: CatalogOptions,
+  { mode, html, overwrite }: CatalogOptions,
   task: Task,
 ): Promise<Answer> {
   const data = await wholeCatalog(session, { sources, mode }, task);
-  const rows = data.scenes.map(({ id, start, end, caption, transcript }) => [
-    id,
-    clock(start, 2),
-    clock(end, 2),
-    caption || transcript,
-  ]);
-  return { data, lines: table(rows), warnings: data.warnings };
+  const { scenes } = data;
+  if (html === undefined) return { data, lines: listOf(scenes), warnings: data.warnings };
+
+  const file = await OutputFile.at(session, session.library(task), html, ".html", overwrite);
+  const ids = scenes.map(({ id }) => id);
+  const { keyframes, warnings: unreadable } = await keyframesById(session, ids, task);
+  const page = await catalogPage(scenes, keyframes);
+  await file.write((path) => writeFile(path, page));
+  const warnings = [...data.warnings, ...unreadable];
+  return {
+    data: { output_path: file.path, scenes, warnings },
+    lines: [`Wrote ${file.path}: ${counted(scenes.length, "scene")}.`],
+    warnings,
+  };
+}
+
+function listOf(scenes: readonly Entry[]): string[] {
+  if (scenes.length === 0) return ["There are no such scenes."];
+  return bySource(scenes).flatMap(([source, own], index) => {
+    const heads = table(
+      own.map((scene) => [
+        scene.id,
+        `${clock(scene.start, 2)} to ${clock(scene.end, 2)}`,
+        tagsOf(scene)
+          .map(({ text }) => text)
+          .join(", "),
+      ]),
+    );
+    const lines = own.flatMap(({ caption, transcript }, row) => [
+      `  ${heads[row]}`,
+      ...[caption, transcript && `"${excerpt(transcript, SPEECH_LENGTH)}"`]
+        .filter(Boolean)
+        .map((text) => `    ${text}`),
+    ]);
+    return [index === 0 ? source : `\n${source}`, ...lines];
+  });
 }

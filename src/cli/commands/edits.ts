@@ -1,6 +1,8 @@
-import { readFile } from "node:fs/promises";
+import { readFile, writeFile } from "node:fs/promises";
 import { text } from "node:stream/consumers";
+import { editFromBrief } from "../../api/auto-editor/index.ts";
 import { type Prediction, type RunResult, runEdit, validateEdit } from "../../api/edit.ts";
+import { OutputFile } from "../../api/output-file.ts";
 import type { Session } from "../../api/session.ts";
 import { Failure, messageOf } from "../../core/problem.ts";
 import type { Task } from "../../core/task.ts";
@@ -30,6 +32,36 @@ export async function render(
 ): Promise<Answer> {
   const plan = await planIn(session, file, task);
   return rendered(await runEdit(session, { plan, output_path: output, overwrite }, task));
+}
+
+export interface AutoOptions extends OutputOptions {
+  brief: string;
+  model?: string;
+  contextTokens?: number;
+  savePlan?: string;
+}
+
+export async function auto(
+  session: Session,
+  sources: string[],
+  options: AutoOptions,
+  task: Task,
+): Promise<Answer> {
+  const { brief, model, contextTokens, savePlan, output, overwrite } = options;
+  const planFile =
+    savePlan && (await OutputFile.at(session, session.library(task), savePlan, ".json", overwrite));
+  const request = { sources, brief, model, context_tokens: contextTokens, output_path: output, overwrite };
+  const data = await editFromBrief(session, request, task);
+  const outcome = data.output ? "planned the edit" : "found no plan that renders";
+  const lines = [`${data.model} ${outcome} in ${counted(data.rounds, "round")}.`];
+  // A plan with errors is kept too, as a person may put it right.
+  const plan = data.plan ?? data.draft;
+  if (planFile && plan) {
+    await planFile.write((path) => writeFile(path, `${JSON.stringify(plan, null, 2)}\n`));
+    lines.push(`Wrote ${planFile.path}.`);
+  }
+  const answer = rendered(data);
+  return { ...answer, lines: [...lines, ...answer.lines] };
 }
 
 function rendered(data: RunResult): Answer {

@@ -1,0 +1,26 @@
+import { z } from "zod";
+import { OPERATIONS } from "../../operations/registry.ts";
+import { overlaySchema, planSchema, segmentSchema } from "../../plan/schema.ts";
+
+/**
+ * Holds a model, as it writes, to the plan format and to these scene ids. As a check it passes any object,
+ * because some models ignore the format, and their faults are better told by the plan's own checks.
+ */
+export function planGrammar(ids: readonly string[]): z.ZodType<object> {
+  const operations = z.array(z.union(OPERATIONS.map(({ schema }) => schema))).optional();
+  const footage = { scene_id: z.enum(ids), operations };
+  const unused = { source: true, audio_track: true } as const;
+  const plan = planSchema.extend({
+    segments: z.array(segmentSchema.omit(unused).extend(footage)).min(1),
+    overlays: z.array(overlaySchema.omit(unused).extend(footage)).optional(),
+    post_operations: operations,
+  });
+  const shape = z.toJSONSchema(plan, {
+    io: "input",
+    override({ jsonSchema }) {
+      // Ollama spells out each allowed repetition and refuses thousands. It shows the model no descriptions.
+      for (const keyword of ["maxItems", "maxLength", "pattern", "description"]) delete jsonSchema[keyword];
+    },
+  });
+  return z.looseObject({}).meta({ ...shape });
+}

@@ -1,0 +1,72 @@
+import { basename } from "node:path";
+import { html, raw } from "hono/html";
+import type { Entry } from "../catalog/entries.ts";
+import { sum } from "../core/numbers.ts";
+import { CATALOG_STYLE } from "./catalog-style.ts";
+import { bySource, tagsOf } from "./scenes.ts";
+import { clock, counted } from "./text.ts";
+
+type Markup = ReturnType<typeof html>;
+/** JPEGs in base64, by scene id. */
+type Keyframes = ReadonlyMap<string, string>;
+
+/** The catalog as one page that needs no other file and runs no script. `html` escapes every value. */
+export async function catalogPage(scenes: readonly Entry[], keyframes: Keyframes): Promise<string> {
+  const files = bySource(scenes);
+  const links = files.map(([source], index) => html`<a href="#file-${index}">${basename(source)}</a>`);
+  const sections = files.map(
+    ([source, own], index) => html`
+      <section id="file-${index}">
+        <h2>${basename(source)} <small>${totalsOf(own)}</small></h2>
+        <p class="path">${source}</p>
+        <div class="scenes">${own.map((scene) => card(scene, keyframes.get(scene.id)))}</div>
+      </section>`,
+  );
+  const page = await html`<!doctype html>
+    <html lang="en">
+      <head>
+        <meta charset="utf-8">
+        <meta name="viewport" content="width=device-width, initial-scale=1">
+        <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
+        <title>Reelwright catalog</title>
+        <style>${raw(CATALOG_STYLE)}</style>
+      </head>
+      <body>
+        <header>
+          <h1>Catalog <small>${counted(files.length, "file")} · ${totalsOf(scenes)}</small></h1>
+          ${files.length > 1 && html`<nav>${links}</nav>`}
+        </header>
+        <main>${sections}</main>
+      </body>
+    </html>`;
+  return page.toString();
+}
+
+function totalsOf(scenes: readonly Entry[]): string {
+  return `${counted(scenes.length, "scene")} · ${clock(sum(scenes.map(({ duration }) => duration)))}`;
+}
+
+function card(scene: Entry, keyframe: string | undefined): Markup {
+  const { id, start, end, duration, caption, transcript, passages } = scene;
+  const picture = keyframe
+    ? html`<img src="data:image/jpeg;base64,${keyframe}" alt="Keyframe of ${id}" loading="lazy">`
+    : html`<span>No picture</span>`;
+  const tags = tagsOf(scene).map(({ kind, text }) => html`<li class="${kind}">${text}</li>`);
+  const speech =
+    passages?.map(
+      (passage) => html`
+        <p class="when">${clock(passage.start)} · words ${passage.first_word} to ${passage.last_word}</p>
+        <p dir="auto">${passage.text}</p>`,
+    ) ??
+    (transcript && html`<p dir="auto">${transcript}</p>`);
+  return html`
+    <article class="${passages ? "take" : "shot"}">
+      <figure>${picture}<figcaption>${duration.toFixed(1)} s</figcaption></figure>
+      <div>
+        <h3><code>${id}</code> <span class="when">${clock(start, 2)} – ${clock(end, 2)}</span></h3>
+        ${caption && html`<p dir="auto">${caption}</p>`}
+        ${tags.length > 0 && html`<ul>${tags}</ul>`}
+        ${speech && html`<blockquote>${speech}</blockquote>`}
+      </div>
+    </article>`;
+}

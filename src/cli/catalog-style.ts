@@ -1,0 +1,44 @@
+/** The catalog page's style sheet. */
+export const CATALOG_STYLE = `
+:root {
+  color-scheme: light dark;
+  --page: light-dark(#f5f4f1, #131417);
+  --card: light-dark(#fff, #1d1f24);
+  --line: light-dark(#e0ded8, #2f323a);
+  --ink: light-dark(#1c1d21, #e9e9ec);
+  --quiet: light-dark(#65676e, #9b9ea8);
+  --accent: light-dark(#0b6b62, #5fd0c2);
+  --caution: light-dark(#9a4a00, #f2b264);
+}
+* { box-sizing: border-box; margin: 0; }
+body {
+  max-width: 84rem; margin: auto; padding: 2.5rem clamp(1rem, 4vw, 2.5rem) 4rem;
+  background: var(--page); color: var(--ink); font: 15px/1.5 system-ui, sans-serif; overflow-wrap: anywhere;
+}
+h1 { font-size: 2rem; letter-spacing: -0.02em; }
+h2 { font-size: 1.2rem; }
+h3 { display: flex; flex-wrap: wrap; justify-content: space-between; align-items: baseline; gap: 0 1rem; }
+small { margin-left: 0.5rem; color: var(--quiet); font-size: 0.9rem; font-weight: 400; letter-spacing: 0; }
+code { color: var(--accent); font: 600 0.9rem ui-monospace, monospace; user-select: all; }
+nav, ul { display: flex; flex-wrap: wrap; gap: 0.35rem; padding: 0; list-style: none; }
+nav { margin-top: 1rem; }
+nav a, li { padding: 0.1rem 0.6rem; border: 1px solid var(--line); border-radius: 1rem; }
+nav a { background: var(--card); color: inherit; font-size: 0.85rem; text-decoration: none; }
+nav a:hover { border-color: var(--accent); }
+li { color: var(--quiet); font-size: 0.75rem; }
+li.caution { border-color: currentColor; color: var(--caution); }
+section { padding-top: 2.5rem; }
+.path, .when { color: var(--quiet); font-size: 0.8rem; font-weight: 400; font-variant-numeric: tabular-nums; }
+.scenes { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(17rem, 100%), 1fr)); gap: 1rem; margin-top: 0.9rem; }
+article { overflow: hidden; border: 1px solid var(--line); border-radius: 0.6rem; background: var(--card); break-inside: avoid; }
+article > div { display: grid; align-content: start; gap: 0.55rem; padding: 0.75rem 0.9rem 0.9rem; }
+figure { position: relative; display: grid; place-items: center; aspect-ratio: 16 / 9; background: #0b0b0d; color: #9b9ea8; }
+img { position: absolute; width: 100%; height: 100%; object-fit: contain; }
+figcaption { position: absolute; right: 0.5rem; bottom: 0.5rem; padding: 0 0.4rem; border-radius: 0.25rem; background: #000b; color: #fff; font-size: 0.75rem; }
+blockquote { padding-left: 0.75rem; border-left: 2px solid var(--accent); font-size: 0.9rem; }
+blockquote p + .when { margin-top: 0.75rem; }
+@media (min-width: 48rem) {
+  .take { grid-column: 1 / -1; display: grid; grid-template-columns: 20rem 1fr; align-items: start; }
+  .take figure { margin: 0.9rem 0.3rem 0.9rem 0.9rem; overflow: hidden; border-radius: 0.35rem; }
+  .take blockquote { max-width: 50rem; }
+}`;
