@@ -16,9 +16,8 @@ export async function catalogPage(scenes: readonly Entry[], keyframes: Keyframes
   const links = files.map(([source], index) => html`<a href="#file-${index}">${basename(source)}</a>`);
   const sections = files.map(
     ([source, own], index) => html`
-      <section id="file-${index}">
-        <h2>${basename(source)} <small>${totalsOf(own)}</small></h2>
-        <p class="path">${source}</p>
+      <section id="file-${index}" class="${layoutOf(own)}">
+        <h2 title="${source}">${basename(source)}${own.length > 1 && html`<small>${totalsOf(own)}</small>`}</h2>
         <div class="scenes">${own.map((scene) => card(scene, keyframes.get(scene.id)))}</div>
       </section>`,
   );
@@ -42,6 +41,12 @@ export async function catalogPage(scenes: readonly Entry[], keyframes: Keyframes
   return page.toString();
 }
 
+/** Long speech reads best in rows. Files of one shot, as from a phone, stand side by side. */
+function layoutOf(scenes: readonly Entry[]): "rows" | "cards" | "single" {
+  if (scenes.some(({ passages }) => passages)) return "rows";
+  return scenes.length > 1 ? "cards" : "single";
+}
+
 function totalsOf(scenes: readonly Entry[]): string {
   return `${counted(scenes.length, "scene")} · ${clock(sum(scenes.map(({ duration }) => duration)))}`;
 }
@@ -60,7 +65,7 @@ function card(scene: Entry, keyframe: string | undefined): Markup {
     ) ??
     (transcript && html`<p dir="auto">${transcript}</p>`);
   return html`
-    <article class="${passages ? "take" : "shot"}">
+    <article>
       <figure>${picture}<figcaption>${duration.toFixed(1)} s</figcaption></figure>
       <div>
         <h3><code>${id}</code> <span class="when">${clock(start, 2)} – ${clock(end, 2)}</span></h3>

@@ -16,7 +16,7 @@ body {
   background: var(--page); color: var(--ink); font: 15px/1.5 system-ui, sans-serif; overflow-wrap: anywhere;
 }
 h1 { font-size: 2rem; letter-spacing: -0.02em; }
-h2 { font-size: 1.2rem; }
+h2 { overflow: hidden; font-size: 1.1rem; text-overflow: ellipsis; white-space: nowrap; }
 h3 { display: flex; flex-wrap: wrap; justify-content: space-between; align-items: baseline; gap: 0 1rem; }
 small { margin-left: 0.5rem; color: var(--quiet); font-size: 0.9rem; font-weight: 400; letter-spacing: 0; }
 code { color: var(--accent); font: 600 0.9rem ui-monospace, monospace; user-select: all; }
@@ -27,9 +27,10 @@ nav a { background: var(--card); color: inherit; font-size: 0.85rem; text-decora
 nav a:hover { border-color: var(--accent); }
 li { color: var(--quiet); font-size: 0.75rem; }
 li.caution { border-color: currentColor; color: var(--caution); }
-section { padding-top: 2.5rem; }
-.path, .when { color: var(--quiet); font-size: 0.8rem; font-weight: 400; font-variant-numeric: tabular-nums; }
-.scenes { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(17rem, 100%), 1fr)); gap: 1rem; margin-top: 0.9rem; }
+section { grid-column: 1 / -1; min-width: 0; padding-top: 1.25rem; }
+section.single { grid-column: auto; }
+.when { color: var(--quiet); font-size: 0.8rem; font-weight: 400; font-variant-numeric: tabular-nums; }
+main, .scenes { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(17rem, 100%), 1fr)); gap: 1rem; margin-top: 0.9rem; }
 article { overflow: hidden; border: 1px solid var(--line); border-radius: 0.6rem; background: var(--card); break-inside: avoid; }
 article > div { display: grid; align-content: start; gap: 0.55rem; padding: 0.75rem 0.9rem 0.9rem; }
 figure { position: relative; display: grid; place-items: center; aspect-ratio: 16 / 9; background: #0b0b0d; color: #9b9ea8; }
@@ -38,7 +39,7 @@ figcaption { position: absolute; right: 0.5rem; bottom: 0.5rem; padding: 0 0.4re
 blockquote { padding-left: 0.75rem; border-left: 2px solid var(--accent); font-size: 0.9rem; }
 blockquote p + .when { margin-top: 0.75rem; }
 @media (min-width: 48rem) {
-  .take { grid-column: 1 / -1; display: grid; grid-template-columns: 20rem 1fr; align-items: start; }
-  .take figure { margin: 0.9rem 0.3rem 0.9rem 0.9rem; overflow: hidden; border-radius: 0.35rem; }
-  .take blockquote { max-width: 50rem; }
+  .rows article { grid-column: 1 / -1; display: grid; grid-template-columns: 15rem 1fr; align-items: start; }
+  .rows figure { margin: 0.9rem 0.3rem 0.9rem 0.9rem; overflow: hidden; border-radius: 0.35rem; }
+  .rows blockquote { max-width: 50rem; }
 }`;

@@ -31,7 +31,7 @@ export function addPipelineCommands(program: Command, session: () => Session): v
       .showHelpAfterError(`Run \`reelwright ${name} --help\` for its options.`);
   const run = ({ json = false }, work: (task: Task) => Promise<Answer>): Promise<void> => answer(json, work);
 
-  add("analyze", "Find the scenes, speech, faces and sounds in footage.", [
+  add("analyze", "find the scenes, speech, faces and sounds in footage", [
     "talk.mp4 beach.mov",
     "holiday/ --profile editing",
   ])
@@ -51,7 +51,7 @@ export function addPipelineCommands(program: Command, session: () => Session): v
       run(options, async (task) => (await footage()).analyze(session(), paths, options, task)),
     );
 
-  add("catalog", "List the analysed scenes with their ids.", [
+  add("catalog", "list the analysed scenes with their ids", [
     "",
     "talk.mp4 --mode speech",
     "--html catalog.html",
@@ -68,7 +68,7 @@ export function addPipelineCommands(program: Command, session: () => Session): v
       run(options, async (task) => (await catalog()).catalog(session(), paths, options, task)),
     );
 
-  add("transcript", "Print what is said, with times and word indices.", [
+  add("transcript", "print what is said, with times and word indices", [
     "talk.mp4",
     "talk.mp4 --start 1:30 --end 1:45 --words",
   ])
@@ -80,11 +80,11 @@ export function addPipelineCommands(program: Command, session: () => Session): v
       run(options, async (task) => (await footage()).transcript(session(), { ...options, source }, task)),
     );
 
-  add("validate", "Check a plan without rendering it.", ["plan.json"])
+  add("validate", "check a plan without rendering it", ["plan.json"])
     .argument("<plan>", PLAN)
     .action((plan, options) => run(options, async (task) => (await edits()).validate(session(), plan, task)));
 
-  add("render", "Repair, check and render a plan to an MP4.", ["plan.json -o out.mp4"])
+  add("render", "repair, check and render a plan to an MP4", ["plan.json -o out.mp4"])
     .argument("<plan>", PLAN)
     .requiredOption("-o, --output <file>", MP4)
     .option("--overwrite", OVERWRITE)
@@ -92,7 +92,7 @@ export function addPipelineCommands(program: Command, session: () => Session): v
       run(options, async (task) => (await edits()).render(session(), plan, options, task)),
     );
 
-  add("auto", "Have a local Ollama model edit footage from a brief.", [
+  add("auto", "have a local Ollama model edit footage from a brief", [
     'holiday/ --brief "A calm 30 s highlight reel" -o reel.mp4',
     'talk.mp4 --brief "The best minute, with subtitles" -o best.mp4 --save-plan best.json',
   ])
@@ -111,7 +111,7 @@ export function addPipelineCommands(program: Command, session: () => Session): v
       run(options, async (task) => (await edits()).auto(session(), paths, options, task)),
     );
 
-  add("cache", "Show or clear the cache of analyses and rendered pieces.", ["", "clear"])
+  add("cache", "show or clear the cache of analyses and rendered pieces", ["", "clear"])
     .addArgument(
       new Argument("[action]", "clear keeps scene ids, transcripts and models")
         .choices(["show", "clear"])
@@ -119,7 +119,7 @@ export function addPipelineCommands(program: Command, session: () => Session): v
     )
     .action((action, options) => run(options, async () => (await upkeep()).cache(session(), action)));
 
-  add("doctor", "Check FFmpeg, the folders, the models and Ollama. Downloads nothing.", [""]).action(
+  add("doctor", "check FFmpeg, the folders, the models and Ollama; download nothing", [""]).action(
     (options) => run(options, async (task) => (await upkeep()).doctor(session(), task)),
   );
 }

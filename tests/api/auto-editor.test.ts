@@ -173,7 +173,10 @@ describe("the context", () => {
 test.skipIf(!OLLAMA)("a real Ollama holds a model with random weights to the plan format", async () => {
   const { host, installVisionModel } = await realOllama();
   await installVisionModel("noise");
-  const result = await editorAt(host).plan(request);
-  console.log(JSON.stringify(result));
-  expect(result.model).toBe("noise:latest");
+  const { model, draft, errors } = await editorAt(host).plan(request);
+  expect(model).toBe("noise:latest");
+  // It may ramble on in some text until it is cut off, but it cannot help opening with a scene that exists.
+  expect(draft ? JSON.stringify(draft) : errors[0].detail).toMatch(
+    /^\{\s*"segments"\s*:\s*\[\s*\{\s*"scene_id"\s*:\s*"clip#0"/,
+  );
 });

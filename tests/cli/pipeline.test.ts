@@ -14,10 +14,10 @@ const PLAN = {
     { scene_id: "a#0", start: 0.5 },
   ],
 };
-const PLAN_FRAMES = [...countFrom(500, 15), ...countFrom(15, 15)];
+const PLAN_FRAMES = [...countFrom(512, 15), ...countFrom(15, 15)];
 
 const a = await numberedClip({ name: "a.mp4", seconds: 1, sound: null });
-const b = await numberedClip({ name: "b.mp4", seconds: 1, sound: null, first: 500 });
+const b = await numberedClip({ name: "b.mp4", seconds: 1, sound: null, first: 512 });
 
 describe("after analyze", () => {
   const { cwd, run, json } = terminal();

@@ -7,7 +7,11 @@ import { overlaySchema, planSchema, segmentSchema } from "../../plan/schema.ts";
  * because some models ignore the format, and their faults are better told by the plan's own checks.
  */
 export function planGrammar(ids: readonly string[]): z.ZodType<object> {
-  const operations = z.array(z.union(OPERATIONS.map(({ schema }) => schema))).optional();
+  // With every operation's fields, the grammar is more than Ollama takes.
+  const operation = z
+    .object({ op: z.enum(OPERATIONS.map(({ name }) => name)) })
+    .meta({ additionalProperties: true });
+  const operations = z.array(operation).optional();
   const footage = { scene_id: z.enum(ids), operations };
   const unused = { source: true, audio_track: true } as const;
   const plan = planSchema.extend({
@@ -18,8 +22,8 @@ export function planGrammar(ids: readonly string[]): z.ZodType<object> {
   const shape = z.toJSONSchema(plan, {
     io: "input",
     override({ jsonSchema }) {
-      // Ollama spells out each allowed repetition and refuses thousands. It shows the model no descriptions.
-      for (const keyword of ["maxItems", "maxLength", "pattern", "description"]) delete jsonSchema[keyword];
+      // Ollama spells out every limit as rules, and refuses thousands. It shows the model no descriptions.
+      for (const keyword of ["maxItems", "maxLength", "maximum", "description"]) delete jsonSchema[keyword];
     },
   });
   return z.looseObject({}).meta({ ...shape });

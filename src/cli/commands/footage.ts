@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import type { AnalyzeRequest } from "../../api/analyze.ts";
 import { analyzeAll } from "../../api/analyze-all.ts";
 import type { Session } from "../../api/session.ts";
@@ -24,7 +25,7 @@ export async function analyze(
   const rows = data.sources.map(({ source, duration, width, height, fps, scenes }) => {
     const label = labels.get(source);
     return [
-      source,
+      basename(source),
       clock(duration, 1),
       width === null ? "sound only" : `${width}x${height}, ${fps} fps`,
       counted(scenes, "scene"),
