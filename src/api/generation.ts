@@ -1,0 +1,99 @@
+import { mkdir, readFile, rename } from "node:fs/promises";
+import { dirname, join, win32 } from "node:path";
+import type { Library } from "../catalog/library.ts";
+import { digest } from "../core/digest.ts";
+import { Findings } from "../core/findings.ts";
+import { Failure, messageOf, type Problem } from "../core/problem.ts";
+import { type Task, unwatched } from "../core/task.ts";
+import { ComfyUi } from "../generation/comfyui.ts";
+import type { RemoteFile } from "../generation/replies.ts";
+import { readWorkflow, withParameters } from "../generation/workflow.ts";
+import { withTemporary } from "../media/children.ts";
+import { type AssetEntry, entryOf, importAssets } from "./project/assets.ts";
+import type { Session } from "./session.ts";
+
+export interface GenerationRequest {
+  /** In ComfyUI's API format: an object, its JSON text, or the path of a file that holds it. */
+  workflow: unknown;
+  parameters?: Readonly<Record<string, unknown>> | undefined;
+  timeout_seconds?: number | undefined;
+}
+
+export interface Generated {
+  assets: AssetEntry[];
+  warnings: Problem[];
+}
+
+export const GENERATION_SECONDS = 1800;
+/** Names both the folder in the project and the bin. */
+const GENERATED = "generated";
+
+/** Queues a workflow in ComfyUI. The job's result is `Generated`. */
+export async function prepareGeneration(
+  session: Session,
+  { workflow, parameters = {}, timeout_seconds = GENERATION_SECONDS }: GenerationRequest,
+  task: Task = unwatched(),
+): Promise<{ job_id: string; warnings: Problem[] }> {
+  const filled = withParameters(readWorkflow(await contentOf(session.library(task), workflow)), parameters);
+  const comfy = new ComfyUi(session.workshop.settings.comfyUiUrl);
+  const { id, warnings } = await comfy.submit(filled, task.signal);
+  const job = session.jobs.start("generation", async (own): Promise<Generated> => {
+    const library = session.library(own);
+    const files = await finishWithin(timeout_seconds, comfy, id, own);
+    return importAll(library, comfy, id, files);
+  });
+  return { job_id: job.id, warnings };
+}
+
+async function contentOf(library: Library, workflow: unknown): Promise<unknown> {
+  if (typeof workflow !== "string") return workflow;
+  const path = workflow.trim().startsWith("{") ? undefined : await library.locate(workflow);
+  try {
+    return JSON.parse((path ? await readFile(path, "utf8") : workflow).trim());
+  } catch (error) {
+    const message = `${path ?? "The workflow"} cannot be read as JSON: ${messageOf(error)}`;
+    throw new Failure("workflow_invalid", message, { field: "workflow" });
+  }
+}
+
+async function finishWithin(seconds: number, comfy: ComfyUi, id: string, task: Task): Promise<RemoteFile[]> {
+  const timeout = AbortSignal.timeout(Math.ceil(seconds * 1000));
+  const signal = AbortSignal.any([task.signal, timeout]);
+  try {
+    return await comfy.finish(id, { ...task, signal });
+  } catch (error) {
+    if (signal.aborted) await comfy.withdraw(id);
+    if (!timeout.aborted) throw error;
+    const message = `ComfyUI did not finish within ${seconds} s, and the project is unchanged. Call again with a larger timeout_seconds.`;
+    throw new Failure("job_stale", message, { field: "timeout_seconds", limit: seconds });
+  }
+}
+
+/** The files appear in the project together, and only once all have arrived. */
+async function importAll(
+  library: Library,
+  comfy: ComfyUi,
+  id: string,
+  files: readonly RemoteFile[],
+): Promise<Generated> {
+  if (files.length === 0) {
+    const message = "The workflow ran but saved no file. Add a node such as SaveImage or SaveVideo.";
+    throw new Failure("generation_failed", message);
+  }
+  const { task, shelves } = library;
+  const folder = await shelves.locate(join(shelves.project.folder, GENERATED, digest(id).slice(0, 8)));
+  // The number keeps apart files of one name from several of ComfyUI's folders.
+  const named = files.map((file, index) => ({ file, name: `${index + 1}-${win32.basename(file.filename)}` }));
+  const partial = join(dirname(folder), `.${digest(id)}.part`);
+  await withTemporary(partial, async () => {
+    await mkdir(partial, { recursive: true });
+    for (const { file, name } of named) await comfy.download(file, join(partial, name), task.signal);
+    await rename(partial, folder);
+  });
+  const findings = new Findings();
+  const paths = named.map(({ name }) => join(folder, name));
+  const assets = await importAssets(library, paths, findings, { bin: GENERATED });
+  if (assets.length > 0) return { assets: assets.map(entryOf), warnings: findings.errors };
+  const message = `The workflow saved no image, video or sound. Its files are in ${folder}.`;
+  throw new Failure("generation_failed", message, { detail: findings.errors });
+}

@@ -1,0 +1,44 @@
+import { memo } from "../core/memo.ts";
+import { roundTo, sum } from "../core/numbers.ts";
+import { shownSeconds } from "../core/time.ts";
+import { CallLog, type LoggedCall } from "../project/call-log.ts";
+import { isUnfinished } from "../project/job-store.ts";
+import { timelineFrames } from "../timeline/timeline.ts";
+import type { Session } from "./session.ts";
+
+export interface ToolMetrics {
+  tool: string;
+  calls: number;
+  mean_ms: number;
+  /** From 0 to 1. */
+  error_rate: number;
+}
+
+export interface Metrics {
+  /** Over the calls that the log still holds, the most used first. */
+  tools: ToolMetrics[];
+  timeline_tracks: number;
+  timeline_clips: number;
+  timeline_seconds: number;
+  /** Jobs that are queued or running, in any server that has the project open. */
+  queue_depth: number;
+}
+
+export function projectMetrics({ project }: Session): Metrics {
+  const byTool = new Map<string, LoggedCall[]>();
+  for (const call of new CallLog(project).calls()) memo(byTool, call.tool, () => []).push(call);
+  const tools = [...byTool].map(([tool, calls]) => ({
+    tool,
+    calls: calls.length,
+    mean_ms: roundTo(sum(calls.map(({ duration_ms }) => duration_ms)) / calls.length, 1),
+    error_rate: roundTo(calls.filter(({ outcome }) => outcome === "error").length / calls.length, 3),
+  }));
+  const { timeline } = project.history.current();
+  return {
+    tools: tools.sort((a, b) => b.calls - a.calls),
+    timeline_tracks: timeline.tracks.length,
+    timeline_clips: sum(timeline.tracks.map(({ clips }) => clips.length)),
+    timeline_seconds: shownSeconds(timelineFrames(timeline), timeline.canvas.rate),
+    queue_depth: project.jobs.recent(Number.MAX_SAFE_INTEGER).filter(isUnfinished).length,
+  };
+}
