@@ -4,10 +4,16 @@ import { eachFrame, fpsOf, toFrames, toSeconds } from "../core/time.ts";
 import { inputEnd, positionIn } from "../core/time-map.ts";
 import { isStill, type Source } from "../media/source.ts";
 import type { Passage, Strip } from "../operations/strip/strip.ts";
-import type { Clip, Music, OperationSpec, Timeline } from "../timeline/timeline.ts";
-import { type Cut, type CutList, type Reel, reelOf, stepOf } from "./cut.ts";
+import {
+  type Clip,
+  type Music,
+  type OperationSpec,
+  type Timeline,
+  timelineFrames,
+} from "../timeline/timeline.ts";
+import { type Cut, type CutList, type Kind, type Reel, reelOf, stepOf } from "./cut.ts";
 import { changesTime, type Edit, recompose } from "./edit.ts";
-import { lanesOf } from "./lanes.ts";
+import { gapless, lanesOf } from "./lanes.ts";
 
 const EPSILON = 1e-6;
 /** Keeps the place in a list of an operation that has no bearing on what plays when. */
@@ -21,24 +27,32 @@ export async function cutListOf(edit: Edit): Promise<CutList> {
   const traced = await recompose(edit, timeline);
   const reels = new Map<string, Reel>();
   const reelFor = (source: Source): Reel => memo(reels, source.path, () => reelOf(source, strip));
-  const lanes = (passages: readonly Passage[], kind: "video" | "audio"): Cut[][] => {
+  const cutsIn = (passages: readonly Passage[]): ((clip: Clip) => Cut[]) => {
     const bySource = new Map<Source, Passage[]>();
     for (const passage of passages) memo(bySource, passage.source, () => []).push(passage);
-    const cutsIn = (clip: Clip): Cut[] =>
+    return (clip) =>
       joined(bySource.get(clip.material.source) ?? []).flatMap((passage) =>
         cutOf(passage, clip, reelFor(passage.source), strip),
       );
-    return timeline.tracks.flatMap(({ clips }) => lanesOf(clips.map(cutsIn), kind));
   };
-  const audible = traced.heard().filter(({ muted, speed }) => !muted && speed > 0);
+  const seen = cutsIn(traced.seen());
+  const heard = cutsIn(traced.heard().filter(({ muted, speed }) => !muted && speed > 0));
+  const tracks = timeline.tracks.map(({ clips }) =>
+    gapless(
+      clips.map((clip) => ({ clip, video: seen(clip), audio: heard(clip) })),
+      timelineFrames(timeline),
+      frames,
+    ),
+  );
+  const lanes = (kind: Kind): Cut[][] => tracks.flatMap((track) => lanesOf(track, kind));
   const { music } = edit.timeline;
   return {
     name,
     size,
     rate,
     frames,
-    video: lanes(traced.seen(), "video"),
-    audio: [...lanes(audible, "audio"), ...(music ? [musicCuts(music, reelFor(music.source), strip)] : [])],
+    video: lanes("video"),
+    audio: [...lanes("audio"), ...(music ? [musicCuts(music, reelFor(music.source), strip)] : [])],
   };
 }
 
@@ -74,7 +88,7 @@ function joined(passages: readonly Passage[]): Passage[] {
 
 /** A passage in whole frames. One that is too short to be seen gives no cut. */
 function cutOf(passage: Passage, clip: Clip, reel: Reel, { rate, frames }: Strip): Cut[] {
-  const whole = (position: number): number => clamp(Math.round(position - EPSILON), 0, frames);
+  const whole = (position: number): number => clamp(Math.round(position + EPSILON), 0, frames);
   const [from, to] = [whole(passage.from), whole(passage.to)];
   if (from >= to) return [];
   const still = isStill(reel.source);

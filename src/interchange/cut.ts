@@ -6,6 +6,8 @@ import { isStill, type Source } from "../media/source.ts";
 import type { Clip } from "../timeline/timeline.ts";
 import { readTimecode, type Timecode } from "./timecode.ts";
 
+export type Kind = "video" | "audio";
+
 /** An edit as editing programs hold it. Ranges are frames at `rate`. */
 export interface CutList {
   readonly name: string;

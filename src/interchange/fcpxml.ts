@@ -2,7 +2,7 @@ import type { Size } from "../core/geometry.ts";
 import { roundTo } from "../core/numbers.ts";
 import { fpsOf, lengthOf, makeRate, type Rate, sameRate, toFrames, toSeconds } from "../core/time.ts";
 import { isStill } from "../media/source.ts";
-import { butted, type Cut, type CutList, type Reel, reelsOf, soundsInSync } from "./cut.ts";
+import { butted, type Cut, type CutList, type Kind, type Reel, reelsOf, soundsInSync } from "./cut.ts";
 import type { Loss } from "./losses.ts";
 import { type Child, type Element, element, xmlText } from "./xml.ts";
 
@@ -68,8 +68,6 @@ function time(frames: number, rate: Rate): string {
   const { num, den } = makeRate(frames * rate.den, rate.num);
   return den === 1 ? `${num}s` : `${num}/${den}s`;
 }
-
-type Kind = "video" | "audio";
 
 class Storylines {
   readonly #list: CutList;

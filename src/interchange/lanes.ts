@@ -1,14 +1,37 @@
 import { lengthOf, overlap, without } from "../core/time.ts";
-import { butted, type Cut, dissolveOf, trimmed } from "./cut.ts";
+import { type Clip, clipRange } from "../timeline/timeline.ts";
+import { butted, type Cut, dissolveOf, type Kind, trimmed } from "./cut.ts";
+
+/** A clip with what is seen and heard of it. */
+type CutClip = { readonly clip: Clip } & Record<Kind, readonly Cut[]>;
+
+/**
+ * A retimed clip may run out just before its end, where a render repeats a frame and an editor would show black.
+ * This lets it play on. The timeline has `timelineEnd` frames before its operations, and `end` after them.
+ */
+export function gapless(track: readonly CutClip[], timelineEnd: number, end: number): CutClip[] {
+  return track.map(({ clip, video, audio }, index) => {
+    const { to } = clipRange(clip);
+    const next = track[index + 1];
+    const reach = to === timelineEnd ? end : next && next.clip.start <= to ? next.video[0]?.from : undefined;
+    const ends = new Map(video.map((cut, position) => [cut.to, video[position + 1]?.from ?? reach]));
+    const grown = (cut: Cut): Cut => ({
+      ...cut,
+      from: clip.start === 0 && cut.from === video[0]?.from ? 0 : cut.from,
+      to: Math.max(cut.to, ends.get(cut.to) ?? 0),
+    });
+    return { clip, video: video.map(grown), audio: audio.map(grown) };
+  });
+}
 
 /** Lays out the cuts of one track's clips. Sound that overlaps without a transition spills onto further lanes. */
-export function lanesOf(clips: readonly (readonly Cut[])[], kind: "video" | "audio"): Cut[][] {
+export function lanesOf(track: readonly CutClip[], kind: Kind): Cut[][] {
   const lanes: Cut[][] = [];
   let latest: Cut[] = [];
-  for (const cuts of clips) {
+  for (const { clip, [kind]: cuts } of track) {
     const [first] = cuts;
     if (!first) continue;
-    const transition = first.clip?.transition;
+    const { transition } = clip;
     if (transition && endOf(latest) > first.from) {
       takeOver(latest, cuts, kind === "video" || transition.audio);
       continue;

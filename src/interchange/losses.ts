@@ -75,12 +75,14 @@ export function commonLosses({ tracks, programme, music, output }: Timeline, lis
   ];
 }
 
-function clipLosses({ material, region, fit, transition }: Clip): Loss[] {
+function clipLosses({ material, region, fit, transition, fadeIn, fadeOut, curves = {} }: Clip): Loss[] {
   const type = transition?.type ?? "fade";
   return [
     ...operationLosses(material.operations, `${material.id}.operations`),
     ...those(material.id, {
       "a clip's region of the frame": region,
+      "a clip's fades": fadeIn || fadeOut,
+      keyframes: Object.keys(curves).length > 0,
       "the fit blur: the picture has plain bars": fit === "blur",
       [`the transition ${type}: it becomes a cross dissolve`]: type !== "fade",
     }),

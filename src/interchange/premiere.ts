@@ -1,12 +1,19 @@
 import type { Size } from "../core/geometry.ts";
 import { roundTo } from "../core/numbers.ts";
 import { lengthOf, type Rate, SAMPLE_RATE, toFrames, toSeconds } from "../core/time.ts";
-import { type Cut, type CutList, cutsOf, dissolveOf, type Reel, reelFrame, soundsInSync } from "./cut.ts";
+import {
+  type Cut,
+  type CutList,
+  cutsOf,
+  dissolveOf,
+  type Kind,
+  type Reel,
+  reelFrame,
+  soundsInSync,
+} from "./cut.ts";
 import { type Loss, lossesIn } from "./losses.ts";
 import { isNtsc, type Timecode, timebaseOf, timecodeText } from "./timecode.ts";
 import { type Child, type Element, element, fields, xmlText } from "./xml.ts";
-
-type Kind = "video" | "audio";
 
 const TICKS_PER_SECOND = 254_016_000_000n;
 const TRANSITIONS = {

@@ -1,0 +1,78 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { execa } from "execa";
+import { Session } from "../../src/api/session.ts";
+import { Findings } from "../../src/core/findings.ts";
+import { readSettings } from "../../src/core/settings.ts";
+import { unwatched } from "../../src/core/task.ts";
+import { fpsOf } from "../../src/core/time.ts";
+import { writeInterchange } from "../../src/interchange/index.ts";
+import { lowerPlan } from "../../src/plan/lower.ts";
+import { Composer } from "../../src/render/compose/composer.ts";
+import { scratchFolder } from "../support/folders.ts";
+import { H264, numberedClip } from "../support/media.ts";
+import { testEnvironment } from "../support/workshop.ts";
+
+/** A Python with the packages in `requirements.txt`. */
+export const PYTHON = process.env.REELWRIGHT_TEST_PYTHON;
+export const CUT_FORMATS = ["otio", "fcpxml", "xml", "edl"];
+
+const session = new Session({ settings: readSettings(testEnvironment()) });
+
+export function clip({ timecode, ...options } = {}) {
+  const encode = `${H264} ${timecode ? `-timecode ${timecode}` : ""}`;
+  return numberedClip({ size: "64x36", sampleRate: 8000, channels: 1, name: "a.mov", encode, ...options });
+}
+
+/** A plan as the writers take it. `words` stand in for each source's transcript. */
+export async function editOf(plan, { words = [], name = "Cut" } = {}) {
+  const library = session.library(unwatched());
+  library.transcriptOf = async () => ({ language: "en", words });
+  const findings = new Findings();
+  const lowered = await lowerPlan(library, plan, findings);
+  if (findings.errors.length > 0) throw new Error(JSON.stringify(findings.errors));
+  return { ...lowered, name };
+}
+
+/** The same edit with its first track's clips changed, in ways that a plan cannot ask for. */
+export async function withClips(edit, change) {
+  const [first, ...others] = edit.timeline.tracks;
+  const timeline = { ...edit.timeline, tracks: [{ clips: change(first.clips) }, ...others] };
+  const composer = new Composer(edit.composer.resources, new Findings());
+  return { ...edit, timeline, composer, strip: (await composer.timeline(timeline)).strip };
+}
+
+/** An edit in each format as OpenTimelineIO reads it. Places are the programme's frames; `start` is seconds. */
+export async function readBack(edit) {
+  const folder = scratchFolder();
+  const { rate } = edit.strip;
+  const written = [];
+  for (const format of CUT_FORMATS) {
+    written.push(await writeInterchange(format, edit));
+    writeFileSync(join(folder, `cut.${format}`), written.at(-1).text);
+  }
+  const paths = CUT_FORMATS.map((format) => join(folder, `cut.${format}`));
+  const script = join(import.meta.dirname, "read-back.py");
+  const { stdout } = await execa(PYTHON, [script, `${rate.num}/${rate.den}`, ...paths]);
+  const frame = (seconds) => Number((seconds * fpsOf(rate)).toFixed(3)) + 0;
+  const inFrames = ({ clips, dissolves, ...track }) => ({
+    ...track,
+    clips: clips.map((each) => ({ ...each, from: frame(each.from), to: frame(each.to) })),
+    dissolves: dissolves.map((range) => range.map(frame)),
+  });
+  const files = JSON.parse(stdout).map(({ name, tracks }, index) => {
+    // The FCPXML adapter names a track by its lane, and takes a camera's sound for picture.
+    const isSound = (track) => track.kind === "Audio" || track.name.startsWith("-");
+    const [video, audio] = [false, true].map((sound) => tracks.filter((track) => isSound(track) === sound));
+    return [
+      CUT_FORMATS[index],
+      { ...written[index], name, video: video.map(inFrames), audio: audio.map(inFrames) },
+    ];
+  });
+  return Object.fromEntries(files);
+}
+
+/** Each clip as [from, to, its first frame in a source of this rate that starts at this frame]. */
+export function rangesOf({ clips }, fps = 30, first = 0) {
+  return clips.map(({ from, to, start }) => [from, to, Number((start * fps - first).toFixed(3)) + 0]);
+}
