@@ -1,28 +1,33 @@
 import { z } from "zod";
 import * as analysis from "./api/analyze.ts";
-import * as auto from "./api/auto-editor/index.ts";
+import { type Call, checked, type OutputRequest, type Work } from "./api/call.ts";
+import * as exporting from "./api/export-edit.ts";
+import * as generation from "./api/generation.ts";
+import * as assets from "./api/project/assets.ts";
+import * as queue from "./api/project/export.ts";
 import * as catalog from "./api/catalog.ts";
 import * as health from "./api/doctor.ts";
 import * as edit from "./api/edit.ts";
 import * as jobs from "./api/jobs.ts";
 import * as preview from "./api/preview.ts";
 import * as search from "./api/search.ts";
-import { Session } from "./api/session.ts";
 import * as transcript from "./api/transcript.ts";
 import * as whole from "./api/whole-catalog.ts";
-import { Findings } from "./core/findings.ts";
-import { readInput } from "./core/input.ts";
-import { once } from "./core/memo.ts";
-import { clamp } from "./core/numbers.ts";
-import { Failure, problemOf } from "./core/problem.ts";
-import type { Task } from "./core/task.ts";
 import type { EditPlan } from "./plan/schema.ts";
 import { TOOLS } from "./tools/index.ts";
 
 /** What `analyzeVideo` takes, and gives for a file or a folder. */
 export type { Analysis, AnalyzeRequest, FolderAnalysis } from "./api/analyze.ts";
-/** What an `AutoEditor` made of a brief. */
-export type { Planned } from "./api/auto-editor/index.ts";
+export { AutoEditor, type AutoEditorOptions, type Brief } from "./api/auto-editor/auto-editor.ts";
+export type { Planned } from "./api/auto-editor/brief.ts";
+export type { Call, CallOptions, OutputRequest, Progress } from "./api/call.ts";
+export type { Exported } from "./api/export-edit.ts";
+/** What `prepareGeneration` takes, and its job gives. */
+export type { Generated, GenerationRequest } from "./api/generation.ts";
+/** What `organizeAssets` takes and gives. */
+export type { AssetEntry, Organized, OrganizeRequest } from "./api/project/assets.ts";
+/** What the export functions take and give. */
+export type { ExportProgress, ExportRequest, Queued } from "./api/project/export.ts";
 /** What `buildCatalog` takes and gives. */
 export type { Catalog, CatalogRequest } from "./api/catalog.ts";
 export type { Check, Diagnosis } from "./api/doctor.ts";
@@ -51,79 +56,12 @@ export { planJsonSchema } from "./plan/json-schema.ts";
 /** Which scenes play, in what order, and what is done to them. */
 export type { EditPlan } from "./plan/schema.ts";
 
-/** How far a call is. */
-export interface Progress {
-  /** From 0 to 1. It never goes back, and a call that returns ends at 1. */
-  fraction: number;
-  /** Such as "encoding". */
-  activity: string | undefined;
-}
-
-/** The second argument of every call. */
-export interface CallOptions {
-  /** Stops the work and its child processes. The call then rejects with the signal's reason. */
-  signal?: AbortSignal | undefined;
-  onProgress?: ((progress: Progress) => void) | undefined;
-  /** Default: one that the whole program shares, with settings from the environment. */
-  session?: Session | undefined;
-}
-
-/** A tool as a function. It rejects with a `Failure` where the tool would answer `isError`. */
-export type Call<Request, Result> = (
-  ...args: object extends Request
-    ? [request?: Request, options?: CallOptions]
-    : [request: Request, options?: CallOptions]
-) => Promise<Result>;
-
 /** A plan, its JSON text, or the path of a `.json` file that holds one. */
 export interface PlanRequest {
   plan: EditPlan | string;
 }
 
-/** Where a video goes. */
-export interface OutputRequest {
-  /** The suffix becomes `.mp4`. */
-  output_path: string;
-  /** Replace an existing file. A source is never replaced. */
-  overwrite?: boolean;
-}
-
-type Work<Request, Result> = (session: Session, request: Request, task: Task) => Result | Promise<Result>;
-
-const sharedSession = once(() => new Session());
-
-function checked<Request, Result>(schema: z.ZodType, work: Work<Request, Result>): Call<Request, Result> {
-  // A tool hands what its schema passes to this same function, so the two types are known to agree.
-  const typed = z.custom<Request>();
-  return async (
-    request: unknown = {},
-    { signal = new AbortController().signal, onProgress, session }: CallOptions = {},
-  ) => {
-    signal.throwIfAborted();
-    const findings = new Findings();
-    const input = readInput(schema, request, findings, {}, "invalid_arguments");
-    const { errors } = findings;
-    if (errors[0])
-      throw new Failure(errors[0].code, errors.map(({ message }) => message).join(" "), errors[0]);
-    let last: Progress = { fraction: 0, activity: undefined };
-    const report: Task["report"] = (fraction, activity = last.activity) => {
-      last = { fraction: clamp(fraction, last.fraction, 1), activity };
-      onProgress?.(last);
-    };
-    try {
-      const result = await work(session ?? sharedSession(), typed.parse(input), { signal, report });
-      report(1);
-      return result;
-    } catch (error) {
-      signal.throwIfAborted();
-      const fault = problemOf(error);
-      throw error instanceof Failure || fault.code === "internal_error"
-        ? error
-        : new Failure(fault.code, fault.message, fault);
-    }
-  };
-}
-
+/** The function that a tool calls, behind that tool's own checks. */
 function tool<Request, Result>(name: string, work: Work<Request, Result>): Call<Request, Result> {
   return checked(TOOLS.find((candidate) => candidate.name === name)?.input ?? z.never(), work);
 }
@@ -165,6 +103,17 @@ export const previewEdit = tool<PlanRequest & { times?: readonly number[] }, pre
 /** Repairs, checks and renders a plan. It succeeded only if `output_path` is set. */
 export const runEdit = tool<PlanRequest & OutputRequest, edit.RunResult>("run_edit", edit.runEdit);
 
+/** Imports files into the project, and bins, tags and relinks them. Files on disk never move. */
+export const organizeAssets = tool("organize_assets", assets.organizeAssets);
+/** Exports the timeline or a plan, and waits for the file. It succeeded only if `output_path` is set. */
+export const exportEdit = tool("prepare_export", exporting.exportEdit);
+/** Queues an export and gives its job's id. The job keeps the program running until it ends. */
+export const prepareExport = tool("prepare_export", queue.prepareExport);
+/** An export's status, frames and estimate. */
+export const inspectExportProgress = tool("inspect_export_progress", queue.inspectExportProgress);
+/** Queues a ComfyUI workflow and gives its job's id. The results become assets. */
+export const prepareGeneration = tool("prepare_generation", generation.prepareGeneration);
+
 /** Waits for a job, and gives its state. */
 export const inspectJobStatus = tool("inspect_job_status", jobs.inspectJobStatus);
 /** Stops a job, whichever process runs it. */
@@ -174,34 +123,3 @@ export const doctor = checked<object, health.Diagnosis>(z.strictObject({}), (ses
   health.doctor(session, task),
 );
 
-/** The footage, and what to make of it. */
-export type Brief = Pick<auto.BriefRequest, "sources" | "brief">;
-/** Which model plans, and in which session. */
-export type AutoEditorOptions = Omit<auto.BriefRequest, keyof Brief> & Pick<CallOptions, "session">;
-
-const planFromBrief = checked<auto.BriefRequest, auto.Planned>(auto.briefSchema, auto.planFromBrief);
-const editFromBrief = checked<auto.BriefRequest & OutputRequest, auto.Planned & edit.RunResult>(
-  auto.briefSchema.extend({ output_path: z.string().min(1), overwrite: z.boolean().optional() }),
-  auto.editFromBrief,
-);
-
-/** Edits from a brief: a local Ollama model reads the catalog, writes a plan, and is told its errors. */
-export class AutoEditor {
-  readonly #options: AutoEditorOptions;
-
-  constructor(options: AutoEditorOptions = {}) {
-    this.#options = options;
-  }
-
-  /** Analyses the footage and plans, for up to three rounds. */
-  plan(request: Brief, options?: CallOptions): Promise<auto.Planned> {
-    const { session, ...planner } = this.#options;
-    return planFromBrief({ ...planner, ...request }, { session, ...options });
-  }
-
-  /** Plans, then renders. It succeeded only if `output_path` is set. */
-  edit(request: Brief & OutputRequest, options?: CallOptions): Promise<auto.Planned & edit.RunResult> {
-    const { session, ...planner } = this.#options;
-    return editFromBrief({ ...planner, ...request }, { session, ...options });
-  }
-}

@@ -1,9 +1,13 @@
 import { Argument, type Command, InvalidArgumentError, Option } from "commander";
 import { z } from "zod";
+import { CODECS } from "../api/project/codecs.ts";
+import { FORMAT_NAMES } from "../api/project/formats.ts";
 import type { Session } from "../api/session.ts";
 import { Findings } from "../core/findings.ts";
 import { readInput } from "../core/input.ts";
 import type { Task } from "../core/task.ts";
+import { pixels } from "../operations/fields.ts";
+import { QUALITIES } from "../render/encoding.ts";
 import { type Answer, answer } from "./answer.ts";
 
 // Each command's code loads when it runs, so that the server starts without it.
@@ -90,6 +94,23 @@ export function addPipelineCommands(program: Command, session: () => Session): v
     .option("--overwrite", OVERWRITE)
     .action((plan, options) =>
       run(options, async (task) => (await edits()).render(session(), plan, options, task)),
+    );
+
+  add("export", "write a plan or the project's timeline as a video, subtitles or a file for another editor", [
+    "plan.json -o cut.fcpxml",
+    "plan.json -o small.webm --width 640",
+    "-o timeline.mov",
+  ])
+    .argument("[plan]", `${PLAN} (default: the project's timeline)`)
+    .requiredOption("-o, --output <file>", `its suffix is the format: ${FORMAT_NAMES.join(", ")}`)
+    .addOption(new Option("--codec <name>", "default: the format's usual one").choices(CODECS))
+    .option("--width <pixels>", "one side alone keeps the shape", checked(pixels))
+    .option("--height <pixels>", "likewise", checked(pixels))
+    .option("--bitrate <rate>", "such as 8M")
+    .addOption(new Option("--quality <name>", "speed against fidelity").choices(QUALITIES))
+    .option("--overwrite", OVERWRITE)
+    .action((plan, options) =>
+      run(options, async (task) => (await edits()).exportTo(session(), plan, options, task)),
     );
 
   add("auto", "have a local Ollama model edit footage from a brief", [

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { Result } from "execa";
 import { beforeAll, describe, expect, test } from "vitest";
 import { ROOT } from "../support/folders.ts";
-import { countFrom, frameNumbers, numberedClip } from "../support/media.ts";
+import { countFrom, ffprobe, frameNumbers, numberedClip } from "../support/media.ts";
 import { says, standInOllama } from "../support/ollama.ts";
 import { terminal } from "./terminal.ts";
 
@@ -56,6 +56,19 @@ describe("after analyze", () => {
     expect((await json(["render", plan, "-o", "out/cut.mp4", "--overwrite"])).output.frames).toBe(30);
   });
 
+  test("export waits for its file, in the format of the suffix", async () => {
+    const plan = saved("export.json", JSON.stringify(PLAN));
+    expect(await run(["export", plan, "-o", "cut.webm", "--width", "128"])).toMatchObject({
+      exitCode: 0,
+      stdout: `Wrote ${join(cwd, "cut.webm")}.`,
+    });
+    expect((await ffprobe(join(cwd, "cut.webm"))).video).toMatchObject({
+      codec_name: "vp9",
+      width: 128,
+      nb_read_packets: "30",
+    });
+  });
+
   test("validate reads stdin, and names every error in a person's words", async () => {
     expect(await run(["validate", "-"], { input: JSON.stringify(PLAN) })).toMatchObject({
       exitCode: 0,
@@ -78,20 +91,20 @@ describe("after analyze", () => {
     expect(readFileSync(output_path, "utf8").match(/src="data:image\/jpeg;base64,\/9j\//g)).toHaveLength(2);
   });
 
-  test("Ctrl-C stops a render and leaves nothing behind", async () => {
+  test.each(["render", "export"])("Ctrl-C stops %s and leaves nothing behind", async (command) => {
     const slow = {
       segments: [{ source: a, operations: [{ op: "speed_change", speed: 0.01 }] }],
       post_operations: [{ op: "film_grain" }],
       output: { width: 1920, height: 1080 },
     };
-    const rendering = run(["render", saved("slow.json", JSON.stringify(slow)), "-o", "stopped/out.mp4"]);
-    await expect.poll(() => existsSync(join(cwd, "stopped")), { timeout: 60_000 }).toBe(true);
+    const rendering = run([command, saved("slow.json", JSON.stringify(slow)), "-o", `${command}/out.mp4`]);
+    await expect.poll(() => existsSync(join(cwd, command)), { timeout: 60_000 }).toBe(true);
     await once(rendering.stderr, "data");
     rendering.kill("SIGINT");
     const { exitCode, stderr } = await rendering;
     expect(stderr).toMatch(/^( +\d+% {2}[\w :]+\n)+Stopped\.$/);
     expect(exitCode).toBe(130);
-    expect(readdirSync(join(cwd, "stopped"))).toEqual([]);
+    expect(readdirSync(join(cwd, command))).toEqual([]);
   });
 
   test("clearing the cache keeps the ids", async () => {

@@ -1,8 +1,10 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { text } from "node:stream/consumers";
-import { editFromBrief } from "../../api/auto-editor/index.ts";
+import { editFromBrief } from "../../api/auto-editor/brief.ts";
 import { type Prediction, type RunResult, runEdit, validateEdit } from "../../api/edit.ts";
+import { exportEdit } from "../../api/export-edit.ts";
 import { OutputFile } from "../../api/output-file.ts";
+import type { ExportRequest } from "../../api/project/export.ts";
 import type { Session } from "../../api/session.ts";
 import { Failure, messageOf } from "../../core/problem.ts";
 import type { Task } from "../../core/task.ts";
@@ -32,6 +34,21 @@ export async function render(
 ): Promise<Answer> {
   const plan = await planIn(session, file, task);
   return rendered(await runEdit(session, { plan, output_path: output, overwrite }, task));
+}
+
+export type ExportOptions = OutputOptions & Omit<ExportRequest, "output_path" | "plan">;
+
+/** Exports the plan in `file` or, without one, the project's timeline. */
+export async function exportTo(
+  session: Session,
+  file: string | undefined,
+  { output, ...options }: ExportOptions,
+  task: Task,
+): Promise<Answer> {
+  const plan = file === undefined ? undefined : await planIn(session, file, task);
+  const data = await exportEdit(session, { ...options, plan, output_path: output }, task);
+  const { output_path, errors, warnings } = data;
+  return { data, lines: output_path ? [`Wrote ${output_path}.`] : [], errors, warnings };
 }
 
 export interface AutoOptions extends OutputOptions {

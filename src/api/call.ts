@@ -1,0 +1,77 @@
+import { z } from "zod";
+import { Findings } from "../core/findings.ts";
+import { readInput } from "../core/input.ts";
+import { once } from "../core/memo.ts";
+import { clamp } from "../core/numbers.ts";
+import { Failure, problemOf } from "../core/problem.ts";
+import type { Task } from "../core/task.ts";
+import { Session } from "./session.ts";
+
+/** How far a call is. */
+export interface Progress {
+  /** From 0 to 1. It never goes back, and a call that returns ends at 1. */
+  fraction: number;
+  /** Such as "encoding". */
+  activity: string | undefined;
+}
+
+/** The second argument of every call. */
+export interface CallOptions {
+  /** Stops the work and its child processes. The call then rejects with the signal's reason. */
+  signal?: AbortSignal | undefined;
+  onProgress?: ((progress: Progress) => void) | undefined;
+  /** Default: one that the whole program shares, with settings from the environment. */
+  session?: Session | undefined;
+}
+
+/** A tool as a function. It rejects with a `Failure` where the tool would answer `isError`. */
+export type Call<Request, Result> = (
+  ...args: object extends Request
+    ? [request?: Request, options?: CallOptions]
+    : [request: Request, options?: CallOptions]
+) => Promise<Result>;
+
+/** Where a video goes. */
+export interface OutputRequest {
+  /** The suffix becomes `.mp4`. */
+  output_path: string;
+  /** Replace an existing file. A source is never replaced. */
+  overwrite?: boolean;
+}
+
+export type Work<Request, Result> = (session: Session, request: Request, task: Task) => Result | Promise<Result>;
+
+const sharedSession = once(() => new Session());
+
+/** Makes a function of this folder one for programs. `schema` must pass only what `work` takes. */
+export function checked<Request, Result>(schema: z.ZodType, work: Work<Request, Result>): Call<Request, Result> {
+  const typed = z.custom<Request>();
+  return async (
+    request: unknown = {},
+    { signal = new AbortController().signal, onProgress, session }: CallOptions = {},
+  ) => {
+    signal.throwIfAborted();
+    const findings = new Findings();
+    const input = readInput(schema, request, findings, {}, "invalid_arguments");
+    const { errors } = findings;
+    if (errors[0])
+      throw new Failure(errors[0].code, errors.map(({ message }) => message).join(" "), errors[0]);
+    let last: Progress = { fraction: 0, activity: undefined };
+    const report: Task["report"] = (fraction, activity = last.activity) => {
+      last = { fraction: clamp(fraction, last.fraction, 1), activity };
+      onProgress?.(last);
+    };
+    try {
+      const result = await work(session ?? sharedSession(), typed.parse(input), { signal, report });
+      report(1);
+      return result;
+    } catch (error) {
+      signal.throwIfAborted();
+      const fault = problemOf(error);
+      throw error instanceof Failure || fault.code === "internal_error"
+        ? error
+        : new Failure(fault.code, fault.message, fault);
+    }
+  };
+}
+
