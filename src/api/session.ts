@@ -18,6 +18,8 @@ export interface SessionOptions {
   settings?: Settings | undefined;
 }
 
+export const DEFAULT_PROJECT = "default";
+
 /** The state that calls share: one for a server process, a command, or a program that uses the library. */
 export class Session {
   readonly options: SessionOptions;
@@ -25,15 +27,20 @@ export class Session {
   readonly jobs = new Jobs(() => this.project.jobs);
   /** Files that this process wrote, each with the state that it left it in. */
   readonly outputs = new Map<string, string>();
+  /** The project that the session starts in, and where the named ones are. */
+  readonly defaultFolder: string;
+  readonly projectsFolder: string;
   #shelves: Shelves;
 
   constructor(options: SessionOptions = {}) {
     this.options = options;
     this.workshop = openWorkshop(options.settings ?? readSettings());
-    const folder = options.project
-      ? resolvePath(options.project, process.cwd())
-      : join(this.workshop.settings.projectsFolder, "default");
-    this.#shelves = this.#shelvesOf(new Project(folder));
+    const given = options.project && resolvePath(options.project, process.cwd());
+    this.projectsFolder = given
+      ? join(given, ".reelwright", "projects")
+      : this.workshop.settings.projectsFolder;
+    this.defaultFolder = given || join(this.projectsFolder, DEFAULT_PROJECT);
+    this.#shelves = this.#shelvesOf(new Project(this.defaultFolder));
   }
 
   get project(): Project {
@@ -53,7 +60,7 @@ export class Session {
   #shelvesOf(project: Project): Shelves {
     const { allow = [], confined } = this.options;
     const cwd = process.cwd();
-    const given = this.options.project && resolvePath(this.options.project, cwd);
+    const given = this.options.project && this.defaultFolder;
     // Desktop clients start servers in the root folder, which is no place for a relative path.
     const base = given || (cwd === parse(cwd).root ? project.folder : cwd);
     const folders = [

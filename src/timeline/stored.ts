@@ -4,7 +4,7 @@ import type { Clip, Fit, Music, OperationSpec, Timeline, Trim } from "./timeline
 /** A project's timeline as it is kept and edited: plain JSON that names assets where a Timeline has sources. */
 export interface StoredTimeline extends Pick<Timeline, "canvas" | "programme" | "output"> {
   /** What of the canvas still waits for the first video to decide it. */
-  readonly undecided: { readonly size: boolean; readonly rate: boolean };
+  readonly undecided: { readonly size: boolean | "from_photo"; readonly rate: boolean };
   /** Track 1, the lowest, comes first. */
   readonly tracks: readonly StoredTrack[];
   /** Drawn over the finished programme. */

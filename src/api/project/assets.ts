@@ -105,7 +105,7 @@ export function assetNamed(library: Library, id: string): Asset {
 
 /** An asset's file, which must still hold what was imported. */
 export async function openAsset(library: Library, { id, path, fingerprint }: Asset): Promise<Source> {
-  const facts = { value: path, detail: { asset_id: id } };
+  const facts = { field: "asset_id", value: id, detail: { path } };
   if (!existsSync(await library.locate(path))) {
     const message = `${id} is missing: there is no file ${path}. Relink it with organize_assets.`;
     throw new Failure("source_missing", message, facts);

@@ -1,31 +1,43 @@
 import { extname } from "node:path";
 import { Failure } from "../../core/problem.ts";
+import { INTERCHANGE_FORMATS, type InterchangeFormat } from "../../interchange/index.ts";
 import type { Codec } from "./codecs.ts";
 
-/** What can be exported, by suffix, with the codecs that each takes, its default first. Those with none are text. */
-const FORMATS = {
-  mp4: ["h264", "hevc"],
-  mov: ["prores", "h264", "hevc"],
-  webm: ["vp9"],
-  gif: ["gif"],
-} as const satisfies Record<string, readonly Codec[]>;
+/** Video formats by suffix, each with the codecs that it takes, its default first. */
+const VIDEO_FORMATS: readonly { format: VideoFormat; codecs: readonly [Codec, ...Codec[]] }[] = [
+  { format: "mp4", codecs: ["h264", "hevc"] },
+  { format: "mov", codecs: ["prores", "h264", "hevc"] },
+  { format: "webm", codecs: ["vp9"] },
+  { format: "gif", codecs: ["gif"] },
+];
 
-export type Format = keyof typeof FORMATS;
+type VideoFormat = "mp4" | "mov" | "webm" | "gif";
+export type Format = VideoFormat | InterchangeFormat;
 
-export const FORMAT_NAMES: readonly Format[] = Object.keys(FORMATS).filter(isFormat);
+export const FORMATS: readonly Format[] = [
+  ...VIDEO_FORMATS.map(({ format }) => format),
+  ...INTERCHANGE_FORMATS,
+];
+
+export type Choice = { format: VideoFormat; codec: Codec } | { format: InterchangeFormat; codec?: undefined };
 
 /** The format and codec that a request comes to. Whichever it leaves out follows from the rest. */
 export function chooseFormat(request: {
   output_path: string;
   format?: Format | undefined;
   codec?: Codec | undefined;
-}): { format: Format; codec: Codec | undefined } {
+}): Choice {
   const { codec } = request;
-  const takes = (name: Format): boolean => !codec || FORMATS[name].some((other) => other === codec);
-  const suffix = extname(request.output_path.trim()).slice(1).toLowerCase();
-  const format = request.format ?? (isFormat(suffix) ? suffix : (FORMAT_NAMES.find(takes) ?? "mp4"));
-  if (takes(format)) return { format, codec: codec ?? FORMATS[format].at(0) };
-  const message = `${format} cannot hold ${codec}. Export it as ${FORMAT_NAMES.filter(takes).join(" or ")}, or leave codec out.`;
+  const suffix = extname(request.output_path.replace(/["'\s]+$/, ""))
+    .slice(1)
+    .toLowerCase();
+  const named = request.format ?? FORMATS.find((format) => format === suffix);
+  const text = INTERCHANGE_FORMATS.find((format) => format === named);
+  if (text && !codec) return { format: text };
+  const able = VIDEO_FORMATS.filter(({ codecs }) => !codec || codecs.includes(codec));
+  const video = able.find(({ format }) => format === (named ?? format));
+  if (video) return { format: video.format, codec: codec ?? video.codecs[0] };
+  const message = `${named} cannot hold ${codec}. Export it as ${able.map(({ format }) => format).join(" or ")}, or leave codec out.`;
   throw new Failure("format_mismatch", message, { field: "codec", value: codec });
 }
 
@@ -38,8 +50,4 @@ export function readBitrate(text: string): number {
   if (bits >= 2e4 && bits <= 2e9) return bits;
   const message = `bitrate cannot be "${text}". Give a rate from 20k to 2000M, such as "8M".`;
   throw new Failure("invalid_arguments", message, { field: "bitrate", value: text });
-}
-
-function isFormat(name: string): name is Format {
-  return Object.hasOwn(FORMATS, name);
 }

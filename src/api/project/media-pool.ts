@@ -18,10 +18,9 @@ export type Programme = Omit<Lowered, "edit">;
 /** One call's view of the assets. It translates between stored timelines and the sources that they name. */
 export class MediaPool {
   readonly library: Library;
-  /** Sources that a batch has brought in. They become assets if the batch is committed. */
-  readonly adopted: Source[] = [];
   readonly #sources = new Map<string, Promise<Source>>();
-  readonly #ids = new Map<string, Asset["id"]>();
+  /** By path: what a batch has brought in, and is to be saved if the batch is committed. */
+  readonly #adopted = new Map<string, Asset>();
 
   constructor(library: Library) {
     this.library = library;
@@ -35,12 +34,23 @@ export class MediaPool {
 
   /** The id of the asset that a source is, or is about to be. */
   adopt(source: Source): string {
-    return memo(this.#ids, source.path, () => {
-      const { id } = this.library.shelves.project.assets.assetFor(source);
-      this.adopted.push(source);
-      this.#sources.set(id, Promise.resolve(source));
-      return id;
-    });
+    const { id } = memo(this.#adopted, source.path, () =>
+      this.library.shelves.project.assets.assetFor(source),
+    );
+    memo(this.#sources, id, async () => source);
+    return id;
+  }
+
+  saveAdopted(): void {
+    const { assets } = this.library.shelves.project;
+    // Bins and tags may have changed while the batch ran.
+    for (const asset of this.#adopted.values())
+      assets.save({ ...asset, ...assets.get(asset.id), path: asset.path });
+  }
+
+  /** Fails if any asset that was opened has changed since. */
+  async confirmUnchanged(): Promise<void> {
+    for (const id of this.#sources.keys()) await openAsset(this.library, assetNamed(this.library, id));
   }
 
   takeOf({ source, range, removed, operations }: Material): Take {
@@ -77,13 +87,16 @@ export class MediaPool {
       const message = `${id} plays past the end of ${source.path}, which lasts ${limit} s. Delete the clip, or relink ${take.asset} to a longer file.`;
       throw new Failure("segment_end_exceeds_source", message, { value: take.end, limit });
     }
+    const operations = take.effects.map(({ spec }) => spec);
     return {
       ...bare,
       source,
       range,
       removed: take.removed.map(frames),
-      operations: take.effects.map(({ spec }) => spec),
-      trims: take.effects.map(({ trim }) => trim),
+      operations,
+      trims: take.effects.flatMap(({ trim }, index) =>
+        trim ? { ...trim, after: operations.slice(0, index) } : [],
+      ),
     };
   }
 
@@ -102,7 +115,9 @@ export class MediaPool {
   /** Opens every asset that a timeline uses, and records each that is missing or changed. */
   async check({ tracks, music }: StoredTimeline, findings: Findings): Promise<void> {
     const used = [...tracks.flatMap(({ clips }) => clips.map(({ take }) => take.asset)), music?.asset ?? []];
-    const opening = [...new Set(used.flat())].map((id) => findings.attempt({}, () => this.source(id)));
+    const opening = [...new Set(used.flat())].map((id) =>
+      findings.attempt({ location: id }, () => this.source(id)),
+    );
     await Promise.all(opening);
   }
 

@@ -10,7 +10,13 @@ import { fit } from "../../operations/strip/fit.ts";
 import { conform, retime } from "../../operations/strip/retime.ts";
 import { sourceStrip } from "../../operations/strip/source-strip.ts";
 import { type Strip, secondsOf } from "../../operations/strip/strip.ts";
-import { type Material, type OperationSpec, type Timeline, timelineFrames } from "../../timeline/timeline.ts";
+import {
+  type Material,
+  type OperationSpec,
+  type Timeline,
+  type Trim,
+  timelineFrames,
+} from "../../timeline/timeline.ts";
 import { withMusic } from "../sound/music.ts";
 import { place } from "./place.ts";
 import { type Placed, sequence } from "./sequence.ts";
@@ -36,13 +42,14 @@ export class Composer {
   /** A clip's material at its own size and rate. Each is composed, and reported on, once. */
   material(material: Material): Promise<Composed> {
     return memo(this.#materials, material, () => {
-      const { id, source, range, removed, operations } = material;
+      const { id, source, range, removed, operations, trims } = material;
       const whole = sourceStrip(source, range);
       const kept = without(range, removed).map((part) => shift(part, -range.from));
       return this.#apply(
         removed.length > 0 ? retime(whole, keeping(kept)) : whole,
         operations,
         `${id}.operations`,
+        { trims },
       );
     });
   }
@@ -56,7 +63,9 @@ export class Composer {
     const settled = programme.findLastIndex(({ op }) => operationNamed(op)?.changes === "size") + 1;
     const shaped = await this.#apply(tracks, programme.slice(0, settled), "post_operations");
     const sized = fit(shaped.strip, completeSize(output, shaped.strip.size), output.fit);
-    const dressed = await this.#apply(sized, programme.slice(settled), "post_operations", settled);
+    const dressed = await this.#apply(sized, programme.slice(settled), "post_operations", {
+      firstIndex: settled,
+    });
     const rate = output.rate ?? dressed.strip.rate;
     const strip = conform(dressed.strip, rate, Math.max(1, toFrames(secondsOf(dressed.strip), rate)));
     const scored =
@@ -85,9 +94,14 @@ export class Composer {
     input: Strip,
     specs: readonly OperationSpec[],
     list: string,
-    firstIndex = 0,
+    { firstIndex = 0, trims = [] }: { firstIndex?: number; trims?: Material["trims"] } = {},
   ): Promise<Composed> {
     const composed: Composed = { strip: input, operations: [] };
+    const trimAt = (index: number): void => {
+      const due = trims.filter(({ after }) => after.filter((spec) => specs.includes(spec)).length === index);
+      composed.strip = due.reduce(trimmed, composed.strip);
+    };
+    trimAt(0);
     for (const [index, original] of specs.entries()) {
       const location = `${list}[${firstIndex + index}]`;
       const { strip, spec } = await applyOperation(
@@ -99,7 +113,14 @@ export class Composer {
       );
       composed.strip = strip;
       composed.operations.push(spec);
+      trimAt(index + 1);
     }
     return composed;
   }
+}
+
+function trimmed(strip: Strip, trim: Trim): Strip {
+  const from = Math.min(toFrames(trim.head, strip.rate), strip.frames - 1);
+  const to = Math.max(from + 1, strip.frames - toFrames(trim.tail, strip.rate));
+  return retime(strip, keeping([{ from, to }]));
 }

@@ -1,10 +1,22 @@
-import { toPixels } from "../../core/geometry.ts";
-import { fpsOf, type Rate, sameRate, toFrames, toSeconds } from "../../core/time.ts";
-import { silence, withGain } from "../../operations/sound/sound.ts";
+import { type Size, toPixels } from "../../core/geometry.ts";
+import { LIMITS } from "../../core/limits.ts";
+import {
+  fpsOf,
+  lengthOf,
+  type Range,
+  type Rate,
+  sameRate,
+  shift,
+  toFrames,
+  toSeconds,
+} from "../../core/time.ts";
+import { positionIn } from "../../core/time-map.ts";
 import { fit, flatten, padded } from "../../operations/strip/fit.ts";
-import { conform } from "../../operations/strip/retime.ts";
-import { type Strip, secondsOf } from "../../operations/strip/strip.ts";
+import { conform, retime } from "../../operations/strip/retime.ts";
+import { type Passage, type Strip, secondsOf } from "../../operations/strip/strip.ts";
 import type { Clip, Material, Timeline } from "../../timeline/timeline.ts";
+import { withLevel, withOpacity } from "./levels.ts";
+import { posed } from "./pose.ts";
 
 /**
  * How many frames of a canvas a material's strip takes, and how far into the strip the first one falls.
@@ -26,15 +38,50 @@ export function gridFit(
 
 /** A clip's strip at the canvas's size and rate. Above the lowest track, what it does not cover is clear. */
 export function place(clip: Clip, played: Strip, canvas: Timeline["canvas"], isLowest: boolean): Strip {
-  const timed = conform(played, canvas.rate, clip.frames, gridFit(clip.material, played, canvas.rate).phase);
-  const strip = withVolume(timed, clip.volume);
-  const box = clip.region && toPixels(clip.region, canvas.size);
-  const fitted = fit(strip, box ?? canvas.size, clip.fit, !isLowest);
-  const framed = box ? padded(fitted, canvas.size, !isLowest, box) : fitted;
-  return isLowest ? flatten(framed) : framed;
+  const { frames, soundLead = 0, soundLag = 0 } = clip;
+  const shown = partOf(clip, played, canvas.rate, { from: 0, to: frames });
+  const heard = (): Passage[] =>
+    partOf(clip, runningOn(played), canvas.rate, { from: -soundLead, to: frames + soundLag })
+      .heard()
+      .map((passage) => ({ ...passage, ...shift(passage, -soundLead) }));
+  const strip = withLevel(soundLead || soundLag ? { ...shown, heard } : shown, clip);
+  if (!clip.material.source.picture) return framed(strip, { fit: clip.fit }, canvas.size, isLowest);
+  return withOpacity(framed(strip, clip, canvas.size, isLowest), clip, isLowest);
 }
 
-function withVolume(strip: Strip, volume: number): Strip {
-  if (volume === 0) return { ...strip, sound: silence, heard: () => [] };
-  return volume === 1 ? strip : { ...strip, sound: withGain(strip.sound, () => volume) };
+/** Frames `range` of a clip, counted from its start, at the canvas's rate. */
+function partOf({ material, offset = 0 }: Clip, played: Strip, rate: Rate, range: Range): Strip {
+  const { phase } = gridFit(material, played, rate);
+  const speed = fpsOf(played.rate) / fpsOf(rate);
+  const at = phase + (offset + range.from) * speed;
+  if (at === phase) return conform(played, rate, lengthOf(range), phase);
+  return retime(played, [{ from: 0, to: lengthOf(range), at, speed }], { rate });
+}
+
+/** A strip's sound runs on beyond its ends. This says so in its passages, for subtitles and ducking. */
+function runningOn(strip: Strip): Strip {
+  const reach = toFrames(LIMITS.seconds, strip.rate);
+  const widened = (passage: Passage): Passage => {
+    const from = passage.from > 0 ? passage.from : -reach;
+    const to = passage.to < strip.frames ? passage.to : reach;
+    return { ...passage, from, to, at: positionIn(passage, from) };
+  };
+  return { ...strip, heard: () => strip.heard().map(widened) };
+}
+
+function framed(
+  strip: Strip,
+  { region, fit: mode, curves = {} }: Pick<Clip, "region" | "fit" | "curves">,
+  size: Size,
+  isLowest: boolean,
+): Strip {
+  const box = region && toPixels(region, size);
+  const isPosed = Boolean(curves.x ?? curves.y ?? curves.scale);
+  const fitted = fit(strip, box ?? size, mode, !isLowest);
+  const onCanvas = isPosed
+    ? posed(fitted, curves, box ?? { x: 0, y: 0, ...size }, size)
+    : box
+      ? padded(fitted, size, !isLowest, box)
+      : fitted;
+  return isLowest ? flatten(onCanvas) : onCanvas;
 }

@@ -15,6 +15,8 @@ export interface Placed {
   readonly strip: Strip;
   readonly start: number;
   readonly transition?: Transition | undefined;
+  readonly soundLead?: number | undefined;
+  readonly soundLag?: number | undefined;
 }
 
 /** A part of a track in which the same clips show: none, one, or several that are in transition. */
@@ -108,15 +110,19 @@ function stretchesOf({ from, to, clips: [only, other] }: Section): Stretch[] {
   return stretchesIn(only.strip.stretches(), shift({ from, to }, -only.start), only.start);
 }
 
+/** Sound follows the picture's transitions, except at an end where it has been trimmed on its own. */
 function soundParts(clips: readonly Placed[]): Part[] {
   const entry = ({ start, transition, strip: { rate } }: Placed): Range => {
     if (!transition?.audio) return joinAt(toSamples(start + (transition?.frames ?? 0) / 2, rate));
     return { from: toSamples(start, rate), to: toSamples(start + transition.frames, rate) };
   };
   return clips.map((clip, index) => {
+    const { start, soundLead = 0, soundLag = 0 } = clip;
     const { sound, rate } = clip.strip;
     const next = clips[index + 1];
-    const fall = next?.transition ? entry(next) : joinAt(toSamples(endOf(clip), rate));
-    return { sound, offset: toSamples(clip.start, rate), rise: entry(clip), fall };
+    const rise = soundLead ? joinAt(toSamples(start - soundLead, rate)) : entry(clip);
+    const fall =
+      next?.transition && !soundLag ? entry(next) : joinAt(toSamples(endOf(clip) + soundLag, rate));
+    return { sound, offset: toSamples(start, rate), rise, fall };
   });
 }

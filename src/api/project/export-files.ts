@@ -1,0 +1,103 @@
+import { writeFile } from "node:fs/promises";
+import { parse } from "node:path";
+import type { Findings } from "../../core/findings.ts";
+import { completeSize, nearestEven } from "../../core/geometry.ts";
+import type { Task } from "../../core/task.ts";
+import { fpsOf, makeRate } from "../../core/time.ts";
+import { type InterchangeFormat, writeInterchange } from "../../interchange/index.ts";
+import { withinLimits } from "../../operations/apply.ts";
+import { fit } from "../../operations/strip/fit.ts";
+import { conform } from "../../operations/strip/retime.ts";
+import type { Strip } from "../../operations/strip/strip.ts";
+import type { Quality } from "../../render/encoding.ts";
+import { reportOn } from "../../render/report.ts";
+import { predict } from "../edit.ts";
+import { type Codec, renderAs } from "./codecs.ts";
+import { type Choice, readBitrate } from "./formats.ts";
+import type { Programme } from "./media-pool.ts";
+
+export interface VideoOptions {
+  width?: number | undefined;
+  height?: number | undefined;
+  /** Such as "8M". */
+  bitrate?: string | undefined;
+  quality?: Quality | undefined;
+}
+
+/** An export that has been checked. */
+export interface Export {
+  readonly frames: number;
+  /** Writes the file, and says what it came to. Its warnings go to the findings that it was checked with. */
+  write(path: string, task: Task): Promise<object>;
+}
+
+/** Browsers slow down a GIF whose frames last less than 20 ms. */
+const MOST_GIF_FPS = 50;
+
+export function videoExport(
+  programme: Programme,
+  { format, codec }: Choice & { codec: Codec },
+  options: VideoOptions,
+  findings: Findings,
+): Export {
+  const { quality = programme.quality } = options;
+  const bitrate = options.bitrate === undefined ? undefined : readBitrate(options.bitrate);
+  if (codec === "prores" || codec === "gif") warnOfUnused(codec, { bitrate }, findings);
+  const strip = delivered(programme, options, codec);
+  const loudness = codec === "gif" ? undefined : programme.timeline.output.loudness;
+  const target = { quality, bitrate, container: format === "mov" ? "mov" : "mp4" } as const;
+  return {
+    frames: strip.frames,
+    async write(path, task) {
+      const rendered = await renderAs(
+        programme.composer.resources,
+        codec,
+        target,
+        { strip, loudness, path },
+        task,
+      );
+      return { ...predict(strip), codec, ...reportOn(rendered, strip, loudness, findings) };
+    },
+  };
+}
+
+/** A file for another editor, or subtitles. It calls the edit by the name of `finalPath`. */
+export function textExport(
+  programme: Programme,
+  { format, finalPath }: { format: InterchangeFormat; finalPath: string },
+  { width, height, bitrate, quality }: VideoOptions,
+  findings: Findings,
+): Export {
+  warnOfUnused(format, { width, height, bitrate, quality }, findings);
+  return {
+    frames: programme.strip.frames,
+    async write(path, task) {
+      task.report(0, "writing");
+      const { text, warnings } = await writeInterchange(format, {
+        ...programme,
+        name: parse(finalPath).name,
+      });
+      findings.warnings.push(...warnings);
+      await writeFile(path, text);
+      return predict(programme.strip);
+    },
+  };
+}
+
+/** The finished programme, scaled as a whole, so that text keeps its share of the frame. */
+function delivered({ strip, timeline }: Programme, { width, height }: VideoOptions, codec: Codec): Strip {
+  const asked = { width: width && nearestEven(width), height: height && nearestEven(height) };
+  const sized = withinLimits(fit(strip, completeSize(asked, strip.size), timeline.output.fit));
+  const step = codec === "gif" ? Math.ceil(fpsOf(strip.rate) / MOST_GIF_FPS) : 1;
+  return conform(sized, makeRate(strip.rate.num, strip.rate.den * step), Math.ceil(strip.frames / step));
+}
+
+function warnOfUnused(kind: string, options: Record<string, unknown>, findings: Findings): void {
+  for (const [field, value] of Object.entries(options)) {
+    if (value !== undefined)
+      findings.warn("option_unused", `${field} has no meaning for ${kind}, so it is not used.`, {
+        field,
+        value,
+      });
+  }
+}
