@@ -1,29 +1,35 @@
 import { stat } from "node:fs/promises";
 import { messageOf, systemCode } from "../core/problem.ts";
 import { type Task, unwatched } from "../core/task.ts";
+import { findBinaries } from "../media/binaries.ts";
 import { probe } from "../media/probe.ts";
 import { light } from "../media/queues.ts";
-import { type Source, unreadable } from "../media/source.ts";
+import { type Media, type Source, unreadable } from "../media/source.ts";
+import { confirmUnchanged, stampOf } from "../media/unchanged.ts";
 import { hashFile } from "./hash-file.ts";
 import type { Workshop } from "./workshop.ts";
 
-const PROBE_VERSION = 1;
+const PROBE_VERSION = 2;
 /** Up to this size, hashing a file again is too quick to notice. */
 const SMALL_FILE_BYTES = 64e6;
 
 /** Understands the file at an absolute path, once for each content. */
 export async function openSource(workshop: Workshop, path: string, task: Task): Promise<Source> {
-  const fingerprint = await fingerprintOf(workshop, path, task);
+  const file = await identify(workshop, path, task);
   const media = await workshop.cache.remember(
-    ["probe", PROBE_VERSION, fingerprint],
+    ["probe", PROBE_VERSION, (await findBinaries()).version, file.fingerprint],
     unwatched(task.signal),
-    ({ signal }) => light(signal, () => probe(path, signal)),
+    ({ signal }) => light(signal, () => probe(path, signal)).finally(() => confirmUnchanged(file)),
   );
-  return { ...media, path, fingerprint };
+  return { ...media, ...file };
 }
 
 /** A hash of the file's bytes, which are read again only when the file system says that they changed. */
-export async function fingerprintOf({ cache }: Workshop, path: string, task: Task): Promise<string> {
+export async function fingerprintOf(workshop: Workshop, path: string, task: Task): Promise<string> {
+  return (await identify(workshop, path, task)).fingerprint;
+}
+
+async function identify({ cache }: Workshop, path: string, task: Task): Promise<Omit<Source, keyof Media>> {
   const explain = (error: unknown): never => {
     task.signal.throwIfAborted();
     throw unreadable(path, causeOf(error));
@@ -34,11 +40,14 @@ export async function fingerprintOf({ cache }: Workshop, path: string, task: Tas
   if (file.size === 0n) throw unreadable(path, "is empty (0 bytes). Copy or download it again.");
   // The change time catches a rewrite that restores the modification time, but a rename moves it too.
   const changedAt = file.size < SMALL_FILE_BYTES ? file.ctimeNs : 0;
-  const state = [file.dev, file.ino, file.size, file.mtimeNs, changedAt].join();
-  const { hash } = await cache.remember(["fingerprint", state], unwatched(task.signal), ({ signal }) =>
-    hashFile(path, signal).catch(explain),
+  const stamped = { path, stamp: stampOf(file) };
+  const key = ["fingerprint", stamped.stamp, String(changedAt)];
+  const { hash } = await cache.remember(key, unwatched(task.signal), ({ signal }) =>
+    hashFile(path, signal)
+      .catch(explain)
+      .finally(() => confirmUnchanged(stamped)),
   );
-  return hash;
+  return { ...stamped, fingerprint: hash };
 }
 
 function causeOf(error: unknown): string {

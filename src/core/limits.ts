@@ -11,4 +11,7 @@ export const LIMITS = {
   maxSpeed: 100,
   textLength: 5000,
   filesPerFolder: 2000,
+  photoPixels: 500e6,
+  /** In a file that is several recordings joined. */
+  clockJumps: 100,
 } as const;

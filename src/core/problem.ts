@@ -42,6 +42,11 @@ export function diskFull(detail: string): Failure {
   return new Failure("disk_full", "The disk is full. Free some space, then call again.", { detail });
 }
 
+export function fileTooLarge(detail: string): Failure {
+  const message = "A file grew larger than this disk allows (FAT32 stops at 4 GB). Choose another disk.";
+  return new Failure("disk_full", message, { detail });
+}
+
 /** Describes any exception. */
 export function problemOf(error: unknown): Problem {
   if (error instanceof Failure) return error.problem;
@@ -50,10 +55,16 @@ export function problemOf(error: unknown): Problem {
     case "ENOSPC":
     case "EDQUOT":
     case "SQLITE_FULL":
+    // SQLite could not grow the file through which servers share a store.
+    case "SQLITE_IOERR_SHMSIZE":
       return diskFull(message).problem;
+    case "EFBIG":
+      return fileTooLarge(message).problem;
     case "EACCES":
     case "EPERM":
     case "EROFS":
+    case "SQLITE_READONLY":
+    case "SQLITE_READONLY_DIRECTORY":
       return problem("permission_denied", `${message}. Choose a place that this user may write to.`);
     case "ABORT_ERR":
       return problem("cancelled", "The work was cancelled.");

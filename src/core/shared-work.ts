@@ -1,17 +1,16 @@
-import type { Task } from "./task.ts";
+import { onAbort, type Task } from "./task.ts";
 
-interface Run {
+interface Run<T> {
   watchers: Set<Task>;
   stopper: AbortController;
-  // biome-ignore lint/suspicious/noExplicitAny: a key decides its result's type, which a map cannot express
-  result: Promise<any>;
+  result: Promise<T>;
 }
 
 /** Lets callers that want the same thing share one run of it, which stops when the last of them leaves. */
-export class SharedWork {
-  readonly #runs = new Map<string, Run>();
+export class SharedWork<T> {
+  readonly #runs = new Map<string, Run<T>>();
 
-  async join<T>(key: string, task: Task, work: (task: Task) => Promise<T>): Promise<T> {
+  async join(key: string, task: Task, work: (task: Task) => Promise<T>): Promise<T> {
     task.signal.throwIfAborted();
     const run = this.#runs.get(key) ?? this.#start(key, work);
     const watcher = { ...task };
@@ -26,12 +25,11 @@ export class SharedWork {
           run.stopper.abort(task.signal.reason);
         }
       };
-      task.signal.addEventListener("abort", leave);
-      run.result.then(resolve, reject).finally(() => task.signal.removeEventListener("abort", leave));
+      run.result.then(resolve, reject).finally(onAbort(task.signal, leave));
     });
   }
 
-  #start(key: string, work: (task: Task) => Promise<unknown>): Run {
+  #start(key: string, work: (task: Task) => Promise<T>): Run<T> {
     const watchers = new Set<Task>();
     const stopper = new AbortController();
     const report: Task["report"] = (fraction, activity) => {

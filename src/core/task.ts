@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { sum } from "./numbers.ts";
 
 /** What long work is handed: a way to be stopped, and a way to say how far it is. */
@@ -10,6 +11,14 @@ export interface Task {
 /** A task that can be stopped but whose progress nobody watches. */
 export function unwatched(signal: AbortSignal = new AbortController().signal): Task {
   return { signal, report: () => {} };
+}
+
+/** Listens for an abort until the returned function is called. */
+export function onAbort(signal: AbortSignal, listener: () => void): () => void {
+  // Each of a render's many spans waits on its one signal, which Node would report as a leak.
+  setMaxListeners(0, signal);
+  signal.addEventListener("abort", listener);
+  return () => signal.removeEventListener("abort", listener);
 }
 
 /** Shares a task among parts that may run at once, by weight. Returns the task for a part's index. */

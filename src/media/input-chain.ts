@@ -33,6 +33,9 @@ interface Chain {
   filters: Filter[];
 }
 
+/** Shapes that differ by less are one shape, rounded differently. */
+const SAME_SHAPE = 0.95;
+
 const colourTables = new Map<string, string>();
 
 /**
@@ -41,11 +44,9 @@ const colourTables = new Map<string, string>();
  */
 export function inputChain(source: Source, range: Range, reading: Reading, attach: Attach): Chain {
   const picture = pictureOf(source);
-  const colour = [...toBt709(picture, reading, attach), SQUARE_PIXELS];
+  const colour = [...toBt709(source, reading, attach), SQUARE_PIXELS];
   if (isStill(source)) {
-    const png = attach([source.fingerprint, reading.size], ".png", () =>
-      stillAsPng(source.path, reading.size),
-    );
+    const png = attach([source.fingerprint, reading.size], ".png", () => stillAsPng(source, reading.size));
     const repeat = [
       filter("loop", { loop: -1, size: 1 }),
       ...keepFrames(shift(range, -range.from), source.rate),
@@ -54,10 +55,15 @@ export function inputChain(source: Source, range: Range, reading: Reading, attac
   }
   // Decoding starts no later than the last stored frame, so that there is one to hold.
   const first = clamp(range.from, 0, Math.max(0, picture.lastFrame - 1));
+  const zero = source.zero + toSeconds(picture.lag, source.rate);
   const filters = [
-    ...(picture.interlaced ? [filter("bwdif", { mode: "send_frame", deint: "all" })] : []),
+    ...(picture.interlaced ? deinterlace(source) : []),
     filter("settb", { expr: "AVTB" }),
-    filter("setpts", { expr: `PTS-(${Math.round(source.zero * 1e6)})` }),
+    filter("setpts", { expr: `PTS-(${Math.round(zero * 1e6)})` }),
+    // Some decoders make grey frames of what comes before the first keyframe.
+    ...(first < picture.firstFrame
+      ? [filter("trim", { start: toSeconds(picture.firstFrame - 0.5, source.rate) })]
+      : []),
     filter("fps", {
       fps: rateText(source.rate),
       start_time: toSeconds(first, source.rate),
@@ -85,8 +91,36 @@ export function seekTime(source: Source, { keyframeTimes }: Picture, frame: numb
   return indexed ? Math.min(time, keyframe + 0.15) : keyframe - 1;
 }
 
-function toBt709({ colour, transparent }: Picture, { size, rough }: Reading, attach: Attach): Filter[] {
-  const sized = { w: size.width, h: size.height };
+/** Broadcasts and calls change their picture's size as they go. Cameras' files do not. */
+function mayChangeSize({ container }: Source): boolean {
+  return ["mpegts", "mpeg", "matroska", "flv"].includes(container);
+}
+
+function deinterlace(source: Source): Filter[] {
+  const { width: w, height: h } = pictureOf(source).size;
+  // It takes frames of one size only.
+  const steadySize = mayChangeSize(source) ? [filter("scale", { w, h, interl: 1 })] : [];
+  return [...steadySize, filter("bwdif", { mode: "send_frame", deint: "all" })];
+}
+
+/** Options for `scale`, and filters to follow it, that put bars beside a frame of another shape than the first. */
+function fitting(source: Source, { size, rough }: Reading): { sized: Filter["options"]; bars: Filter[] } {
+  const { width: w, height: h } = size;
+  // `pad` makes even sizes only.
+  if (rough || !mayChangeSize(source) || w % 2 || h % 2) return { sized: { w, h }, bars: [] };
+  const shown = pictureOf(source).size;
+  const side = (length: number, share: string): string =>
+    `if(lt(${share},${SAME_SHAPE}),2*ceil(${length / 2}*${share}),${length})`;
+  const shape = shown.width / shown.height;
+  return {
+    sized: { w: side(w, `dar/${shape}`), h: side(h, `${shape}/dar`) },
+    bars: [filter("pad", { w, h, x: -1, y: -1, eval: "frame" })],
+  };
+}
+
+function toBt709(source: Source, reading: Reading, attach: Attach): Filter[] {
+  const { colour, transparent } = pictureOf(source);
+  const { size, rough } = reading;
   const described = {
     in_range: colour.range,
     ...(colour.matrix !== "rgb" && { in_color_matrix: colour.matrix }),
@@ -96,7 +130,7 @@ function toBt709({ colour, transparent }: Picture, { size, rough }: Reading, att
     const identity = `${colour.transfer} ${colour.primaries}`;
     const file = attach(identity, ".cube", () => memo(colourTables, identity, () => colourTable(colour)));
     return [
-      filter("scale", { ...sized, ...described, flags }),
+      filter("scale", { w: size.width, h: size.height, ...described, flags }),
       filter("format", { pix_fmts: transparent ? "gbrap10" : "gbrp10" }),
       filter("lut3d", { file }),
       // HDR metadata on a frame would be passed on by the encoder.
@@ -104,10 +138,16 @@ function toBt709({ colour, transparent }: Picture, { size, rough }: Reading, att
       ...fromRgb(transparent),
     ];
   }
+  const { sized, bars } = fitting(source, reading);
   if (colour.matrix === "bt709" && colour.range === "tv") {
     const plain = filter("scale", { ...sized, flags: rough?.scaler ?? "bicubic" });
-    return [TAG_BT709, plain, pixelFormat(transparent)];
+    return [TAG_BT709, plain, pixelFormat(transparent), ...bars];
   }
   const converted = { out_color_matrix: "bt709", out_range: "tv", flags };
-  return [filter("scale", { ...sized, ...described, ...converted }), pixelFormat(transparent), TAG_BT709];
+  return [
+    filter("scale", { ...sized, ...described, ...converted }),
+    pixelFormat(transparent),
+    TAG_BT709,
+    ...bars,
+  ];
 }

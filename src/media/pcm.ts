@@ -1,4 +1,4 @@
-import { chainText, filter } from "./filter.ts";
+import { chainText, type Filter, filter } from "./filter.ts";
 import { inputNear, type SoundTrack, type Source } from "./source.ts";
 
 export interface PcmFormat {
@@ -11,6 +11,8 @@ export interface PcmFormat {
 const PRE_ROLL_SECONDS = 3;
 /** Timestamps may stray this far before silence is added or sound dropped to follow them. */
 const DRIFT_SECONDS = 0.03;
+/** A decoder's first sound comes no later than this after the first packet that it is given. */
+const LATEST_START_SECONDS = 0.25;
 
 /**
  * FFmpeg's arguments, up to the output's name, for a track's samples from `seconds` on.
@@ -24,12 +26,37 @@ export function pcmArguments(
 ): string[] {
   const layout = format.channels === 1 ? "mono" : "stereo";
   const filters = [
-    filter("asetpts", { expr: `PTS-round((${source.zero + seconds})/TB)` }),
+    filter("asetpts", { expr: clockFrom(source, track, seconds) }),
     filter("aresample", { osr: format.sampleRate, async: 1, min_hard_comp: DRIFT_SECONDS, first_pts: 0 }),
-    // Players put mono on both speakers at full level, where FFmpeg's own upmix takes 3 dB off.
-    ...(track.channels === 1 && format.channels === 2 ? [filter("pan", { args: "stereo|c0=c0|c1=c0" })] : []),
+    ...toStereo(track),
     filter("aformat", { channel_layouts: layout, sample_fmts: format.encoding === "f32le" ? "flt" : "s16" }),
   ];
   const input = inputNear(source, seconds - PRE_ROLL_SECONDS);
   return ["-copyts", ...input, "-map", `0:${track.stream}`, "-af", chainText(filters), "-f", format.encoding];
+}
+
+/**
+ * Timestamps that count from `seconds`. When a broadcast changes its sound's format, FFmpeg builds the
+ * filters anew, and they must then carry on, not fill the time so far with silence once more.
+ */
+function clockFrom({ zero, container }: Source, { gaps }: SoundTrack, seconds: number): string {
+  const origin = `round((${zero + seconds})/TB)`;
+  if (container === "mov" || container === "matroska") return `PTS-${origin}`;
+  const firstSound = gaps.find(({ start, end }) => start <= seconds && seconds < end)?.end ?? seconds;
+  return `PTS-if(gt(STARTT,${zero + firstSound + LATEST_START_SECONDS}),STARTPTS,${origin})`;
+}
+
+/** FFmpeg mixes down the layouts that it has a name for, and guesses 5.1 and 7.1 well. These are the rest. */
+function toStereo({ channels, layout }: SoundTrack): Filter[] {
+  const pan = (left: string, right = left): Filter[] => [
+    filter("pan", { args: `stereo|c0=${left}|c1=${right}` }),
+  ];
+  // Players put mono on both speakers at full level, where FFmpeg's own upmix takes 3 dB off.
+  // The first channel of ambisonic sound is all of it, from no direction.
+  if (channels === 1 || layout.startsWith("ambisonic")) return pan("c0");
+  if (!/unknown|channels/.test(layout) || channels === 6 || channels === 8) return [];
+  if (channels === 2) return pan("c0", "c1");
+  // A recorder's channels are microphones, and none may be lost.
+  const gain = (1 / Math.sqrt(channels)).toFixed(4);
+  return pan(Array.from({ length: channels }, (_, channel) => `${gain}*c${channel}`).join("+"));
 }

@@ -1,8 +1,10 @@
 import type { Size } from "../core/geometry.ts";
+import { sum } from "../core/numbers.ts";
 import { type Rate, toFrames } from "../core/time.ts";
+import { type Frames, lacksShowingTimes } from "./contents.ts";
 import { readBlocks } from "./run.ts";
 import { type Colour, localInput, type Picture, unreadable } from "./source.ts";
-import { DEMUXERS, type Packets, type Stream } from "./streams.ts";
+import type { Stream } from "./streams.ts";
 
 const RGB_FORMATS = /rgb|bgr|gbr|pal8/;
 const ALPHA_FORMATS = /^(yuva|gbrap|ya\d|rgba|bgra|argb|abgr)/;
@@ -26,9 +28,9 @@ interface Clock {
 
 /** Describes a video stream as a player would show it. */
 export async function describePicture(
-  path: string,
+  { path, container }: { path: string; container: string },
   stream: Stream,
-  packets: Packets,
+  packets: Frames,
   clock: Clock,
   signal: AbortSignal,
 ): Promise<Picture> {
@@ -39,6 +41,7 @@ export async function describePicture(
     );
   }
   const size = displayedSize(stream);
+  const lag = lacksShowingTimes(container) ? stream.has_b_frames : 0;
   const frameAt = (time = 0): number => toFrames(time - clock.zero, clock.rate);
   return {
     stream: stream.index,
@@ -56,8 +59,9 @@ export async function describePicture(
       .filter(({ key }) => key)
       .map(({ time }) => time - clock.zero)
       .sort((a, b) => a - b),
-    cleanCuts: stream.codec_name === "h264" ? cleanCuts(packets, clock) : [],
-    decoderHints: await decoderHints(path, stream, signal),
+    cleanCuts: stream.codec_name === "h264" && lag === 0 ? cleanCuts(packets, clock) : [],
+    decoderHints: await decoderHints(localInput(path, container), stream, signal),
+    lag,
   };
 }
 
@@ -65,7 +69,7 @@ export async function describePicture(
  * A cut before a packet is clean if all earlier packets are shown before all later ones. Between two such
  * cuts that start on a keyframe, the packets are just those frames.
  */
-function cleanCuts({ stored }: Packets, { zero, rate }: Clock): number[] {
+function cleanCuts({ stored }: Frames, { zero, rate }: Clock): number[] {
   const earliestFrom = stored.map(({ time }) => time);
   for (let index = stored.length - 2; index >= 0; index--) {
     earliestFrom[index] = Math.min(earliestFrom[index] ?? 0, earliestFrom[index + 1] ?? 0);
@@ -81,10 +85,10 @@ function cleanCuts({ stored }: Packets, { zero, rate }: Clock): number[] {
 }
 
 /** Old x264 wrote 4:4:4 with a bug, which the decoder allows for only if it sees the first frame's banner. */
-async function decoderHints(path: string, stream: Stream, signal: AbortSignal): Promise<string[]> {
+async function decoderHints(input: string[], stream: Stream, signal: AbortSignal): Promise<string[]> {
   if (stream.codec_name !== "h264" || !stream.pix_fmt.includes("444")) return [];
   const firstPacket = ["-map", `0:${stream.index}`, "-c", "copy", "-frames:v", "1", "-f", "rawvideo"];
-  for await (const block of readBlocks([...localInput(path, DEMUXERS), ...firstPacket], 4096, { signal })) {
+  for await (const block of readBlocks([...input, ...firstPacket], 4096, { signal })) {
     const build = /x264 - core (\d+)/.exec(block.toString("latin1"))?.[1];
     if (build) return ["-x264_build", build];
   }
@@ -93,10 +97,14 @@ async function decoderHints(path: string, stream: Stream, signal: AbortSignal): 
 
 function displayedSize(stream: Stream): Size {
   const [across = 1, down = 1] = stream.sample_aspect_ratio.split(":").map(Number);
-  const width = Math.round(stream.width * (across / down || 1));
+  // FFmpeg reports a container's cropping from the version that applies it.
+  const margins = stream.side_data_list;
+  const height = stream.height - sum(margins.map((data) => data.crop_top + data.crop_bottom));
+  const columns = stream.width - sum(margins.map((data) => data.crop_left + data.crop_right));
+  const width = Math.round(columns * (across / down || 1));
   const rotation = stream.side_data_list.find((data) => data.rotation !== undefined)?.rotation ?? 0;
   const sideways = Math.abs(Math.abs(rotation % 180) - 90) < 1;
-  return sideways ? { width: stream.height, height: width } : { width, height: stream.height };
+  return sideways ? { width: height, height: width } : { width, height };
 }
 
 function isTurnedOrMirrored(stream: Stream): boolean {

@@ -1,11 +1,13 @@
 import { LIMITS } from "../core/limits.ts";
 import { type Problem, problem } from "../core/problem.ts";
 import { toFrames, toSeconds } from "../core/time.ts";
+import { type Extent, type Interval, readContents } from "./contents.ts";
 import { chooseRate } from "./frame-rate.ts";
 import { describePicture } from "./picture.ts";
-import { type Media, NOMINAL_RATE, type SoundTrack, unreadable } from "./source.ts";
+import { findRecordings } from "./recordings.ts";
+import { type Media, NOMINAL_RATE, type SoundTrack, unreadable, wholeInput } from "./source.ts";
 import { probeStill } from "./still.ts";
-import { type Packets, type Report, readHeaders, readPackets, type Stream } from "./streams.ts";
+import { type Report, readHeaders, type Stream } from "./streams.ts";
 
 /** Sound that outlasts the picture by less than this is its codec's padding, not content. */
 const CODEC_PADDING_SECONDS = 0.065;
@@ -18,22 +20,34 @@ export async function probe(path: string, signal: AbortSignal): Promise<Media> {
   const report = await readHeaders(path, signal);
   const container = report.format.format_name.split(",")[0] ?? "";
   const videos = report.streams.filter((stream) => stream.codec_type === "video" && !isArtwork(stream));
-  const video = preferred(videos.filter((stream) => stream.codec_name && stream.width > 0));
+  // A stream's pixel or sample format is known only once some of it has been decoded.
+  const video = preferred(videos.filter((stream) => stream.pix_fmt && stream.width > 0));
   if (videos.length > 0 && !video) throw unreadable(path, "has a picture that this FFmpeg cannot decode.");
-  const { streams, endsEarly } = await readPackets(path, container, video?.index, signal);
-
-  const audios = report.streams.filter(
-    (stream) => stream.codec_type === "audio" && streams.has(stream.index),
+  const tracks = report.streams.filter((stream) => stream === video || stream.codec_type === "audio");
+  const recordings = await findRecordings(
+    path,
+    container,
+    tracks.map(({ index }) => index),
+    signal,
   );
-  const playable = audios.filter((stream) => stream.codec_name && stream.channels > 0);
-  const audio = preferred(playable);
-  const shown = video && streams.get(video.index);
-  if (video ? !shown?.times.length : !audio)
-    throw unreadable(path, "holds no picture or sound that can be read.");
+  const input = wholeInput({ path, container, recordings });
+  const { extents, frames: stored, endsEarly } = await readContents(input, container, video?.index, signal);
 
-  const { rate, steady } =
-    video && shown ? chooseRate(shown.times, video.r_frame_rate) : { rate: NOMINAL_RATE, steady: false };
-  let { start, end } = extentOf(report, streams);
+  const audios = tracks.filter((stream) => stream !== video && extents.has(stream.index));
+  const playable = audios.filter((stream) => stream.sample_fmt && stream.channels > 0);
+  const audio = preferred(playable);
+  const shown = video && extents.get(video.index);
+  if (video ? !shown : !audio) {
+    const cause = endsEarly
+      ? "is truncated. Copy or download it again."
+      : "holds no picture or sound that can be read.";
+    throw unreadable(path, cause);
+  }
+
+  const { rate, steady } = video
+    ? chooseRate(stored.times, video.r_frame_rate)
+    : { rate: NOMINAL_RATE, steady: false };
+  let { start, end } = extentOf(report, extents, recordings.length > 0);
   if (endsEarly && end - start < (report.format.duration ?? 0) - 0.5) {
     const held = `${(end - start).toFixed(1)} s of ${report.format.duration?.toFixed(1)} s`;
     throw unreadable(path, `is truncated: it holds ${held}. Copy or download it again.`);
@@ -42,7 +56,7 @@ export async function probe(path: string, signal: AbortSignal): Promise<Media> {
     // The zero moves by under half a frame, to put the picture's frames on the grid.
     const lead = shown.start - start < CODEC_PADDING_SECONDS ? 0 : toFrames(shown.start - start, rate);
     start = shown.start - toSeconds(lead, rate);
-    const pictureEnd = Math.max(shown.end, (shown.times.at(-1) ?? 0) + toSeconds(1, rate));
+    const pictureEnd = Math.max(shown.end, (stored.times.at(-1) ?? 0) + toSeconds(1, rate));
     if (end - pictureEnd < CODEC_PADDING_SECONDS) end = pictureEnd;
   }
   if (end - start > LIMITS.seconds) {
@@ -50,18 +64,18 @@ export async function probe(path: string, signal: AbortSignal): Promise<Media> {
   }
 
   const frames = Math.max(1, toFrames(end - start, rate));
-  const soundTracks = playable.map(describeSound);
+  const soundTracks = playable.map((stream) => describeSound(stream, extents.get(stream.index), start));
   const tags = { ...report.streams.find((stream) => stream.tags.timecode)?.tags, ...report.format.tags };
   return {
     container,
+    recordings,
     zero: start,
     duration: shown ? toSeconds(frames, rate) : end - start,
     rate,
     frames,
-    picture:
-      video && shown
-        ? await describePicture(path, video, shown, { zero: start, rate, steady }, signal)
-        : null,
+    picture: video
+      ? await describePicture({ path, container }, video, stored, { zero: start, rate, steady }, signal)
+      : null,
     sound: soundTracks.find((track) => track.stream === audio?.index) ?? null,
     soundTracks,
     capturedAt: tags["com.apple.quicktime.creationdate"] ?? tags.creation_time ?? null,
@@ -79,26 +93,29 @@ function preferred(streams: readonly Stream[]): Stream | undefined {
 }
 
 /** From the first picture or sound to the end of the last track that a player would show. */
-function extentOf(report: Report, streams: Map<number, Packets>): { start: number; end: number } {
+function extentOf(report: Report, extents: Map<number, Extent>, restamped: boolean): Interval {
   let [start, end] = [Infinity, -Infinity];
   for (const stream of report.streams) {
-    const packets = streams.get(stream.index);
+    const packets = extents.get(stream.index);
     if (!packets || isArtwork(stream)) continue;
     // A sound track's first packets may be priming, which its declared start leaves out.
-    if (stream.codec_type === "audio")
-      start = Math.min(start, Math.max(packets.start, stream.start_time ?? 0));
+    const declared = restamped ? 0 : (stream.start_time ?? 0);
+    if (stream.codec_type === "audio") start = Math.min(start, Math.max(packets.start, declared));
     if (stream.codec_type === "video") start = Math.min(start, packets.start);
     if (["video", "audio", "subtitle"].includes(stream.codec_type)) end = Math.max(end, packets.end);
   }
   return { start, end };
 }
 
-function describeSound(stream: Stream): SoundTrack {
+function describeSound(stream: Stream, extent: Extent | undefined, zero: number): SoundTrack {
+  const gaps = extent ? [{ start: zero, end: extent.start }, ...extent.gaps] : [];
   return {
     stream: stream.index,
     codec: stream.codec_name ?? "",
     channels: stream.channels,
+    layout: stream.channel_layout,
     sampleRate: stream.sample_rate ?? 0,
+    gaps: gaps.map(({ start, end }) => ({ start: start - zero, end: end - zero })),
     language: stream.tags.language ?? null,
     title: stream.tags.title ?? stream.tags.name ?? null,
   };
@@ -116,7 +133,13 @@ function notesOn(videos: Stream[], audios: Stream[], tracks: SoundTrack[], used?
     const message =
       `The file has ${tracks.length} audio tracks, and the default is track ${value}. ` +
       "To use another, give `audio_track` to analyze_video or in a segment.";
-    const detail = tracks.map(({ stream: _, sampleRate: __, ...track }, index) => ({ index, ...track }));
+    const detail = tracks.map(({ codec, channels, language, title }, index) => ({
+      index,
+      codec,
+      channels,
+      language,
+      title,
+    }));
     notes.push(problem("several_audio_tracks", message, { field: "audio_track", value, detail }));
   }
   for (const audio of audios.filter(({ index }) => !tracks.some((track) => track.stream === index))) {

@@ -1,5 +1,6 @@
 import { availableParallelism } from "node:os";
 import PQueue from "p-queue";
+import { onAbort } from "../core/task.ts";
 
 export const CORES = availableParallelism();
 
@@ -11,10 +12,9 @@ export function turns(concurrency: number): Turn {
   return async (signal, work) => {
     signal.throwIfAborted();
     const waiting = new AbortController();
-    const leave = (): void => waiting.abort(signal.reason);
-    signal.addEventListener("abort", leave);
+    const release = onAbort(signal, () => waiting.abort(signal.reason));
     const begin = (): ReturnType<typeof work> => {
-      signal.removeEventListener("abort", leave);
+      release();
       return work();
     };
     return queue.add(begin, { signal: waiting.signal });

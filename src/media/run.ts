@@ -1,9 +1,12 @@
 import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { createInterface } from "node:readline";
 import type { Readable, Writable } from "node:stream";
-import { diskFull, Failure } from "../core/problem.ts";
+import { diskFull, Failure, fileTooLarge } from "../core/problem.ts";
+import { onAbort } from "../core/task.ts";
 import { findBinaries } from "./binaries.ts";
 import { adopt } from "./children.ts";
+import { confirmUnchanged, takeGuards } from "./unchanged.ts";
 
 export interface RunOptions {
   signal: AbortSignal;
@@ -28,39 +31,45 @@ export async function start(
 ): Promise<Running> {
   const binary = (await findBinaries())[program];
   signal.throwIfAborted();
+  const { own, guarded } = takeGuards(args);
+  guarded.forEach(confirmUnchanged);
   const quiet = ["-hide_banner", "-v", "error", ...(program === "ffmpeg" ? ["-nostdin", "-nostats"] : [])];
-  const child = spawn(binary, [...quiet, ...args], { cwd, windowsHide: true });
+  const child = spawn(binary, [...quiet, ...own], { cwd, windowsHide: true });
   adopt(child);
   const stop = (): void => {
     child.kill("SIGKILL");
     child.stdout.destroy();
   };
-  signal.addEventListener("abort", stop);
+  const release = onAbort(signal, stop);
   let log = "";
   child.stderr.setEncoding("utf8").on("data", (text: string) => {
     log = (log + text).slice(-KEPT_LOG_LENGTH);
   });
   // A broken pipe is a symptom; `done` reports the cause.
   child.stdin.on("error", () => {});
-  const done = new Promise<string>((resolve, reject) => {
-    child.once("error", reject).once("close", (code, killedBy) => {
-      signal.removeEventListener("abort", stop);
-      if (signal.aborted) reject(signal.reason);
+  const done = once(child, "close")
+    .finally(release)
+    .then(([code, killedBy]) => {
+      signal.throwIfAborted();
+      guarded.forEach(confirmUnchanged);
       // FFmpeg 5 exits with 0 when the disk fills up as it writes the trailer.
-      else if (/No space left on device|Disk quota exceeded/.test(log)) reject(diskFull(log.trim()));
-      else if (code === 0) resolve(log);
-      else reject(failure(program, killedBy, log));
+      if (/No space left on device|Disk quota exceeded/.test(log)) throw diskFull(log.trim());
+      if (killedBy === "SIGXFSZ" || /File too large/.test(log)) throw fileTooLarge(log.trim());
+      if (code !== 0) throw failure(program, killedBy, log);
+      return log;
     });
-  });
   done.catch(() => {});
   return { stdin: child.stdin, stdout: child.stdout, done, stop };
 }
 
 function failure(program: string, killedBy: string | null, log: string): Failure {
-  const message = killedBy
-    ? `${program} was killed by ${killedBy}. Call again: finished work is kept.`
-    : `${program} failed: ${log.trim().split("\n").slice(0, 3).join(" ")}`;
-  return new Failure("ffmpeg_failed", message, { detail: log.trim().slice(-1500) });
+  const facts = { detail: log.trim().slice(-1500) };
+  if (killedBy === "SIGKILL") {
+    const message = `${program} was killed by SIGKILL, perhaps for want of memory. Call again: finished work is kept.`;
+    return new Failure("ffmpeg_killed", message, facts);
+  }
+  const cause = killedBy ?? log.trim().split("\n").slice(0, 3).join(" ");
+  return new Failure("ffmpeg_failed", `${program} failed: ${cause}`, facts);
 }
 
 /** Runs a program to its end, handing over each line that it prints. Returns the end of its log. */
@@ -118,5 +127,7 @@ export async function* readBlocks(
     throw error;
   } finally {
     running.stop();
+    // A caller that leaves early never waits for `done`.
+    takeGuards(args).guarded.forEach(confirmUnchanged);
   }
 }

@@ -1,11 +1,14 @@
 import type { Size } from "../core/geometry.ts";
 import { Failure, type Problem } from "../core/problem.ts";
 import { makeRate, type Rate } from "../core/time.ts";
+import { guard, type Stamped } from "./unchanged.ts";
 
 /** All that is known of a file's content. Every time is in seconds on its own clock, which starts at 0. */
 export interface Media {
   /** FFmpeg's name for the demuxer, or `still` for a photo. */
   container: string;
+  /** For a file whose clock jumps: its parts, which are read end to end. Otherwise empty. */
+  recordings: Recording[];
   /** The container's timestamp at the clock's zero. */
   zero: number;
   /** 0 for a still, which lasts as long as it is wanted. */
@@ -24,8 +27,14 @@ export interface Media {
   notes: Problem[];
 }
 
-export interface Source extends Media {
-  path: string;
+export interface Recording {
+  firstByte: number;
+  /** 0 for the end of the file. */
+  endByte: number;
+  seconds: number;
+}
+
+export interface Source extends Media, Stamped {
   /** A hash of the file's bytes. */
   fingerprint: string;
 }
@@ -51,6 +60,8 @@ export interface Picture {
   cleanCuts: number[];
   /** Input options without which the stream decodes wrongly after a seek. */
   decoderHints: string[];
+  /** How many frames late the decoder stamps each frame, where the container gives it no time. */
+  lag: number;
 }
 
 /** In FFmpeg's names, with the gaps filled as players fill them. */
@@ -65,7 +76,11 @@ export interface SoundTrack {
   stream: number;
   codec: string;
   channels: number;
+  /** FFmpeg's name for it, or "unknown". */
+  layout: string;
   sampleRate: number;
+  /** When its sound is missing: before it starts, and wherever it breaks off for a second or more. */
+  gaps: { start: number; end: number }[];
   language: string | null;
   title: string | null;
 }
@@ -99,13 +114,32 @@ export function withSoundTrack(source: Source, track: number): Source {
   );
 }
 
+/** In a stream without an index, a track may first show itself later than FFmpeg usually looks. */
+const LOOK_FURTHER = ["-probesize", "50M", "-analyzeduration", "20M"];
+
 /** Input options under which a path is one local file: never a protocol, an option or a pattern. */
 export function localInput(path: string, demuxers: string): string[] {
-  return ["-protocol_whitelist", "file", "-format_whitelist", demuxers, "-i", `file:${path}`];
+  const options = ["-protocol_whitelist", "file", "-format_whitelist", demuxers];
+  return [...(demuxers.includes("mpeg") ? LOOK_FURTHER : []), ...options, "-i", `file:${path}`];
+}
+
+/** A whole file on one clock. */
+export function wholeInput(file: Pick<Source, "path" | "container" | "recordings">): string[] {
+  const { path, container, recordings } = file;
+  if (recordings.length === 0) return localInput(path, container);
+  // The list has no way to quote one, and whatever followed it would be read as a directive.
+  if (/[\r\n]/.test(path)) throw unreadable(path, "has a line break in its name. Rename it.");
+  const entries = recordings.map(({ firstByte, endByte, seconds }) => {
+    const part = `subfile,,start,${firstByte},end,${endByte},,:file:${path}`;
+    return `file '${part.replaceAll("'", "'\\''")}'\nduration ${seconds.toFixed(6)}\n`;
+  });
+  const list = `data:text/plain;base64,${Buffer.from(entries.join("")).toString("base64")}`;
+  const allowed = ["-protocol_whitelist", "data,subfile,file", "-format_whitelist", `concat,${container}`];
+  return [...allowed, "-f", "concat", "-safe", "0", "-i", list];
 }
 
 /** Opens a source at or before `seconds`. Its timestamps are the container's, given `-copyts`. */
 export function inputNear(source: Source, seconds: number): string[] {
   const seek = ["-noaccurate_seek", "-seek_timestamp", "1", "-ss", (source.zero + seconds).toFixed(6)];
-  return [...(seconds > 0 ? seek : []), ...localInput(source.path, source.container)];
+  return [...guard(source), ...(seconds > 0 ? seek : []), ...wholeInput(source)];
 }

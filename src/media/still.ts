@@ -1,39 +1,30 @@
-import type { Metadata, Sharp } from "sharp";
+import type { Metadata } from "sharp";
 import type { Size } from "../core/geometry.ts";
-import { messageOf } from "../core/problem.ts";
-import { type Media, NOMINAL_RATE, unreadable } from "./source.ts";
+import { Failure, messageOf, problem } from "../core/problem.ts";
+import { openImage } from "./image-file.ts";
+import { type Media, NOMINAL_RATE, type Source, unreadable } from "./source.ts";
+import { confirmUnchanged } from "./unchanged.ts";
 
-/** sharp takes a while to load, and the server must answer before it is needed. */
-export async function loadSharp(): Promise<typeof import("sharp").default> {
-  const { default: sharp } = await import("sharp");
-  // Its cache goes by path, and would outlive a change to the file.
-  sharp.cache(false);
-  return sharp;
-}
+export { loadSharp } from "./image-file.ts";
 
-async function openImage(path: string): Promise<Sharp> {
-  const sharp = await loadSharp();
-  return sharp(path, { autoOrient: true, failOn: "truncated" });
-}
-
-/** Describes a photo or a drawing. Undefined for anything else, animations included. */
+/** Describes a photo or a drawing. Undefined for anything else, such as a GIF that moves. */
 export async function probeStill(path: string): Promise<Media | undefined> {
-  const image = await openImage(path);
-  const metadata = await image.metadata().catch(() => undefined);
-  if (!metadata || (metadata.format === "gif" && (metadata.pages ?? 1) > 1)) return undefined;
-  if (metadata.compression === "hevc") {
-    throw unreadable(path, "is a HEIC photo, which cannot be decoded. Export it as JPEG.");
-  }
+  const damaged = (error: unknown): never => {
+    if (error instanceof Failure && error.problem.code !== "ffmpeg_failed") throw error;
+    throw unreadable(path, "is a truncated or damaged image. Copy it again.", messageOf(error));
+  };
+  const image = await openImage(path).catch(damaged);
+  if (!image) return undefined;
+  const { metadata } = image;
+  const pages = metadata.pages ?? 1;
+  if (metadata.format === "gif" && pages > 1) return undefined;
   const thumbnail = await image
-    .resize(64, 64, { fit: "fill" })
-    .ensureAlpha()
-    .raw()
-    .toBuffer()
-    .catch((error: unknown) => {
-      throw unreadable(path, "is a truncated or damaged image. Copy it again.", messageOf(error));
-    });
+    .decode()
+    .then((pixels) => pixels.resize(64, 64, { fit: "fill" }).ensureAlpha().raw().toBuffer())
+    .catch(damaged);
   return {
     container: "still",
+    recordings: [],
     zero: 0,
     duration: 0,
     rate: NOMINAL_RATE,
@@ -53,12 +44,13 @@ export async function probeStill(path: string): Promise<Media | undefined> {
       keyframeTimes: [0],
       cleanCuts: [],
       decoderHints: [],
+      lag: 0,
     },
     sound: null,
     soundTracks: [],
     capturedAt: exifTime(metadata),
     timecode: null,
-    notes: [],
+    notes: pages > 1 ? [problem("first_frame_only", `The file holds ${pages} images. One is used.`)] : [],
   };
 }
 
@@ -69,7 +61,15 @@ function exifTime({ exif }: Metadata): string | null {
 }
 
 /** A still as an upright sRGB PNG of the given size. Drawings are rendered at that size, not enlarged. */
-export async function stillAsPng(path: string, size: Size): Promise<Buffer> {
-  const image = await openImage(path);
-  return image.resize(size.width, size.height, { fit: "fill" }).png({ compressionLevel: 0 }).toBuffer();
+export async function stillAsPng(source: Source, size: Size): Promise<Buffer> {
+  try {
+    const image = await (await openImage(source.path))?.decode();
+    if (!image) throw unreadable(source.path, "can no longer be read as an image.");
+    return await image
+      .resize(size.width, size.height, { fit: "fill" })
+      .png({ compressionLevel: 0 })
+      .toBuffer();
+  } finally {
+    confirmUnchanged(source);
+  }
 }

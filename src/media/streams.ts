@@ -4,13 +4,25 @@ import { runLines } from "./run.ts";
 import { localInput, unreadable } from "./source.ts";
 
 /** Formats that hold their own media. Playlists and scripts, which name other files, are left out. */
-export const DEMUXERS = [
+const DEMUXERS = [
   "mov,matroska,mpegts,mpeg,avi,asf,flv,mxf,ogg,dv,ivf,nut,rm,wtv,yuv4mpegpipe,gif,apng",
   "mp3,aac,ac3,eac3,dts,flac,wav,w64,aiff,caf,amr,wv,ape,au",
 ].join();
 
 const number = z.coerce.number().optional().catch(undefined);
 const tags = z.record(z.string(), z.string()).default({});
+
+const margin = z.number().default(0);
+
+const sideDataSchema = z.object({
+  displaymatrix: z.string().optional(),
+  rotation: number,
+  dv_profile: number,
+  crop_top: margin,
+  crop_bottom: margin,
+  crop_left: margin,
+  crop_right: margin,
+});
 
 const streamSchema = z.object({
   index: z.number(),
@@ -30,11 +42,11 @@ const streamSchema = z.object({
   r_frame_rate: z.string().default("0/0"),
   has_b_frames: z.number().default(0),
   channels: z.number().default(0),
+  channel_layout: z.string().default("unknown"),
+  sample_fmt: z.string().default(""),
   sample_rate: number,
   disposition: z.record(z.string(), z.number()).default({}),
-  side_data_list: z
-    .array(z.object({ displaymatrix: z.string().optional(), rotation: number, dv_profile: number }))
-    .default([]),
+  side_data_list: z.array(sideDataSchema).default([]),
   tags,
 });
 
@@ -66,51 +78,4 @@ function causeIn(log: string): string {
     return "is a playlist that names other files, not a video. Name the media files themselves.";
   }
   return "is not a video, sound or image file in a format that can be read.";
-}
-
-export interface Packets {
-  start: number;
-  end: number;
-  /** When each frame is shown, in order. This and what follows are kept for one stream only. */
-  times: number[];
-  /** Every packet in decoding order. */
-  stored: { time: number; key: boolean; hidden: boolean }[];
-}
-
-/** What a file really holds, by stream, since headers lie about durations and rates. */
-export async function readPackets(
-  path: string,
-  container: string,
-  pictureStream: number | undefined,
-  signal: AbortSignal,
-): Promise<{ streams: Map<number, Packets>; endsEarly: boolean }> {
-  const entries = "packet=stream_index,pts_time,dts_time,duration_time,flags";
-  const args = ["-show_entries", entries, "-of", "csv=p=0", ...localInput(path, container)];
-  const streams = new Map<number, Packets>();
-  const log = await runLines("ffprobe", args, { signal }, (line) => {
-    const [stream, pts, dts, duration, flags = ""] = line.split(",");
-    const time = Number(pts === "N/A" ? dts : pts);
-    if (!Number.isFinite(time)) return;
-    const packets = streams.get(Number(stream)) ?? {
-      start: Infinity,
-      end: -Infinity,
-      times: [],
-      stored: [],
-    };
-    streams.set(Number(stream), packets);
-    const isPicture = Number(stream) === pictureStream;
-    // An edit list hides a packet that is flagged D, though a decoder may need it.
-    const hidden = flags.includes("D");
-    if (isPicture) packets.stored.push({ time, key: flags.includes("K"), hidden });
-    if (hidden) return;
-    packets.start = Math.min(packets.start, time);
-    packets.end = Math.max(packets.end, time + (Number(duration) || 0));
-  });
-  for (const packets of streams.values()) {
-    packets.times = packets.stored
-      .filter(({ hidden }) => !hidden)
-      .map(({ time }) => time)
-      .sort((a, b) => a - b);
-  }
-  return { streams, endsEarly: /partial file|ended prematurely/.test(log) };
 }

@@ -5,7 +5,7 @@ import { byteReader, readTags, type Tag } from "./flv.ts";
 import { Graph } from "./graph.ts";
 import { inputChain, type Reading } from "./input-chain.ts";
 import { start } from "./run.ts";
-import { localInput, pictureOf, type Source } from "./source.ts";
+import { inputNear, pictureOf, type Source } from "./source.ts";
 import { needsColourTable } from "./tone-map.ts";
 
 /** FLV has no negative times, and an edit list may hide frames before the clock's zero. */
@@ -65,7 +65,7 @@ export async function* thinnedFrames(
   try {
     const demuxer = await start(
       "ffmpeg",
-      ["-copyts", ...localInput(source.path, source.container), ...copy, "-f", "flv", "pipe:1"],
+      ["-copyts", ...inputNear(source, 0), ...copy, "-f", "flv", "pipe:1"],
       options,
     );
     const decoder = await start("ffmpeg", ["-copyts", ...input, ...output, "pipe:1"], options);

@@ -1,11 +1,11 @@
 import { rename } from "node:fs/promises";
 import { Failure } from "../../core/problem.ts";
 import { fpsOf, lengthOf, toFrames } from "../../core/time.ts";
+import { readContents } from "../../media/contents.ts";
 import { chainText, filter } from "../../media/filter.ts";
 import { seekTime } from "../../media/input-chain.ts";
 import { runFfmpeg } from "../../media/run.ts";
 import { inputNear, localInput, pictureOf } from "../../media/source.ts";
-import { readPackets } from "../../media/streams.ts";
 import { clockOf } from "../encoding.ts";
 import type { Candidate } from "./candidates.ts";
 
@@ -17,9 +17,9 @@ export async function extract(candidate: Candidate, path: string, signal: AbortS
   const { rate } = candidate.source;
   try {
     await runFfmpeg([...copyArguments(candidate), `file:${path}`], { signal });
-    const packets = (await readPackets(path, "mov", 0, signal)).streams.get(0);
-    const onTime = packets?.times.every((time, index) => toFrames(time, rate) === index);
-    return packets?.times.length === lengthOf(candidate) && onTime === true;
+    const { times } = (await readContents(localInput(path, "mov"), "mov", 0, signal)).frames;
+    const onTime = times.every((time, index) => toFrames(time, rate) === index);
+    return times.length === lengthOf(candidate) && onTime;
   } catch (error) {
     if (error instanceof Failure && error.problem.code === "ffmpeg_failed") return false;
     throw error;

@@ -1,0 +1,81 @@
+import { type Packet, readPackets, timeOf } from "./packets.ts";
+
+/** In seconds, on the container's clock. */
+export interface Interval {
+  start: number;
+  end: number;
+}
+
+export interface Extent extends Interval {
+  /** Where nothing is stored for a second or more. Not meaningful for a picture. */
+  gaps: Interval[];
+}
+
+export interface Frames {
+  /** When each frame is shown, in order. */
+  times: number[];
+  /** Every packet in decoding order. */
+  stored: { time: number; key: boolean; hidden: boolean }[];
+}
+
+/** What a file really holds, since headers lie about durations and rates. */
+export interface Contents {
+  /** By stream. One with nothing to show has none. */
+  extents: Map<number, Extent>;
+  frames: Frames;
+  endsEarly: boolean;
+}
+
+const GAP_SECONDS = 1;
+
+/** These formats store only the order of decoding, so a frame's time is its place in that order. */
+export function lacksShowingTimes(container: string): boolean {
+  return container === "avi" || container === "asf";
+}
+
+export async function readContents(
+  input: readonly string[],
+  container: string,
+  pictureStream: number | undefined,
+  signal: AbortSignal,
+): Promise<Contents> {
+  const extents = new Map<number, Extent>();
+  const extend = ({ stream, duration }: Packet, time: number): void => {
+    const extent = extents.get(stream) ?? { start: time, end: time, gaps: [] };
+    if (time - extent.end >= GAP_SECONDS) extent.gaps.push({ start: extent.end, end: time });
+    extent.start = Math.min(extent.start, time);
+    extent.end = Math.max(extent.end, time + duration);
+    extents.set(stream, extent);
+  };
+  const pictures: Packet[] = [];
+  const endsEarly = await readPackets(input, signal, (packet) => {
+    if (packet.stream === pictureStream) pictures.push(packet);
+    else if (!packet.hidden) extend(packet, timeOf(packet));
+  });
+
+  if (lacksShowingTimes(container)) for (const packet of pictures) packet.shownAt = timeOf(packet);
+  else fillShowingTimes(pictures);
+  if (container !== "mov") hideUndecodable(pictures);
+  const shown = pictures.filter(({ hidden }) => !hidden).sort((a, b) => a.shownAt - b.shownAt);
+  for (const packet of shown) extend(packet, packet.shownAt);
+  const stored = pictures.map(({ shownAt, key, hidden }) => ({ time: shownAt, key, hidden }));
+  return { extents, frames: { times: shown.map(({ shownAt }) => shownAt), stored }, endsEarly };
+}
+
+/** MPEG streams stamp only some frames. One that is held back is shown when the next such is decoded. */
+function fillShowingTimes(pictures: readonly Packet[]): void {
+  const last = pictures.at(-1);
+  let released = last ? timeOf(last) + last.duration : 0;
+  for (const packet of pictures.toReversed()) {
+    if (packet.shownAt === packet.decodedAt) continue;
+    if (Number.isNaN(packet.shownAt)) packet.shownAt = released;
+    released = timeOf(packet);
+  }
+}
+
+/** A recording that begins in mid-GOP has nothing to show before its first keyframe. */
+function hideUndecodable(pictures: readonly Packet[]): void {
+  const firstKey = pictures.find(({ key }) => key);
+  if (!firstKey || firstKey === pictures[0]) return;
+  for (const packet of pictures) packet.hidden ||= packet.shownAt < firstKey.shownAt;
+}

@@ -1,0 +1,43 @@
+import { runLines } from "./run.ts";
+
+/** A packet of any stream, with its times in seconds. One of the two may be NaN. */
+export interface Packet {
+  stream: number;
+  shownAt: number;
+  decodedAt: number;
+  duration: number;
+  /** Its offset in the file, or NaN. */
+  position: number;
+  key: boolean;
+  /** An edit list hides it, though a decoder may need it. */
+  hidden: boolean;
+}
+
+/** Hands over every packet of an input that has a time. Returns whether the file ends before it should. */
+export async function readPackets(
+  input: readonly string[],
+  signal: AbortSignal,
+  onPacket: (packet: Packet) => void,
+): Promise<boolean> {
+  const entries = "packet=stream_index,pts_time,dts_time,duration_time,pos,flags";
+  const args = ["-show_entries", entries, "-of", "csv=p=0", ...input];
+  const log = await runLines("ffprobe", args, { signal }, (line) => {
+    const [stream, pts, dts, duration, position, flags] = line.split(",");
+    if (flags === undefined || (pts === "N/A" && dts === "N/A")) return;
+    onPacket({
+      stream: Number(stream),
+      shownAt: Number(pts),
+      decodedAt: Number(dts),
+      duration: Number(duration) || 0,
+      position: Number(position),
+      key: flags.includes("K"),
+      hidden: flags.includes("D"),
+    });
+  });
+  return /partial file|ended prematurely/.test(log);
+}
+
+/** The earliest time that a packet has. */
+export function timeOf({ shownAt, decodedAt }: Packet): number {
+  return Number.isNaN(decodedAt) ? shownAt : decodedAt;
+}
