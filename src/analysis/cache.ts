@@ -1,6 +1,6 @@
-import { mkdirSync, rmSync } from "node:fs";
+import { existsSync, linkSync, mkdirSync, rmSync, statSync } from "node:fs";
 import { link, mkdir, rm } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { deserialize, serialize } from "node:v8";
 import { crc32 } from "node:zlib";
 import type Database from "better-sqlite3";
@@ -28,8 +28,8 @@ const TOUCH_MILLISECONDS = 60_000;
 export class Cache {
   readonly #folder: string;
   readonly #maxBytes: number;
-  readonly #making = new SharedWork();
-  #database: Database.Database | undefined;
+  readonly #making = new SharedWork<Buffer>();
+  #opened: { database: Database.Database; inode: bigint | undefined } | undefined;
 
   constructor(folder: string, maxBytes: number) {
     this.#folder = folder;
@@ -54,24 +54,19 @@ export class Cache {
 
   /** Stores any plain data, buffers and typed arrays included. */
   set(key: Key, value: unknown, fileBytes = 0): void {
-    const bytes = serialize(value);
-    this.#use((database) => {
-      database
-        .prepare("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?, ?)")
-        .run(digest(key), bytes.length + fileBytes, Date.now(), crc32(bytes), bytes);
-      this.#evict(database, this.#maxBytes);
-    });
+    this.#store(key, serialize(value), fileBytes);
   }
 
   /** The stored result, or else a new one. Callers that ask at once share one run of `make`. */
   async remember<T>(key: Key, task: Task, make: (task: Task) => Promise<T>): Promise<T> {
     const stored = this.get<T>(key);
     if (stored !== undefined) return stored;
-    return this.#making.join(digest(key), task, async (shared) => {
-      const made = await make(shared);
-      this.set(key, made);
-      return made;
+    const made = await this.#making.join(digest(key), task, async (shared) => {
+      const bytes = serialize(await make(shared));
+      this.#store(key, bytes, 0);
+      return bytes;
     });
+    return deserialize(made);
   }
 
   /**
@@ -95,21 +90,25 @@ export class Cache {
     }
     const value = await make();
     const { hash, bytes } = await hashFile(path);
-    this.set(key, { hash, value }, bytes);
-    await mkdir(join(this.#folder, "files"), { recursive: true });
-    await rm(stored, { force: true });
-    // Another render may have stored its own in between; the hash tells them apart.
-    if (bytes <= this.#maxBytes) await link(path, stored).catch(() => {});
+    if (!this.#store(key, serialize({ hash, value }), bytes)) return { value, stored: false };
+    try {
+      // With no pause since the entry was stored, so that no eviction can come between and strand the file.
+      mkdirSync(dirname(stored), { recursive: true });
+      rmSync(stored, { force: true });
+      linkSync(path, stored);
+    } catch {
+      // Another server has stored its own in between, or the disk has no links. The hash decides either way.
+    }
     return { value, stored: false };
   }
 
-  /** Runs `work` with an empty folder that is removed afterwards. */
+  /** Runs `work` with an empty folder that is removed afterwards. If the cache is deleted under it, it runs again. */
   withScratch<T>(work: (folder: string) => Promise<T>): Promise<T> {
     const folder = join(this.#folder, "scratch", crypto.randomUUID());
-    return withTemporary(folder, async () => {
-      await mkdir(folder, { recursive: true });
-      return work(folder);
-    });
+    const attempt = (): Promise<T> => mkdir(folder, { recursive: true }).then(() => work(folder));
+    return withTemporary(folder, () =>
+      attempt().catch((error: unknown) => (existsSync(folder) ? Promise.reject(error) : attempt())),
+    );
   }
 
   usage(): { folder: string; entries: number; bytes: number; maxBytes: number } {
@@ -124,13 +123,26 @@ export class Cache {
     return join(this.#folder, "files", name);
   }
 
+  /** Returns false for what is too large to keep, which would only push everything else out. */
+  #store(key: Key, value: Buffer, fileBytes: number): boolean {
+    const bytes = value.length + fileBytes;
+    if (bytes > this.#maxBytes) return false;
+    this.#use((database) => {
+      database
+        .prepare("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?, ?)")
+        .run(digest(key), bytes, Date.now(), crc32(value), value);
+      this.#evict(database, this.#maxBytes);
+    });
+    return true;
+  }
+
   /** Drops the least recently used entries until the rest fit. */
   #evict(database: Database.Database, maxBytes: number): void {
     if (totals(database).bytes <= maxBytes) return;
     const evicted = database
       .prepare<[number], { key: string }>(
         `DELETE FROM entries WHERE key IN (
-           SELECT key FROM (SELECT key, sum(bytes) OVER (ORDER BY used_at DESC, key) AS kept FROM entries)
+           SELECT key FROM (SELECT key, sum(bytes) OVER (ORDER BY used_at DESC, rowid DESC) AS kept FROM entries)
            WHERE kept > ?) RETURNING key`,
       )
       .all(maxBytes);
@@ -143,8 +155,7 @@ export class Cache {
       return work(this.#open());
     } catch (error) {
       if (!/^SQLITE_(CORRUPT|NOTADB|IOERR_SHORT_READ)/.test(systemCode(error) ?? "")) throw error;
-      this.#database?.close();
-      this.#database = undefined;
+      this.#close();
       for (const name of ["cache.sqlite", "cache.sqlite-wal", "cache.sqlite-shm", "files"]) {
         rmSync(join(this.#folder, name), { recursive: true, force: true });
       }
@@ -152,11 +163,21 @@ export class Cache {
     }
   }
 
+  /** A store that was deleted, by a person or by a server that mended it, would go on working unseen. */
   #open(): Database.Database {
-    if (this.#database) return this.#database;
+    const path = join(this.#folder, "cache.sqlite");
+    const inode = (): bigint | undefined => statSync(path, { bigint: true, throwIfNoEntry: false })?.ino;
+    if (this.#opened && this.#opened.inode === inode()) return this.#opened.database;
+    this.#close();
     mkdirSync(this.#folder, { recursive: true });
-    this.#database = openDatabase(join(this.#folder, "cache.sqlite"), "NORMAL");
-    return this.#database.exec(TABLES);
+    const database = openDatabase(path, "NORMAL", TABLES);
+    this.#opened = { database, inode: inode() };
+    return database;
+  }
+
+  #close(): void {
+    this.#opened?.database.close();
+    this.#opened = undefined;
   }
 }
 

@@ -1,15 +1,31 @@
 import Database from "better-sqlite3";
+import { systemCode } from "../core/problem.ts";
+
+const BUSY_MILLISECONDS = 10_000;
 
 /** Opens a store that several servers may share. `FULL` makes each commit survive a power cut. */
-export function openDatabase(path: string, synchronous: "NORMAL" | "FULL"): Database.Database {
-  const database = new Database(path, { timeout: 10_000 });
+export function openDatabase(path: string, synchronous: "NORMAL" | "FULL", tables = ""): Database.Database {
+  const database = new Database(path, { timeout: BUSY_MILLISECONDS });
   try {
-    database.pragma("auto_vacuum = INCREMENTAL");
-    database.pragma("journal_mode = WAL");
+    shareable(database);
     database.pragma(`synchronous = ${synchronous}`);
-    return database;
+    return database.exec(tables);
   } catch (error) {
     database.close();
     throw error;
+  }
+}
+
+/** When two servers set up a new store at once, SQLite fails one of them at once rather than have it wait. */
+function shareable(database: Database.Database): void {
+  for (const deadline = Date.now() + BUSY_MILLISECONDS; ; ) {
+    try {
+      if (database.pragma("journal_mode", { simple: true }) === "wal") return;
+      database.pragma("auto_vacuum = INCREMENTAL");
+      database.pragma("journal_mode = WAL");
+      return;
+    } catch (error) {
+      if (!systemCode(error)?.startsWith("SQLITE_BUSY") || Date.now() > deadline) throw error;
+    }
   }
 }

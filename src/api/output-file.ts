@@ -1,14 +1,17 @@
 import { randomBytes } from "node:crypto";
 import { type BigIntStats, existsSync, renameSync, statSync } from "node:fs";
 import { mkdir, open } from "node:fs/promises";
-import { dirname, extname, join } from "node:path";
+import { basename, dirname, extname, join } from "node:path";
 import type { Library } from "../catalog/library.ts";
-import { Failure, messageOf, systemCode } from "../core/problem.ts";
+import { Failure, messageOf, problemOf } from "../core/problem.ts";
 import { withTemporary } from "../media/children.ts";
+import { stampOf } from "../media/unchanged.ts";
 import type { Session } from "./session.ts";
 
 /** Suffixes to replace. Anything else after a dot, such as the "v2" of "cut.v2", is part of the name. */
 const SUFFIX = /^\.([a-z]{2,4}|mp[234]|m4[av]|3gp|m2ts|fcpxml)$/i;
+/** On every usual file system. */
+const LONGEST_NAME_BYTES = 255;
 
 /** A file that a call is to write. No source is ever replaced, and no other file without leave. */
 export class OutputFile {
@@ -32,8 +35,8 @@ export class OutputFile {
     suffix: string,
     overwrite = false,
   ): Promise<OutputFile> {
-    const asked = await library.shelves.locate(typed);
-    if (/[\\/]$/.test(typed) || stateOf(asked)?.isDirectory()) throw isFolder(asked);
+    const asked = await library.shelves.locate(typed).catch(aboutOutput);
+    if (/[\\/]["']?\s*$/.test(typed) || stateOf(asked)?.isDirectory()) throw isFolder(asked);
     const stem = SUFFIX.test(extname(asked)) ? asked.slice(0, -extname(asked).length) : asked;
     const file = new OutputFile(session, library, await library.shelves.locate(stem + suffix), overwrite);
     // Where case matters, "clip.MP4" and "clip.mp4" are two files, but whoever names the first means the source.
@@ -51,9 +54,11 @@ export class OutputFile {
       // Trying it now saves rendering for an hour first.
       await (await open(temporary, "wx")).close();
     } catch (error) {
-      if (systemCode(error) === "ENOSPC") throw error;
-      const message = `Cannot write in ${folder} (${messageOf(error)}). Choose a folder that this user may write to.`;
-      throw new Failure("output_unwritable", message, { field: "output_path", value: this.path });
+      if (problemOf(error).code === "disk_full") throw error;
+      throw unwritable(
+        this.path,
+        `cannot be written (${messageOf(error)}). Choose a folder that this user may write to.`,
+      );
     }
     return withTemporary(temporary, async () => {
       const made = await make(temporary);
@@ -63,12 +68,14 @@ export class OutputFile {
       this.#library.task.signal.throwIfAborted();
       this.#check();
       renameSync(temporary, this.path);
-      this.#session.outputs.set(this.path, signature(stateOf(this.path)));
+      this.#session.outputs.set(this.path, stampOf(statSync(this.path, { bigint: true })));
       return made;
     });
   }
 
   #check(): void {
+    if (Buffer.byteLength(basename(this.path)) > LONGEST_NAME_BYTES)
+      throw unwritable(this.path, "has too long a name. Shorten it.");
     const existing = stateOf(this.path);
     if (!existing) return;
     if (existing.isDirectory()) throw isFolder(this.path);
@@ -94,7 +101,8 @@ export class OutputFile {
   }
 
   #isOwn(path: string): boolean {
-    return this.#session.outputs.get(path) === signature(stateOf(path));
+    const state = stateOf(path);
+    return state !== undefined && this.#session.outputs.get(path) === stampOf(state);
   }
 }
 
@@ -102,13 +110,16 @@ function stateOf(path: string): BigIntStats | undefined {
   return existsSync(path) ? statSync(path, { bigint: true }) : undefined;
 }
 
-function signature(state: BigIntStats | undefined): string {
-  return [state?.dev, state?.ino, state?.size, state?.mtimeNs].join();
+function isFolder(path: string): Failure {
+  return unwritable(path, "is a folder. Add a file name.");
 }
 
-function isFolder(path: string): Failure {
-  return new Failure("output_unwritable", `${path} is a folder. Add a file name.`, {
-    field: "output_path",
-    value: path,
-  });
+function unwritable(path: string, cause: string): Failure {
+  return new Failure("output_unwritable", `${path} ${cause}`, { field: "output_path", value: path });
+}
+
+/** What is no local path is refused as a source, unless it is said otherwise. */
+function aboutOutput(error: unknown): never {
+  if (!(error instanceof Failure) || error.problem.code !== "source_unreadable") throw error;
+  throw unwritable(String(error.problem.value), "is not a path on this machine. Name a local file.");
 }

@@ -7,15 +7,20 @@ import { Failure, messageOf } from "../core/problem.ts";
 /** A path as a person or an agent typed it, as an absolute local one. It need not exist. */
 export function resolvePath(typed: string, base: string): string {
   if (typed.includes("\0")) throw invalid(typed, "holds a NUL character.");
+  if (typed.trim() === "") throw invalid(JSON.stringify(typed), "is not a path. Name a file.");
   const unquoted = typed.trim().replace(/^(["'])(.+)\1$/s, "$2");
   const meant = absolute(unquoted, base);
   // Dragging a file into a terminal puts a backslash before each space.
-  const readings = [
-    resolve(base, typed),
-    meant,
-    absolute(unquoted.replace(/\\([ '"()[\]&#!;,$])/g, "$1"), base),
-  ];
-  return readings.find((path) => existsSync(path)) ?? lookalike(meant) ?? meant;
+  const unescaped = absolute(unquoted.replace(/\\([ '"()[\]&#!;,$])/g, "$1"), base);
+  const literal = resolve(base, typed);
+  if (existsSync(literal)) return literal;
+  const readings = [meant, unescaped].map(asOnDisk);
+  // A file that is yet to be written shows what was meant only by its folder.
+  return (
+    readings.find((path) => existsSync(path)) ??
+    readings.findLast((path) => existsSync(dirname(path)) && sep === "/") ??
+    asOnDisk(meant)
+  );
 }
 
 function absolute(path: string, base: string): string {
@@ -45,18 +50,17 @@ function absolute(path: string, base: string): string {
 }
 
 /** macOS decomposes accents, and puts a narrow space in the names of screen recordings. Nobody types those. */
-function lookalike(path: string): string | undefined {
-  const folder = dirname(path);
-  if (folder === path) return undefined;
-  const realFolder = existsSync(folder) ? folder : lookalike(folder);
-  const wanted = basename(path).normalize("NFKC");
+function asOnDisk(path: string): string {
+  if (existsSync(path) || dirname(path) === path) return path;
+  const folder = asOnDisk(dirname(path));
+  const name = basename(path);
   try {
-    const [match, other] = realFolder
-      ? readdirSync(realFolder).filter((name) => name.normalize("NFKC") === wanted)
-      : [];
-    return realFolder && match && !other ? join(realFolder, match) : undefined;
+    const [match, other] = readdirSync(folder).filter(
+      (entry) => entry.normalize("NFKC") === name.normalize("NFKC"),
+    );
+    return join(folder, match && !other ? match : name);
   } catch {
-    return undefined;
+    return join(folder, name);
   }
 }
 

@@ -18,6 +18,8 @@ export class Job {
   waiters = 0;
   /** Whether anybody has been told its id. */
   announced = false;
+  /** Whether the store lacks its latest state. */
+  unrecorded = false;
   readonly #store: JobStore;
   readonly #stopper = new AbortController();
   #stored = false;
@@ -46,7 +48,7 @@ export class Job {
 
   announce(): void {
     this.announced = true;
-    this.#save();
+    this.#inBackground(() => this.#save());
   }
 
   cancel(): void {
@@ -68,7 +70,7 @@ export class Job {
     );
     clearInterval(timer);
     Object.assign(this.state, { etaSeconds: null, activity: null }, outcome);
-    if (this.#stored) this.#inBackground(() => this.#save());
+    if (this.#stored || this.unrecorded) this.#inBackground(() => this.#save());
   }
 
   #report(fraction: number, activity: string | undefined): void {
@@ -89,7 +91,9 @@ export class Job {
   }
 
   #save(): void {
+    this.unrecorded = true;
     this.#store.save(this.state, this.key);
+    this.unrecorded = false;
     this.#stored = true;
   }
 

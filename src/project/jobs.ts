@@ -7,6 +7,8 @@ import { isUnfinished, type JobState, type JobStore } from "./job-store.ts";
 
 const POLL_MILLISECONDS = 200;
 const CANCEL_WAIT_SECONDS = 3;
+/** Analysis adds to its own server's working set, so another's job cannot stand for it, only fill the cache. */
+const CHANGES_ITS_SERVER = ["analyze_video"];
 
 /** Starts, joins, follows and cancels jobs: this process's own, and those of others that share its project. */
 export class Jobs {
@@ -31,14 +33,23 @@ export class Jobs {
    */
   async run(kind: string, call: unknown, work: Work, seconds: number, caller: Task): Promise<JobState> {
     const key = digest([kind, call]);
-    const own = [...this.#own.values()].find(
-      (job) => job.key === key && isUnfinished(job.state) && !job.stopping,
-    );
-    const elsewhere = own ? undefined : this.#store().unfinished(key);
-    if (elsewhere && !this.#own.has(elsewhere.id)) return this.wait(elsewhere.id, seconds, caller);
-    const job = own ?? this.#launch(kind, key, work);
+    const deadline = performance.now() + seconds * 1000;
+    const secondsLeft = (): number => (deadline - performance.now()) / 1000;
+    const own = (): Job | undefined =>
+      [...this.#own.values()].find((job) => job.key === key && isUnfinished(job.state) && !job.stopping);
+    const elsewhere = own() ? undefined : this.#store().unfinished(key);
+    let steps = work;
+    if (elsewhere && !this.#own.has(elsewhere.id)) {
+      if (CHANGES_ITS_SERVER.includes(kind)) {
+        steps = (task) => this.wait(elsewhere.id, Infinity, task).then(() => work(task));
+      } else {
+        const state = await this.wait(elsewhere.id, seconds, caller);
+        if (!this.#wasAbandoned(state)) return state;
+      }
+    }
+    const job = own() ?? this.#launch(kind, key, steps);
     job.waiters++;
-    const state = await follow(() => job.state, job.finished, seconds, caller);
+    const state = await follow(() => job.state, job.finished, secondsLeft(), caller);
     job.waiters--;
     if (!isUnfinished(state)) return state;
     if (!caller.signal.aborted) job.announce();
@@ -58,11 +69,17 @@ export class Jobs {
     return this.wait(id, CANCEL_WAIT_SECONDS, caller);
   }
 
+  /** Its server died, or its own caller left: nobody asked for it to stop. */
+  #wasAbandoned({ id, status }: JobState): boolean {
+    return (status === "stale" || status === "cancelled") && !this.#store().cancelRequested(id);
+  }
+
   #launch(kind: string, key: string, work: Work): Job {
     const store = this.#store();
     const job = new Job(store, kind, key, work);
     this.#own.set(job.state.id, job);
-    void job.finished.then(() => this.#own.delete(job.state.id));
+    // An outcome that the store could not take, as on a full disk, must still reach whoever asks for it.
+    void job.finished.then(() => job.unrecorded || this.#own.delete(job.state.id));
     return job;
   }
 
