@@ -1,15 +1,15 @@
 import { z } from "zod";
 import * as analysis from "./api/analyze.ts";
 import { type Call, checked, type OutputRequest, type Work } from "./api/call.ts";
-import * as exporting from "./api/export-edit.ts";
-import * as generation from "./api/generation.ts";
-import * as assets from "./api/project/assets.ts";
-import * as queue from "./api/project/export.ts";
 import * as catalog from "./api/catalog.ts";
 import * as health from "./api/doctor.ts";
 import * as edit from "./api/edit.ts";
+import * as exporting from "./api/export-edit.ts";
+import * as generation from "./api/generation.ts";
 import * as jobs from "./api/jobs.ts";
 import * as preview from "./api/preview.ts";
+import * as assets from "./api/project/assets.ts";
+import * as queue from "./api/project/export.ts";
 import * as search from "./api/search.ts";
 import * as transcript from "./api/transcript.ts";
 import * as whole from "./api/whole-catalog.ts";
@@ -21,22 +21,22 @@ export type { Analysis, AnalyzeRequest, FolderAnalysis } from "./api/analyze.ts"
 export { AutoEditor, type AutoEditorOptions, type Brief } from "./api/auto-editor/auto-editor.ts";
 export type { Planned } from "./api/auto-editor/brief.ts";
 export type { Call, CallOptions, OutputRequest, Progress } from "./api/call.ts";
-export type { Exported } from "./api/export-edit.ts";
-/** What `prepareGeneration` takes, and its job gives. */
-export type { Generated, GenerationRequest } from "./api/generation.ts";
-/** What `organizeAssets` takes and gives. */
-export type { AssetEntry, Organized, OrganizeRequest } from "./api/project/assets.ts";
-/** What the export functions take and give. */
-export type { ExportProgress, ExportRequest, Queued } from "./api/project/export.ts";
 /** What `buildCatalog` takes and gives. */
 export type { Catalog, CatalogRequest } from "./api/catalog.ts";
 export type { Check, Diagnosis } from "./api/doctor.ts";
 /** What checking, repairing and rendering a plan give. */
 export type { Prediction, Repaired, RunResult, Validation } from "./api/edit.ts";
+export type { Exported } from "./api/export-edit.ts";
+/** What `prepareGeneration` takes, and its job gives. */
+export type { Generated, GenerationRequest } from "./api/generation.ts";
 /** The state of a job. */
 export type { JobReport } from "./api/jobs.ts";
 /** What `previewEdit` gives. */
 export type { Preview } from "./api/preview.ts";
+/** What `organizeAssets` takes and gives. */
+export type { AssetEntry, Organized, OrganizeRequest } from "./api/project/assets.ts";
+/** What the export functions take and give. */
+export type { ExportProgress, ExportRequest, Queued } from "./api/project/export.ts";
 /** What `searchFootage` gives. */
 export type { Matches } from "./api/search.ts";
 /** A project, its settings and its footage. Calls share one from the environment unless they are given another. */
@@ -122,4 +122,3 @@ export const cancelJob = tool("cancel_job", jobs.cancelJob);
 export const doctor = checked<object, health.Diagnosis>(z.strictObject({}), (session, _, task) =>
   health.doctor(session, task),
 );
-

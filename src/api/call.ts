@@ -39,12 +39,19 @@ export interface OutputRequest {
   overwrite?: boolean;
 }
 
-export type Work<Request, Result> = (session: Session, request: Request, task: Task) => Result | Promise<Result>;
+export type Work<Request, Result> = (
+  session: Session,
+  request: Request,
+  task: Task,
+) => Result | Promise<Result>;
 
 const sharedSession = once(() => new Session());
 
 /** Makes a function of this folder one for programs. `schema` must pass only what `work` takes. */
-export function checked<Request, Result>(schema: z.ZodType, work: Work<Request, Result>): Call<Request, Result> {
+export function checked<Request, Result>(
+  schema: z.ZodType,
+  work: Work<Request, Result>,
+): Call<Request, Result> {
   const typed = z.custom<Request>();
   return async (
     request: unknown = {},
@@ -74,4 +81,3 @@ export function checked<Request, Result>(schema: z.ZodType, work: Work<Request, 
     }
   };
 }
-

@@ -1,4 +1,5 @@
 import { readFile, writeFile } from "node:fs/promises";
+import { addAbortSignal } from "node:stream";
 import { text } from "node:stream/consumers";
 import { editFromBrief } from "../../api/auto-editor/brief.ts";
 import { type Prediction, type RunResult, runEdit, validateEdit } from "../../api/edit.ts";
@@ -98,7 +99,7 @@ function shapeOf({ duration, width, height, fps }: Prediction): string {
 
 /** A plan's text, from a file of any name or, for `-`, from stdin. */
 async function planIn(session: Session, file: string, task: Task): Promise<string> {
-  if (file === "-") return text(process.stdin);
+  if (file === "-") return text(addAbortSignal(task.signal, process.stdin));
   const path = await session.library(task).locate(file);
   return readFile(path, "utf8").catch((error: unknown) => {
     throw new Failure("source_unreadable", `Cannot read the plan: ${messageOf(error)}.`, { value: path });
