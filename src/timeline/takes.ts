@@ -12,17 +12,22 @@ import type { OperationSpec, Trim } from "./timeline.ts";
 // A clip shows a window of its take: `frames` frames from `offset`. A trim or a split moves only the window,
 // so every effect gives the pixels that it gave before.
 
-/** Measures takes on one canvas. */
+/** Measures takes, and checks effects for them, on one canvas. */
 export interface Ruler {
   readonly rate: Rate;
   measure(take: Take): Promise<Measure>;
+  check(take: Take, effect: Effect): Promise<OperationSpec>;
 }
 
 /** Far above the error of the arithmetic here, and far below a frame. */
 const EPSILON = 1e-7;
 
-export function rulerFor(supplies: Pick<Supplies, "measure">, rate: Rate): Ruler {
-  return { rate, measure: (take) => supplies.measure(take, rate) };
+export function rulerFor(supplies: Supplies, rate: Rate): Ruler {
+  return {
+    rate,
+    measure: (take) => supplies.measure(take, rate),
+    check: (take, effect) => supplies.clipEffect(take, effect, rate),
+  };
 }
 
 /** The clip showing `part`, in frames from its start. The part may reach beyond its ends, into its source. */
@@ -45,20 +50,12 @@ export async function showing(clip: StoredClip, part: Range, ruler: Ruler): Prom
 }
 
 /** The clip with one more effect, which gets just what the clip shows. */
-export async function withEffect(
-  clip: StoredClip,
-  spec: OperationSpec,
-  ruler: Ruler,
-  check: (take: Take) => Promise<OperationSpec>,
-): Promise<StoredClip> {
+export async function withEffect(clip: StoredClip, spec: OperationSpec, ruler: Ruler): Promise<StoredClip> {
   const before = await ruler.measure(clip.take);
   const { kept, lead } = windowOf(clip, before, ruler.rate);
   const trim = trimOf(kept, before.strip);
-  const adding = (added: OperationSpec): Take => ({
-    ...clip.take,
-    effects: [...clip.take.effects, { spec: added, trim }],
-  });
-  const take = adding(await check(adding(spec)));
+  const effect = { spec: await ruler.check(clip.take, { spec, trim }), trim };
+  const take = { ...clip.take, effects: [...clip.take.effects, effect] };
   const after = await ruler.measure(take);
   const change =
     toSeconds(after.strip.frames, after.strip.rate) - toSeconds(kept.to - kept.from, before.strip.rate);
@@ -100,7 +97,7 @@ export async function withoutEffect(clip: StoredClip, index: number, ruler: Rule
     wholeClip(window),
     ruler,
   );
-  for (const { spec } of later) rebuilt = await withEffect(rebuilt, spec, ruler, async () => spec);
+  for (const { spec } of later) rebuilt = await withEffect(rebuilt, spec, ruler);
   return rebuilt;
 }
 

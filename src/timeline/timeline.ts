@@ -98,8 +98,8 @@ export interface Material {
   /** Parts of the range to leave out. */
   readonly removed: readonly Range[];
   readonly operations: readonly OperationSpec[];
-  /** Made between operations. Each names those before it, so it keeps its place if some are left out. */
-  readonly trims?: readonly (Trim & { readonly after: readonly OperationSpec[] })[];
+  /** For each operation, what is cut off the strip before it is applied. */
+  readonly trims?: readonly (Trim | undefined)[];
 }
 
 /** Seconds to drop at either end. */

@@ -14,7 +14,7 @@ const VIDEO_FORMATS: readonly { format: VideoFormat; codecs: readonly [Codec, ..
 type VideoFormat = "mp4" | "mov" | "webm" | "gif";
 export type Format = VideoFormat | InterchangeFormat;
 
-export const FORMATS: readonly Format[] = [
+export const FORMAT_NAMES: readonly Format[] = [
   ...VIDEO_FORMATS.map(({ format }) => format),
   ...INTERCHANGE_FORMATS,
 ];
@@ -31,7 +31,7 @@ export function chooseFormat(request: {
   const suffix = extname(request.output_path.replace(/["'\s]+$/, ""))
     .slice(1)
     .toLowerCase();
-  const named = request.format ?? FORMATS.find((format) => format === suffix);
+  const named = request.format ?? FORMAT_NAMES.find((format) => format === suffix);
   const text = INTERCHANGE_FORMATS.find((format) => format === named);
   if (text && !codec) return { format: text };
   const able = VIDEO_FORMATS.filter(({ codecs }) => !codec || codecs.includes(codec));

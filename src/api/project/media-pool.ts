@@ -87,16 +87,13 @@ export class MediaPool {
       const message = `${id} plays past the end of ${source.path}, which lasts ${limit} s. Delete the clip, or relink ${take.asset} to a longer file.`;
       throw new Failure("segment_end_exceeds_source", message, { value: take.end, limit });
     }
-    const operations = take.effects.map(({ spec }) => spec);
     return {
       ...bare,
       source,
       range,
       removed: take.removed.map(frames),
-      operations,
-      trims: take.effects.flatMap(({ trim }, index) =>
-        trim ? { ...trim, after: operations.slice(0, index) } : [],
-      ),
+      operations: take.effects.map(({ spec }) => spec),
+      trims: take.effects.map(({ trim }) => trim),
     };
   }
 

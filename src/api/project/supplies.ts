@@ -9,12 +9,18 @@ import { applyOperation } from "../../operations/apply.ts";
 import type { Strip } from "../../operations/strip/strip.ts";
 import { resourcesOf } from "../../plan/lower.ts";
 import { Selector } from "../../plan/select.ts";
-import { Composer } from "../../render/compose/composer.ts";
+import { Composer, trimmed } from "../../render/compose/composer.ts";
 import { gridFit } from "../../render/compose/place.ts";
 import { sequence } from "../../render/compose/sequence.ts";
 import { type Footage, type Measure, Refusal, type Supplies } from "../../timeline/commands/command.ts";
-import { type Caption, captionOperation, type StoredTimeline, type Take } from "../../timeline/stored.ts";
-import { type Material, type OperationSpec, timelineFrames } from "../../timeline/timeline.ts";
+import {
+  type Caption,
+  captionOperation,
+  type Effect,
+  type StoredTimeline,
+  type Take,
+} from "../../timeline/stored.ts";
+import { type OperationSpec, timelineFrames } from "../../timeline/timeline.ts";
 import { checkPlan } from "../edit.ts";
 import type { MediaPool } from "./media-pool.ts";
 import { storedPlan, withWholePaths } from "./stored-plan.ts";
@@ -77,16 +83,15 @@ export class PoolSupplies implements Supplies {
   measure(take: Take, rate: Rate): Promise<Measure> {
     return memo(this.#measures, JSON.stringify([take, rate]), async () => {
       const material = await this.#pool.material(take.asset, take, rate);
-      const strip = await this.#played(material);
+      const findings = new Findings();
+      const { strip } = await new Composer(resourcesOf(this.#library), findings).material(material);
+      if (findings.errors.length > 0) throw new Refusal(findings.errors);
       return { source: material.source, strip, ...gridFit(material, strip, rate) };
     });
   }
 
-  async lastEffect(take: Take, rate: Rate): Promise<OperationSpec> {
-    const material = await this.#pool.material(take.asset, take, rate);
-    const { operations } = material;
-    const input = await this.#played({ ...material, operations: operations.slice(0, -1) });
-    return this.#tried(operations.at(-1) ?? { op: "" }, input);
+  async clipEffect(take: Take, { spec, trim }: Effect, rate: Rate): Promise<OperationSpec> {
+    return this.#tried(spec, trimmed((await this.measure(take, rate)).strip, trim));
   }
 
   async programmeEffect(timeline: StoredTimeline, spec: OperationSpec): Promise<OperationSpec> {
@@ -113,13 +118,6 @@ export class PoolSupplies implements Supplies {
     this.#report(findings);
     if (!lowered) throw new Refusal(findings.errors);
     return storedPlan(lowered, before, this.#pool);
-  }
-
-  async #played(material: Material): Promise<Strip> {
-    const findings = new Findings();
-    const { strip } = await new Composer(resourcesOf(this.#library), findings).material(material);
-    if (findings.errors.length > 0) throw new Refusal(findings.errors);
-    return strip;
   }
 
   async #tried(asked: OperationSpec, input: Strip): Promise<OperationSpec> {

@@ -97,15 +97,10 @@ export class Composer {
     { firstIndex = 0, trims = [] }: { firstIndex?: number; trims?: Material["trims"] } = {},
   ): Promise<Composed> {
     const composed: Composed = { strip: input, operations: [] };
-    const trimAt = (index: number): void => {
-      const due = trims.filter(({ after }) => after.filter((spec) => specs.includes(spec)).length === index);
-      composed.strip = due.reduce(trimmed, composed.strip);
-    };
-    trimAt(0);
     for (const [index, original] of specs.entries()) {
       const location = `${list}[${firstIndex + index}]`;
       const { strip, spec } = await applyOperation(
-        composed.strip,
+        trimmed(composed.strip, trims[index]),
         original,
         location,
         this.resources,
@@ -113,13 +108,13 @@ export class Composer {
       );
       composed.strip = strip;
       composed.operations.push(spec);
-      trimAt(index + 1);
     }
     return composed;
   }
 }
 
-function trimmed(strip: Strip, trim: Trim): Strip {
+export function trimmed(strip: Strip, trim: Trim | undefined): Strip {
+  if (!trim) return strip;
   const from = Math.min(toFrames(trim.head, strip.rate), strip.frames - 1);
   const to = Math.max(from + 1, strip.frames - toFrames(trim.tail, strip.rate));
   return retime(strip, keeping([{ from, to }]));

@@ -6,7 +6,7 @@ import type { Problem } from "../../core/problem.ts";
 import type { Rate } from "../../core/time.ts";
 import type { Source } from "../../media/source.ts";
 import type { Strip } from "../../operations/strip/strip.ts";
-import type { Caption, StoredTimeline, Take } from "../stored.ts";
+import type { Caption, Effect, StoredTimeline, Take } from "../stored.ts";
 import type { OperationSpec } from "../timeline.ts";
 
 /** What a take comes to on a canvas. */
@@ -36,7 +36,7 @@ export interface Supplies {
   take(footage: Footage): Promise<Take>;
   measure(take: Take, rate: Rate): Promise<Measure>;
   /** Each of these tries an operation, and returns it as it is to be stored. */
-  lastEffect(take: Take, rate: Rate): Promise<OperationSpec>;
+  clipEffect(take: Take, effect: Effect, rate: Rate): Promise<OperationSpec>;
   programmeEffect(timeline: StoredTimeline, spec: OperationSpec): Promise<OperationSpec>;
   captionEffect(timeline: StoredTimeline, caption: Caption): Promise<OperationSpec>;
   /** A plan as a timeline, whose ids follow on from those that `before` has given out. */

@@ -46,9 +46,7 @@ const addEffect = defineCommand(
       return withClip(timeline, { ...clip, [fade]: { frames, curve } });
     }
     checkRoom(clip.take.effects);
-    const changed = await withEffect(clip, spec, rulerFor(supplies, rate), (take) =>
-      supplies.lastEffect(take, rate),
-    );
+    const changed = await withEffect(clip, spec, rulerFor(supplies, rate));
     return withRetimed(timeline, found, changed, values);
   },
 );

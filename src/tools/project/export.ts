@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { CODECS } from "../../api/project/codecs.ts";
 import { inspectExportProgress, prepareExport } from "../../api/project/export.ts";
-import { FORMATS } from "../../api/project/formats.ts";
+import { FORMAT_NAMES } from "../../api/project/formats.ts";
 import { pixels } from "../../operations/fields.ts";
 import { QUALITIES } from "../../render/encoding.ts";
 import { jobId } from "../jobs.ts";
@@ -19,7 +19,7 @@ export const EXPORT_TOOLS: readonly Tool[] = [
     whileRunning: {},
     input: {
       output_path: z.string().min(1),
-      format: z.enum(FORMATS).optional().describe("Default: from the suffix."),
+      format: z.enum(FORMAT_NAMES).optional().describe("Default: from the suffix."),
       codec: z.enum(CODECS).optional().describe("Default: h264 in mp4, prores in mov."),
       width: pixels.optional().describe("One side keeps the shape."),
       height: pixels.optional(),
