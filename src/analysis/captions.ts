@@ -66,10 +66,10 @@ export async function captionScenes(
 
 /** The caption of a shot, if one has been made. */
 export function cachedCaption(workshop: Workshop, source: Source, shot: Shot): Caption | undefined {
-  return workshop.cache.get<Caption>(keyOf(workshop, source, shot));
+  return workshop.cache.get<Caption>(captionKey(workshop, source, shot));
 }
 
-function keyOf({ settings }: Workshop, source: Source, shot: Shot): Key {
+export function captionKey({ settings }: Workshop, source: Source, shot: Shot): Key {
   return ["caption", CAPTION_VERSION, source.fingerprint, shot.keyframe, settings.visionModel];
 }
 
@@ -83,7 +83,7 @@ async function captionEach(
   const ollama = new Ollama(workshop.settings.ollamaHost);
   const model = await ollama.chooseModel("vision", workshop.settings.visionModel, task.signal);
   const captionOf = (shot: Shot): Promise<Caption> =>
-    workshop.cache.remember(keyOf(workshop, source, shot), unwatched(task.signal), ({ signal }) =>
+    workshop.cache.remember(captionKey(workshop, source, shot), unwatched(task.signal), ({ signal }) =>
       inTurn(signal, async () =>
         describe(ollama, model, await fullFrame(workshop, source, shot, signal), signal),
       ),
@@ -112,8 +112,8 @@ async function fullFrame(
   signal: AbortSignal,
 ): Promise<Buffer> {
   const size = within(pictureOf(source).size, LONGEST_SIDE);
-  const encode = await readFrame(workshop, source, shot.keyframe, size, signal);
-  return encode(JPEG_QUALITY);
+  const image = await readFrame(workshop, source, shot.keyframe, size, signal);
+  return image.jpeg({ quality: JPEG_QUALITY }).toBuffer();
 }
 
 async function describe(ollama: Ollama, model: string, jpeg: Buffer, signal: AbortSignal): Promise<Caption> {

@@ -36,7 +36,7 @@ export async function findFacesInScenes(
   task: Task,
 ): Promise<boolean[]> {
   if (!source.picture) return scenes.map(() => false);
-  return workshop.cache.remember(keyOf(source, scenes), task, (shared) =>
+  return workshop.cache.remember(facesKey(source, scenes), task, (shared) =>
     search(workshop, source, scenes, shared),
   );
 }
@@ -47,10 +47,10 @@ export function cachedFaces(
   source: Source,
   scenes: readonly Range[],
 ): boolean[] | undefined {
-  return source.picture ? cache.get(keyOf(source, scenes)) : scenes.map(() => false);
+  return source.picture ? cache.get(facesKey(source, scenes)) : scenes.map(() => false);
 }
 
-function keyOf(source: Source, scenes: readonly Range[]): Key {
+export function facesKey(source: Source, scenes: readonly Range[]): Key {
   return ["faces", VERSION, FACE_MODEL.sha256, source.fingerprint, scenes.map(({ from, to }) => [from, to])];
 }
 

@@ -32,7 +32,7 @@ export async function labelSound(
 ): Promise<string[][]> {
   const track = source.sound;
   const patches = track
-    ? await workshop.cache.remember(keyOf(source, track), task, (shared) =>
+    ? await workshop.cache.remember(soundLabelsKey(source, track), task, (shared) =>
         listen(workshop, source, track, shared),
       )
     : [];
@@ -45,11 +45,11 @@ export function cachedSoundLabels(
   source: Source,
   scenes: readonly Range[],
 ): string[][] | undefined {
-  const patches = source.sound ? cache.get<Heard[]>(keyOf(source, source.sound)) : [];
+  const patches = source.sound ? cache.get<Heard[]>(soundLabelsKey(source, source.sound)) : [];
   return patches && scenes.map((scene) => labelsOf(patches, scene, source.rate));
 }
 
-function keyOf(source: Source, track: SoundTrack): Key {
+export function soundLabelsKey(source: Source, track: SoundTrack): Key {
   return ["sound-labels", VERSION, SOUND_MODEL.sha256, source.fingerprint, track.stream];
 }
 

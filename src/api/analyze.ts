@@ -5,7 +5,7 @@ import { findShots, type Shot } from "../analysis/shots/index.ts";
 import type { SpeechHints } from "../analysis/speech.ts";
 import type { Library } from "../catalog/library.ts";
 import { STILL_SECONDS } from "../catalog/scenes.ts";
-import { STAGES, type Stage, type Subject } from "../catalog/stages.ts";
+import { isDone, type Outcome, outcomesOf, STAGES, type Stage, type Subject } from "../catalog/stages.ts";
 import { roundTo } from "../core/numbers.ts";
 import { type Problem, problemOf } from "../core/problem.ts";
 import { divide, type Task, unwatched } from "../core/task.ts";
@@ -41,12 +41,6 @@ export interface FolderAnalysis {
   sources: Omit<Analysis, "analyzers">[];
   /** Files that were left out, and stages that could not run. */
   warnings: Problem[];
-}
-
-export interface Outcome {
-  analyzer: string;
-  status: "completed" | "skipped" | "failed";
-  reason: "disabled" | "execution_failed" | null;
 }
 
 const SHOTS_WEIGHT = 3;
@@ -169,7 +163,13 @@ async function analyzeFile(
       ...summarise(source),
       scenes: subject.shots.length,
       cached: known !== undefined && !results.includes("ran"),
-      analyzers: outcomesOf(stages, results),
+      analyzers: outcomesOf((stage) =>
+        !stages.includes(stage)
+          ? "skipped"
+          : typeof results[stages.indexOf(stage)] === "object"
+            ? "failed"
+            : "completed",
+      ),
       warnings: [...source.notes, ...results.filter((result) => typeof result === "object")],
     };
   } finally {
@@ -186,7 +186,7 @@ async function shotsIn(library: Library, source: Source, task: Task): Promise<Sh
 /** A stage that fails is a warning: the rest of the analysis still serves. */
 async function runStage(stage: Stage, subject: Subject, task: Task): Promise<"ran" | "cached" | Problem> {
   try {
-    if (stage.isDone(subject)) return "cached";
+    if (isDone(stage, subject)) return "cached";
     await stage.run(subject, task);
     return "ran";
   } catch (error) {
@@ -194,18 +194,6 @@ async function runStage(stage: Stage, subject: Subject, task: Task): Promise<"ra
   } finally {
     task.report(1);
   }
-}
-
-function outcomesOf(stages: readonly Stage[], results: readonly (string | Problem)[]): Outcome[] {
-  const outcomes = STAGES.map((stage): Outcome => {
-    const { analyzer } = stage;
-    if (!stages.includes(stage)) return { analyzer, status: "skipped", reason: "disabled" };
-    const failed = typeof results[stages.indexOf(stage)] === "object";
-    return failed
-      ? { analyzer, status: "failed", reason: "execution_failed" }
-      : { analyzer, status: "completed", reason: null };
-  });
-  return [{ analyzer: "semantic_scene_detector", status: "completed", reason: null }, ...outcomes];
 }
 
 function summarise(source: Source): Pick<Analysis, "source" | "duration" | "fps" | "width" | "height"> {

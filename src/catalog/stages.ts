@@ -1,7 +1,8 @@
-import { cachedCaption, captionScenes } from "../analysis/captions.ts";
-import { cachedFaces, findFacesInScenes } from "../analysis/faces.ts";
+import type { Key } from "../analysis/cache.ts";
+import { captionKey, captionScenes } from "../analysis/captions.ts";
+import { facesKey, findFacesInScenes } from "../analysis/faces.ts";
 import type { Shot } from "../analysis/shots/index.ts";
-import { cachedSoundLabels, labelSound } from "../analysis/sound-labels.ts";
+import { labelSound, soundLabelsKey } from "../analysis/sound-labels.ts";
 import type { SpeechHints } from "../analysis/speech.ts";
 import type { Task } from "../core/task.ts";
 import type { Source } from "../media/source.ts";
@@ -23,7 +24,10 @@ export interface Stage {
   /** Its usual share of the time. */
   weight: number;
   appliesTo(source: Source): boolean;
-  isDone(subject: Subject): boolean;
+  /** The cache entries that hold its results. */
+  keys(subject: Subject): Key[];
+  /** For a stage whose results are not in the cache. */
+  isStored?(subject: Subject): boolean;
   run(subject: Subject, task: Task): Promise<unknown>;
 }
 
@@ -36,7 +40,9 @@ export const STAGES: readonly Stage[] = [
     analyzer: "audio_to_text",
     weight: 5,
     appliesTo: hasSound,
-    isDone({ library, source, hints }) {
+    // A transcript is kept in the project, since plans refer to its words.
+    keys: () => [],
+    isStored({ library, source, hints }) {
       const known = library.knownTranscript(source);
       const wanted = library.recipe(hints);
       // A call without hints keeps a transcript that was made with some.
@@ -50,8 +56,7 @@ export const STAGES: readonly Stage[] = [
     analyzer: "face_tracker",
     weight: 1,
     appliesTo: hasPicture,
-    isDone: ({ library, source, shots }) =>
-      cachedFaces(library.shelves.workshop, source, shots) !== undefined,
+    keys: ({ source, shots }) => [facesKey(source, shots)],
     run: ({ library, source, shots }, task) =>
       findFacesInScenes(library.shelves.workshop, source, shots, task),
   },
@@ -60,8 +65,7 @@ export const STAGES: readonly Stage[] = [
     analyzer: "audio_classifier",
     weight: 1,
     appliesTo: hasSound,
-    isDone: ({ library, source, shots }) =>
-      cachedSoundLabels(library.shelves.workshop, source, shots) !== undefined,
+    keys: ({ source }) => (source.sound ? [soundLabelsKey(source, source.sound)] : []),
     run: ({ library, source, shots }, task) => labelSound(library.shelves.workshop, source, shots, task),
   },
   {
@@ -69,8 +73,27 @@ export const STAGES: readonly Stage[] = [
     analyzer: "scene_vlm",
     weight: 2,
     appliesTo: hasPicture,
-    isDone: ({ library, source, shots }) =>
-      shots.every((shot) => cachedCaption(library.shelves.workshop, source, shot)),
+    keys: ({ library, source, shots }) =>
+      shots.map((shot) => captionKey(library.shelves.workshop, source, shot)),
     run: ({ library, source, shots }, task) => captionScenes(library.shelves.workshop, source, shots, task),
   },
 ];
+
+export function isDone(stage: Stage, subject: Subject): boolean {
+  const { cache } = subject.library.shelves.workshop;
+  return stage.isStored?.(subject) ?? stage.keys(subject).every((key) => cache.get(key) !== undefined);
+}
+
+/** How a stage went, as videopython reports it. */
+export interface Outcome {
+  analyzer: string;
+  status: "completed" | "skipped" | "failed";
+  reason: "disabled" | "execution_failed" | null;
+}
+
+export function outcomesOf(statusOf: (stage: Stage) => Outcome["status"]): Outcome[] {
+  const reasons = { completed: null, skipped: "disabled", failed: "execution_failed" } as const;
+  const shots = { analyzer: "semantic_scene_detector", status: "completed" } as const;
+  const others = STAGES.map((stage) => ({ analyzer: stage.analyzer, status: statusOf(stage) }));
+  return [shots, ...others].map((outcome) => ({ ...outcome, reason: reasons[outcome.status] }));
+}

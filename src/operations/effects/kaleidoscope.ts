@@ -24,7 +24,7 @@ export const kaleidoscope = defineEffect({
         const identity = ["kaleidoscope", strip.size, segments, angle_offset, axis];
         const filename = graph.attach(identity, ".pgm", () => maps()[axis]);
         // Untagged, a map would pass its full range on to the picture.
-        return graph.chain([], filter("movie", { filename }), TAG_BT709);
+        return graph.chain([], filter("movie", { filename, format_name: "pgm_pipe" }), TAG_BT709);
       };
       // `remap` takes only planes of one size.
       const full = graph.chain(

@@ -38,6 +38,11 @@ function held(strip: Strip, window: Range, box: Box): Strip {
   return replacePicture(strip, window, async (graph, range, size) => {
     const reading = sizeToRead(strip.size, box, size);
     const kept = toPixels(box, reading);
-    return rescaled(graph, graph.chain(await strip.picture(graph, range, reading), cropTo(kept)), kept, size);
+    return rescaled(
+      graph,
+      graph.chain(await strip.picture(graph, range, reading), cropTo(kept)),
+      { ...strip, size: kept },
+      size,
+    );
   });
 }

@@ -1,6 +1,7 @@
 import { centred, contained, covering, type Size, sameSize } from "../../core/geometry.ts";
-import { lengthOf } from "../../core/time.ts";
+import { lengthOf, type Range } from "../../core/time.ts";
 import { cropTo, filter, pixelFormat, scaleTo } from "../../media/filter.ts";
+import type { Graph, Pad } from "../../media/graph.ts";
 import type { Fit } from "../../timeline/timeline.ts";
 import { BLACK, overlaid, solid } from "./pads.ts";
 import { replacePicture, reshape } from "./paint.ts";
@@ -69,10 +70,9 @@ export function padded(
     y,
     color: transparent ? "black@0" : "black",
   });
-  const placed = reshape(strip, size, async (graph, range) =>
-    graph.chain(await strip.picture(graph, range, strip.size), pixelFormat(transparent), pad),
-  );
-  return { ...placed, transparent };
+  const picture = async (graph: Graph, range: Range): Promise<Pad> =>
+    graph.chain(await strip.picture(graph, range, strip.size), pixelFormat(transparent), pad);
+  return reshape(strip, size, picture, transparent);
 }
 
 function cropped(strip: Strip, size: Size): Strip {

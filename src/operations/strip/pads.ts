@@ -28,8 +28,9 @@ export type Colour = readonly number[];
 
 export const BLACK: Colour = [0, 0, 0];
 
-export function rescaled(graph: Graph, pad: Pad, from: Size, to: Size): Pad {
-  return sameSize(from, to) ? pad : graph.chain(pad, ...scaleTo(to));
+/** Also pins the format: otherwise a later filter's wish for another would reach back to earlier scalers. */
+export function rescaled(graph: Graph, pad: Pad, from: Omit<Format, "rate">, to: Size): Pad {
+  return graph.chain(pad, ...(sameSize(from.size, to) ? [] : scaleTo(to)), pixelFormat(from.transparent));
 }
 
 /** Plays streams one after another. */
@@ -78,7 +79,9 @@ export function overlaid(
   over: Pad,
   at: { x: number | string; y: number | string } = { x: 0, y: 0 },
 ): Pad {
-  return graph.chain([under, over], filter("overlay", { x: at.x, y: at.y }), pixelFormat(transparent));
+  // In 4:2:0, the filter reads the wrong rows of a transparent background's alpha.
+  const overlay = filter("overlay", { x: at.x, y: at.y, format: transparent ? "yuv444" : "yuv420" });
+  return graph.chain([under, over], overlay, pixelFormat(transparent));
 }
 
 /** Frames of one level a plane. The expressions run on four pixels, which are then enlarged. */

@@ -13,7 +13,7 @@ export type Brush = (graph: Graph, pad: Pad, range: Range) => Pad | Promise<Pad>
 export function paint(strip: Strip, window: Range, brush: Brush): Strip {
   return replacePicture(strip, window, async (graph, range, size) => {
     const painted = await brush(graph, await strip.picture(graph, range, strip.size), range);
-    return rescaled(graph, painted, strip.size, size);
+    return rescaled(graph, painted, strip, size);
   });
 }
 
@@ -43,11 +43,14 @@ export function reshape(
   strip: Strip,
   size: Size,
   picture: (graph: Graph, range: Range) => Promise<Pad>,
+  transparent = strip.transparent,
 ): Strip {
   return {
     ...strip,
     size,
-    picture: async (graph, range, wanted) => rescaled(graph, await picture(graph, range), size, wanted),
+    transparent,
+    picture: async (graph, range, wanted) =>
+      rescaled(graph, await picture(graph, range), { size, transparent }, wanted),
     stretches: once(() => touched(strip.stretches())),
   };
 }

@@ -46,7 +46,9 @@ export function filmed(strip: Strip, window: Range, move: Move): Strip {
       });
       const moving = warp(onStage(move.start), onStage(move.end), progressFrom(move, part.from));
       const picture = await strip.picture(graph, part, reading);
-      pads.push(rescaled(graph, graph.chain(picture, cropTo(stage), moving), stage, size));
+      pads.push(
+        rescaled(graph, graph.chain(picture, cropTo(stage), moving), { ...strip, size: stage }, size),
+      );
     }
     return concatenated(graph, pads, strip.rate);
   });
