@@ -5,6 +5,7 @@ import { packageVersion } from "../media/shipped.ts";
 import { serveOverStdio } from "../server/stdio.ts";
 import { addDemoCommand } from "./demo.ts";
 import { addPipelineCommands } from "./pipeline.ts";
+import { addServeCommand } from "./serve.ts";
 import { addSetupCommand } from "./setup.ts";
 import { exitAfterUsage } from "./terminal.ts";
 
@@ -24,6 +25,7 @@ const program = new Command("reelwright")
 const session = once(() => new Session(program.opts()));
 addSetupCommand(program, session);
 addDemoCommand(program);
+addServeCommand(program, () => program.opts());
 addPipelineCommands(program, session);
 
 await program.parseAsync();

@@ -17,5 +17,5 @@ job = json.load(sys.stdin)
 words = [TranscriptionWord(start=each["start"], end=each["end"], word=each["text"]) for each in job["words"]]
 context = {"transcription": Transcription(words=words)} if words else None
 began = time.perf_counter()
-VideoEdit.from_dict(job["plan"]).run_to_file(job["output_path"], context=context)
+VideoEdit.from_dict(job["plan"]).run_to_file(job["output_path"], context=context, **job["encoder"])
 print(time.perf_counter() - began)

@@ -1,0 +1,104 @@
+// What the benchmarks share: a scratch folder, a clock, our server behind a real client, and videopython.
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { execa } from "execa";
+import { quantile, roundTo } from "../src/core/numbers.ts";
+import { messageOf } from "../src/core/problem.ts";
+import { readSettings } from "../src/core/settings.ts";
+import { runFfmpeg } from "../src/media/run.ts";
+import { shippedFile } from "../src/media/shipped.ts";
+
+export interface Server {
+  call<Reply>(name: string, input?: Record<string, unknown>): Promise<Reply>;
+  pid: number;
+}
+
+export interface PeerJob {
+  plan: object;
+  output_path: string;
+  words?: unknown[];
+  /** Default: its own. */
+  encoder?: { preset: string; crf: number };
+}
+
+const PATIENCE_SECONDS = 20_000;
+
+/** Our standard quality, for FFmpeg's command line. */
+export const X264 = "-c:v libx264 -preset veryfast -crf 21 -c:a aac";
+
+export async function withFolder<T>(use: (folder: string) => Promise<T>): Promise<T> {
+  const folder = await mkdtemp(join(tmpdir(), "reelwright-bench-"));
+  return use(folder).finally(() => rm(folder, { recursive: true, force: true }));
+}
+
+/** A string is split at spaces; an array is kept as it is. */
+export async function ffmpeg(...parts: (string | string[])[]): Promise<void> {
+  const args = parts.flatMap((part) => (typeof part === "string" ? part.split(/\s+/) : part));
+  await runFfmpeg(args, { signal: new AbortController().signal });
+}
+
+/** Wall-clock seconds. */
+export async function timed(work: () => Promise<unknown>): Promise<number> {
+  const began = performance.now();
+  await work();
+  return (performance.now() - began) / 1000;
+}
+
+export async function median(runs: number, measure: () => Promise<number>): Promise<number> {
+  const seconds: number[] = [];
+  while (seconds.length < runs) seconds.push(await measure());
+  return quantile(seconds, 0.5);
+}
+
+/** A server with an empty cache, unless `home` names one from before. */
+export async function withServer<T>(use: (server: Server) => Promise<T>, home?: string): Promise<T> {
+  if (!home) return withFolder((folder) => withServer(use, folder));
+  const env = {
+    ...process.env,
+    REELWRIGHT_HOME: home,
+    REELWRIGHT_MODELS: readSettings().modelsFolder,
+    REELWRIGHT_WAIT_SECONDS: String(PATIENCE_SECONDS),
+  };
+  const client = new Client({ name: "bench", version: "1" });
+  const transport = new StdioClientTransport({
+    command: process.execPath,
+    args: [shippedFile("bin/reelwright.js")],
+    env,
+  });
+  await client.connect(transport);
+  const call: Server["call"] = async (name, input = {}) => {
+    const { content } = await client.callTool({ name, arguments: input }, undefined, {
+      timeout: PATIENCE_SECONDS * 1000,
+    });
+    const reply = JSON.parse(Array.isArray(content) ? content[0].text : "");
+    if (reply.errors?.[0]) throw new Error(reply.errors[0].message);
+    return reply;
+  };
+  return use({ call, pid: transport.pid ?? 0 }).finally(() => client.close());
+}
+
+/** The seconds that videopython takes to render a plan, without those of its imports. */
+export async function videopython(python: string, { words = [], encoder, ...job }: PeerJob): Promise<number> {
+  const input = JSON.stringify({ ...job, words, encoder: encoder ?? {} });
+  const script = join(import.meta.dirname, "videopython-peer.py");
+  const { stdout, stderr, failed } = await execa(python, [script], { input, lines: true, reject: false });
+  if (failed) throw new Error(stderr.at(-1));
+  return Number(stdout.at(-1));
+}
+
+/** Says why a figure is missing. */
+export function skip(what: string): (error: unknown) => undefined {
+  return (error) => void console.warn(`${what}: ${messageOf(error)}`);
+}
+
+export function rounded(figures: Record<string, number | undefined>): Record<string, number | null> {
+  return Object.fromEntries(
+    Object.entries(figures).map(([title, figure]) => [
+      title,
+      figure === undefined ? null : roundTo(figure, 2),
+    ]),
+  );
+}

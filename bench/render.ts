@@ -1,0 +1,158 @@
+// Renders beside videopython, smartcut and a hand-written FFmpeg graph, on a 1080p reel of real footage:
+//   npx tsx bench/render.ts FOOTAGE_FOLDER [PYTHON] [--seed 3] [--gop 30,250] [--only 0,3] [--equal] [--keep FOLDER]
+// --equal also times videopython at our encoder settings. --keep reuses the reel that is in that folder.
+import { existsSync, statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { execa } from "execa";
+import { openWorkshop } from "../src/analysis/workshop.ts";
+import type { RunResult } from "../src/api/edit.ts";
+import { readSettings } from "../src/core/settings.ts";
+import { runLines } from "../src/media/run.ts";
+import { shippedFile } from "../src/media/shipped.ts";
+import { ffmpeg, rounded, skip, timed, videopython, withFolder, withServer, X264 } from "./harness.ts";
+import { makeReel } from "./reels.ts";
+import { graphOf, JOBS, type Job, planOf, REEL_SECONDS } from "./render-jobs.ts";
+import { videosIn } from "./shots-truth.ts";
+
+const { positionals, values } = parseArgs({
+  allowPositionals: true,
+  options: {
+    seed: { type: "string", default: "3" },
+    gop: { type: "string", default: "30,250" },
+    only: { type: "string" },
+    equal: { type: "boolean" },
+    keep: { type: "string" },
+  },
+});
+const [footage = "", python] = positionals;
+if (!footage) throw new Error("Name a folder of footage, and a Python that has videopython and smartcut.");
+
+const reelAt = (folder: string, gop: string | number): string =>
+  join(folder, `reel-${values.seed}-${gop}.mp4`);
+
+/** Real shots, with speech under them. */
+async function writeReels(folder: string, scratch: string): Promise<void> {
+  const workshop = openWorkshop(readSettings({ REELWRIGHT_HOME: scratch }));
+  const outputs = [30, 250].map((gop) => ({ gop, path: join(scratch, `mute-${gop}.mp4`) }));
+  await makeReel(workshop, await videosIn(workshop, resolve(footage)), {
+    seed: Number(values.seed),
+    shots: 36,
+    size: { width: 1920, height: 1080 },
+    outputs,
+  });
+  for (const { gop, path } of outputs) {
+    const inputs = [
+      "-stream_loop",
+      "-1",
+      "-i",
+      path,
+      "-stream_loop",
+      "-1",
+      "-i",
+      shippedFile("fixtures/speech-hesitant.opus"),
+    ];
+    await ffmpeg(inputs, `-t ${REEL_SECONDS + 1} -c:v copy -c:a aac -ar 48000 -ac 2`, [reelAt(folder, gop)]);
+  }
+}
+
+async function ours(
+  job: Job,
+  source: string,
+  output_path: string,
+): Promise<{ seconds: number; copied: number; words: unknown[] }> {
+  return withServer(async ({ call }) => {
+    const needsWords = JSON.stringify(job.post_operations ?? []).includes("subtitles");
+    const { words = [] } = needsWords
+      ? await call<{ words: unknown[] }>("get_transcript", { source, words: true })
+      : {};
+    if (job.change) await call("run_edit", { plan: planOf(job, source), output_path, overwrite: true });
+    let copied = 0;
+    const seconds = await timed(async () => {
+      const { output } = await call<RunResult>("run_edit", {
+        plan: planOf(job, source, job.change),
+        output_path,
+        overwrite: true,
+      });
+      copied = output ? (100 * (output.frames - output.frames_encoded)) / output.frames : 0;
+    });
+    return { seconds, copied, words };
+  });
+}
+
+async function smartcut(interpreter: string, { cuts }: Job, source: string, output: string): Promise<number> {
+  const input = JSON.stringify({ source, output, cuts });
+  const { stdout } = await execa(interpreter, [join(import.meta.dirname, "smartcut-peer.py")], {
+    input,
+    lines: true,
+  });
+  return Number(stdout.at(-1));
+}
+
+/** Frame by frame, in dB. */
+async function psnr(path: string, reference: string): Promise<number> {
+  const graph = "[0:v]settb=1/30,setpts=N[a];[1:v]settb=1/30,setpts=N[b];[a][b]psnr=shortest=1";
+  const args = [
+    "-v",
+    "info",
+    "-i",
+    path,
+    "-i",
+    reference,
+    "-filter_complex",
+    graph,
+    "-an",
+    "-f",
+    "null",
+    "-",
+  ];
+  const log = await runLines("ffmpeg", args, { signal: new AbortController().signal }, () => {});
+  return Number(/average:(\S+)/.exec(log)?.[1]);
+}
+
+async function measure(job: Job, source: string, scratch: string): Promise<object> {
+  const [own = "", peer = "", other = "", exact = ""] = ["own.mp4", "peer.mp4", "other.mp4", "exact.mkv"].map(
+    (name) => join(scratch, name),
+  );
+  const { seconds, copied, words } = await ours(job, source, own);
+  const plan = planOf(job, source, job.change);
+  const theirs = python
+    ? await videopython(python, { plan, words, output_path: peer }).catch(skip("videopython"))
+    : undefined;
+  const encoder = { preset: "veryfast", crf: 21 };
+  const equal =
+    python && values.equal
+      ? await videopython(python, { plan, words, output_path: other, encoder }).catch(skip("videopython"))
+      : undefined;
+  const graph = graphOf(job, source);
+  const isOnlyCuts = graph && !job.crossfade;
+  const figures = {
+    "ours s": seconds,
+    "% not encoded": copied,
+    "videopython s": theirs,
+    "× faster": theirs && theirs / seconds,
+    "× at equal settings": equal && equal / seconds,
+    "FFmpeg s": graph && (await timed(() => ffmpeg(graph, X264, [other]))),
+    "smartcut s":
+      python && job.name === "long takes"
+        ? await smartcut(python, job, source, other).catch(skip("smartcut"))
+        : undefined,
+    "size ×": theirs && statSync(own).size / statSync(peer).size,
+  };
+  if (!isOnlyCuts || !theirs || job !== JOBS[0]) return rounded(figures);
+  await ffmpeg(graph, "-c:v libx264 -preset ultrafast -qp 0", [exact]);
+  return rounded({ ...figures, "PSNR ours": await psnr(own, exact), "PSNR theirs": await psnr(peer, exact) });
+}
+
+await withFolder(async (scratch) => {
+  const folder = values.keep ?? scratch;
+  if (!existsSync(reelAt(folder, 250))) await writeReels(folder, scratch);
+  for (const gop of values.gop.split(",")) {
+    const rows: Record<string, object> = {};
+    for (const job of JOBS.filter((_, index) => values.only?.split(",").includes(String(index)) ?? true)) {
+      rows[job.name] = await measure(job, reelAt(folder, gop), scratch);
+    }
+    console.log(`A keyframe every ${gop} frames`);
+    console.table(rows);
+  }
+});
