@@ -10,6 +10,11 @@ import * as jobs from "./api/jobs.ts";
 import * as preview from "./api/preview.ts";
 import * as assets from "./api/project/assets.ts";
 import * as queue from "./api/project/export.ts";
+import * as frame from "./api/project/inspect-frame.ts";
+import * as media from "./api/project/inspect-media.ts";
+import * as timeline from "./api/project/inspect-timeline.ts";
+import * as batch from "./api/project/perform.ts";
+import * as projects from "./api/project/projects.ts";
 import * as search from "./api/search.ts";
 import * as transcript from "./api/transcript.ts";
 import * as whole from "./api/whole-catalog.ts";
@@ -37,6 +42,16 @@ export type { Preview } from "./api/preview.ts";
 export type { AssetEntry, Organized, OrganizeRequest } from "./api/project/assets.ts";
 /** What the export functions take and give. */
 export type { ExportProgress, ExportRequest, Queued } from "./api/project/export.ts";
+/** What `inspectFrame` gives. */
+export type { FrameView } from "./api/project/inspect-frame.ts";
+/** What `inspectMedia` takes and gives. */
+export type { MediaRequest, MediaView } from "./api/project/inspect-media.ts";
+/** What `inspectTimeline` gives. */
+export type { TimelineView } from "./api/project/inspect-timeline.ts";
+/** What a batch of commands comes to. `ok` tells them apart. */
+export type { Accepted, Rejected } from "./api/project/perform.ts";
+/** What `inspectProject` takes and gives. */
+export type { ProjectQuery, ProjectView } from "./api/project/projects.ts";
 /** What `searchFootage` gives. */
 export type { Matches } from "./api/search.ts";
 /** A project, its settings and its footage. Calls share one from the environment unless they are given another. */
@@ -61,6 +76,21 @@ export interface PlanRequest {
   plan: EditPlan | string;
 }
 
+/** Commands for the timeline, such as `{ type: "trim", clip_id: "clip_001", new_duration: 4.5 }`. */
+export interface BatchRequest {
+  operations: readonly { type: string; [field: string]: unknown }[];
+}
+
+/** Text at a time, with `style`, `position`, `animation` and the other fields of the `add_caption` tool. */
+export interface CaptionRequest {
+  text: string;
+  start_time: number;
+  duration: number;
+  [look: string]: unknown;
+}
+
+type Outcome = batch.Accepted | batch.Rejected;
+
 /** The function that a tool calls, behind that tool's own checks. */
 function tool<Request, Result>(name: string, work: Work<Request, Result>): Call<Request, Result> {
   return checked(TOOLS.find((candidate) => candidate.name === name)?.input ?? z.never(), work);
@@ -69,15 +99,9 @@ function tool<Request, Result>(name: string, work: Work<Request, Result>): Call<
 /** Finds the shots, speech, faces and sounds in a file or a folder, and adds it to the working set. */
 export const analyzeVideo = tool("analyze_video", analysis.analyzeVideo);
 /** One page of scenes with their first keyframes, sized for a model to read. */
-export const buildCatalog = tool<catalog.CatalogRequest, catalog.Catalog>(
-  "build_catalog",
-  catalog.buildCatalog,
-);
+export const buildCatalog = tool("build_catalog", catalog.buildCatalog);
 /** Every scene with its text in full, and no keyframes. */
-export const wholeCatalog = tool<Omit<catalog.CatalogRequest, "cursor">, whole.WholeCatalog>(
-  "build_catalog",
-  whole.wholeCatalog,
-);
+export const wholeCatalog = tool("build_catalog", whole.wholeCatalog);
 /** A JPEG for each of up to 12 scenes, or an `unknown_scene_ids` problem. */
 export const sceneKeyframes = tool("scene_keyframes", catalog.sceneKeyframes);
 /** What is said in each scene, by id, or an `unknown_scene_ids` problem. */
@@ -103,8 +127,27 @@ export const previewEdit = tool<PlanRequest & { times?: readonly number[] }, pre
 /** Repairs, checks and renders a plan. It succeeded only if `output_path` is set. */
 export const runEdit = tool<PlanRequest & OutputRequest, edit.RunResult>("run_edit", edit.runEdit);
 
+/** Makes a named project the session's current one, and creates it if it is new. */
+export const openProject = tool("open_project", projects.openProject);
+/** The project's settings, tracks, bins, assets and jobs. */
+export const inspectProject = tool("inspect_project", projects.inspectProject);
 /** Imports files into the project, and bins, tags and relinks them. Files on disk never move. */
 export const organizeAssets = tool("organize_assets", assets.organizeAssets);
+/** The size, codec, duration and streams of an asset or any file; for music, its beats. */
+export const inspectMedia = tool("inspect_media", media.inspectMedia);
+/** A page of the timeline's clips, captions and gaps, with its revision. */
+export const inspectTimeline = tool("inspect_timeline", timeline.inspectTimeline);
+/** A JPEG of the timeline at a time, or of an asset. */
+export const inspectFrame = tool("inspect_frame", frame.inspectFrame);
+/** What `performEdit` would do, with nothing changed. */
+export const proposeEdit = tool<BatchRequest, Outcome>("propose_edit", batch.proposeEdit);
+/** Applies all of a batch or none of it, and none if the timeline is no longer at `expected_revision`. */
+export const performEdit = tool<BatchRequest & { expected_revision?: number }, Outcome>(
+  "perform_edit",
+  batch.performEdit,
+);
+/** Shows text over the timeline. */
+export const addCaption = tool<CaptionRequest, Outcome>("add_caption", batch.addCaption);
 /** Exports the timeline or a plan, and waits for the file. It succeeded only if `output_path` is set. */
 export const exportEdit = tool("prepare_export", exporting.exportEdit);
 /** Queues an export and gives its job's id. The job keeps the program running until it ends. */

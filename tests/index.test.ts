@@ -4,16 +4,32 @@ import { execa } from "execa";
 import { describe, expect, test } from "vitest";
 import * as library from "../src/index.ts";
 import { TOOLS } from "../src/tools/index.ts";
+import { terminal } from "./cli/terminal.ts";
 import { ROOT, scratchFolder } from "./support/folders.ts";
-import { ffprobe, H264, make, numberedClip } from "./support/media.ts";
+import { countFrom, ffprobe, frameNumbers, H264, make, numberedClip } from "./support/media.ts";
 import { testEnvironment } from "./support/workshop.ts";
 
 const { analyzeVideo, Failure, readSettings, runEdit, Session, validateEdit } = library;
 const session = new Session({ settings: readSettings(testEnvironment()) });
 
-test("every tool is a function of the same name", () => {
-  const names = TOOLS.map(({ name }) => name.replace(/_(.)/g, (_, letter) => letter.toUpperCase()));
-  expect(names.filter((name) => !(name in library))).toEqual([]);
+const functions = new Map(Object.entries(library));
+
+test.each(TOOLS.filter(({ name }) => name !== "describe_plan"))(
+  "$name is a function with its checks",
+  async ({ name }) => {
+    const call = functions.get(name.replace(/_(.)/g, (_, letter) => letter.toUpperCase()));
+    await expect(call({ surplus: 1 }, { session })).rejects.toThrow("surplus is not a field here");
+  },
+);
+
+test("a timeline is built, and the command line exports it", async () => {
+  const { cwd, env, run } = terminal();
+  const options = { session: new Session({ settings: readSettings(env) }) };
+  const { assets } = await library.organizeAssets({ import: [await numberedClip({ seconds: 1 })] }, options);
+  const operations = [{ type: "add_clip", asset_id: assets[0].id, source_start: 0.5 }];
+  expect(await library.performEdit({ operations }, options)).toMatchObject({ ok: true, duration: 0.5 });
+  expect((await run(["export", "-o", "timeline.mp4"])).exitCode).toBe(0);
+  expect(await frameNumbers(join(cwd, "timeline.mp4"))).toEqual(countFrom(15, 15));
 });
 
 test("arguments are checked as a tool's are, all at once", async () => {
