@@ -127,7 +127,9 @@ async function loadPlan(library: Library, plan: unknown): Promise<unknown> {
   if (typeof plan !== "string") return plan;
   const path = /\.json["']?$/i.test(plan.trim()) ? await library.locate(plan) : undefined;
   try {
-    return JSON.parse((path ? await readFile(path, "utf8") : plan).trim());
+    // JSON5 takes what people save: a byte-order mark, comments, trailing commas.
+    const { default: json5 } = await import("json5");
+    return json5.parse(path ? await readFile(path, "utf8") : plan);
   } catch (error) {
     throw new Failure("schema_invalid", `${path ?? "The plan"} cannot be read as JSON: ${messageOf(error)}`);
   }

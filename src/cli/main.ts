@@ -1,15 +1,17 @@
 import { Command } from "commander";
 import { Session } from "../api/session.ts";
 import { once } from "../core/memo.ts";
+import { suggest } from "../core/suggest.ts";
 import { packageVersion } from "../media/shipped.ts";
 import { serveOverStdio } from "../server/stdio.ts";
 import { addDemoCommand } from "./demo.ts";
+import { addLogCommands } from "./log.ts";
 import { addPipelineCommands } from "./pipeline.ts";
 import { addServeCommand } from "./serve.ts";
 import { addSetupCommand } from "./setup.ts";
 import { exitAfterUsage } from "./terminal.ts";
 
-const program = new Command("reelwright")
+const program: Command = new Command("reelwright")
   .description(
     "An MCP server with which an AI agent edits real video. With no command, it serves over stdio.",
   )
@@ -20,12 +22,22 @@ const program = new Command("reelwright")
     ...dirs,
     dir,
   ])
-  .action(() => serveOverStdio(new Session(program.opts())));
+  .allowExcessArguments()
+  .action(() => {
+    const [unknown] = program.args;
+    const commands = program.commands.map((command) => command.name());
+    if (unknown) program.error(`error: "${unknown}" is not a command. ${suggest(unknown, commands)}`);
+    serveOverStdio(session());
+  });
 
 const session = once(() => new Session(program.opts()));
 addSetupCommand(program, session);
 addDemoCommand(program);
 addServeCommand(program, () => program.opts());
 addPipelineCommands(program, session);
+
+addLogCommands(program, session);
+// Commands inherit the leave that the program gives itself to name a mistyped one.
+for (const command of program.commands) command.allowExcessArguments(false);
 
 await program.parseAsync();

@@ -1,4 +1,5 @@
 import { FOOTAGE_TOOLS } from "./footage.ts";
+import { GENERATION_TOOLS } from "./generation.ts";
 import { JOB_TOOLS } from "./jobs.ts";
 import { PLAN_TOOLS } from "./plans.ts";
 import { PROJECT_TOOLS } from "./project/index.ts";
@@ -11,4 +12,5 @@ export const TOOLS: readonly Tool[] = [
   ...PLAN_TOOLS,
   ...JOB_TOOLS,
   ...PROJECT_TOOLS,
+  ...GENERATION_TOOLS,
 ];
