@@ -15,6 +15,7 @@ import * as media from "./api/project/inspect-media.ts";
 import * as timeline from "./api/project/inspect-timeline.ts";
 import * as batch from "./api/project/perform.ts";
 import * as projects from "./api/project/projects.ts";
+import * as saved from "./api/saved-analysis.ts";
 import * as search from "./api/search.ts";
 import * as transcript from "./api/transcript.ts";
 import * as whole from "./api/whole-catalog.ts";
@@ -52,6 +53,8 @@ export type { TimelineView } from "./api/project/inspect-timeline.ts";
 export type { Accepted, Rejected } from "./api/project/perform.ts";
 /** What `inspectProject` takes and gives. */
 export type { ProjectQuery, ProjectView } from "./api/project/projects.ts";
+/** What `exportAnalysis` and `importAnalysis` give. */
+export type { SavedAnalysis } from "./api/saved-analysis.ts";
 /** What `searchFootage` gives. */
 export type { Matches } from "./api/search.ts";
 /** A project, its settings and its footage. Calls share one from the environment unless they are given another. */
@@ -98,6 +101,10 @@ function tool<Request, Result>(name: string, work: Work<Request, Result>): Call<
 
 /** Finds the shots, speech, faces and sounds in a file or a folder, and adds it to the working set. */
 export const analyzeVideo = tool("analyze_video", analysis.analyzeVideo);
+/** Saves a source's analysis as JSON, for another machine. */
+export const exportAnalysis = tool("export_analysis", saved.exportAnalysis);
+/** Loads a saved analysis in place of analysing its source, which must be unchanged. */
+export const importAnalysis = tool("import_analysis", saved.importAnalysis);
 /** One page of scenes with their first keyframes, sized for a model to read. */
 export const buildCatalog = tool("build_catalog", catalog.buildCatalog);
 /** Every scene with its text in full, and no keyframes. */

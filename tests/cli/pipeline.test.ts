@@ -69,6 +69,15 @@ describe("after analyze", () => {
     });
   });
 
+  test("export warns of what another editor's format cannot carry", async () => {
+    const input = JSON.stringify({ ...PLAN, post_operations: [{ op: "vignette" }] });
+    expect(await run(["export", "-", "-o", "cut.edl"], { input })).toMatchObject({
+      exitCode: 0,
+      stdout: `Wrote ${join(cwd, "cut.edl")}.`,
+      stderr: expect.stringMatching(/^warning: .*vignette/m),
+    });
+  });
+
   test("validate reads stdin, and names every error in a person's words", async () => {
     expect(await run(["validate", "-"], { input: JSON.stringify(PLAN) })).toMatchObject({
       exitCode: 0,
