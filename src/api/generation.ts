@@ -1,12 +1,11 @@
+import { randomBytes } from "node:crypto";
 import { mkdir, readFile, rename } from "node:fs/promises";
-import { dirname, join, win32 } from "node:path";
+import { basename, dirname, join, win32 } from "node:path";
 import type { Library } from "../catalog/library.ts";
-import { digest } from "../core/digest.ts";
 import { Findings } from "../core/findings.ts";
 import { Failure, messageOf, type Problem } from "../core/problem.ts";
 import { type Task, unwatched } from "../core/task.ts";
 import { ComfyUi } from "../generation/comfyui.ts";
-import type { RemoteFile } from "../generation/replies.ts";
 import { readWorkflow, withParameters } from "../generation/workflow.ts";
 import { withTemporary } from "../media/children.ts";
 import { type AssetEntry, entryOf, importAssets } from "./project/assets.ts";
@@ -37,10 +36,15 @@ export async function prepareGeneration(
   const filled = withParameters(readWorkflow(await contentOf(session.library(task), workflow)), parameters);
   const comfy = new ComfyUi(session.workshop.settings.comfyUiUrl);
   const { id, warnings } = await comfy.submit(filled, task.signal);
-  const job = session.jobs.start("generation", async (own): Promise<Generated> => {
+  const job = session.jobs.start("generation", async (own) => {
     const library = session.library(own);
-    const files = await finishWithin(timeout_seconds, comfy, id, own);
-    return importAll(library, comfy, id, files);
+    const timeout = AbortSignal.timeout(Math.ceil(timeout_seconds * 1000));
+    const signal = AbortSignal.any([own.signal, timeout]);
+    const paths = await collect(library, comfy, id, { ...own, signal }).catch(async (error: unknown) => {
+      if (signal.aborted) await comfy.withdraw(id);
+      throw timeout.aborted ? timedOut(timeout_seconds) : error;
+    });
+    return importGenerated(library, paths);
   });
   return { job_id: job.id, warnings };
 }
@@ -56,44 +60,36 @@ async function contentOf(library: Library, workflow: unknown): Promise<unknown> 
   }
 }
 
-async function finishWithin(seconds: number, comfy: ComfyUi, id: string, task: Task): Promise<RemoteFile[]> {
-  const timeout = AbortSignal.timeout(Math.ceil(seconds * 1000));
-  const signal = AbortSignal.any([task.signal, timeout]);
-  try {
-    return await comfy.finish(id, { ...task, signal });
-  } catch (error) {
-    if (signal.aborted) await comfy.withdraw(id);
-    if (!timeout.aborted) throw error;
-    const message = `ComfyUI did not finish within ${seconds} s, and the project is unchanged. Call again with a larger timeout_seconds.`;
-    throw new Failure("job_stale", message, { field: "timeout_seconds", limit: seconds });
-  }
+function timedOut(seconds: number): Failure {
+  const message = `ComfyUI did not finish within ${seconds} s, and the project is unchanged. Call again with a larger timeout_seconds.`;
+  return new Failure("job_stale", message, { field: "timeout_seconds", limit: seconds });
 }
 
-/** The files appear in the project together, and only once all have arrived. */
-async function importAll(
-  library: Library,
-  comfy: ComfyUi,
-  id: string,
-  files: readonly RemoteFile[],
-): Promise<Generated> {
+/** Waits for a workflow's files. They appear in the project together, and only once all have arrived. */
+async function collect({ shelves }: Library, comfy: ComfyUi, id: string, task: Task): Promise<string[]> {
+  const files = await comfy.finish(id, task);
   if (files.length === 0) {
     const message = "The workflow ran but saved no file. Add a node such as SaveImage or SaveVideo.";
     throw new Failure("generation_failed", message);
   }
-  const { task, shelves } = library;
-  const folder = await shelves.locate(join(shelves.project.folder, GENERATED, digest(id).slice(0, 8)));
+  const folder = await shelves.locate(
+    join(shelves.project.folder, GENERATED, randomBytes(4).toString("hex")),
+  );
   // The number keeps apart files of one name from several of ComfyUI's folders.
   const named = files.map((file, index) => ({ file, name: `${index + 1}-${win32.basename(file.filename)}` }));
-  const partial = join(dirname(folder), `.${digest(id)}.part`);
+  const partial = join(dirname(folder), `.${basename(folder)}.part`);
   await withTemporary(partial, async () => {
     await mkdir(partial, { recursive: true });
     for (const { file, name } of named) await comfy.download(file, join(partial, name), task.signal);
     await rename(partial, folder);
   });
+  return named.map(({ name }) => join(folder, name));
+}
+
+async function importGenerated(library: Library, paths: readonly string[]): Promise<Generated> {
   const findings = new Findings();
-  const paths = named.map(({ name }) => join(folder, name));
   const assets = await importAssets(library, paths, findings, { bin: GENERATED });
   if (assets.length > 0) return { assets: assets.map(entryOf), warnings: findings.errors };
-  const message = `The workflow saved no image, video or sound. Its files are in ${folder}.`;
+  const message = `The workflow saved no image, video or sound, only ${paths.join(", ")}. Add a node such as SaveImage.`;
   throw new Failure("generation_failed", message, { detail: findings.errors });
 }

@@ -1,7 +1,7 @@
 import { memo } from "../core/memo.ts";
 import { type Problem, problem } from "../core/problem.ts";
 import { isStill } from "../media/source.ts";
-import type { Clip, OperationSpec, Timeline } from "../timeline/timeline.ts";
+import type { Clip, Fit, OperationSpec, Timeline } from "../timeline/timeline.ts";
 import { type Cut, type CutList, cutsOf, reelsOf } from "./cut.ts";
 import { changesTime } from "./edit.ts";
 
@@ -42,9 +42,16 @@ export function lostLevels({ audio }: CutList): Loss[] {
 }
 
 /** For formats that leave the fitting of a picture to the editor. */
-export function lostCover({ video }: CutList): Loss[] {
-  const covering = video.flat().filter(({ clip }) => clip?.fit === "cover");
-  return lossesIn(covering, "the fit cover: the editor fits the picture in its own way");
+export function lostCover(list: CutList): Loss[] {
+  return lossesIn(fitted(list, "cover"), "the fit cover: the editor fits the picture in its own way");
+}
+
+/** The cuts whose picture has another shape than the frame, and is fitted to it in this way. */
+function fitted({ video, size }: CutList, fit: Fit): Cut[] {
+  return video.flat().filter(({ clip, reel }) => {
+    const { width, height } = reel.source.picture?.size ?? size;
+    return clip?.fit === fit && Math.abs((width * size.height) / height - size.width) > 1;
+  });
 }
 
 /** What no cut list holds. */
@@ -60,6 +67,7 @@ export function commonLosses({ tracks, programme, music, output }: Timeline, lis
       plainProgramme ? shortened : [],
       "a dissolve over a jump or a change of speed: it is shortened",
     ),
+    ...lossesIn(fitted(list, "blur"), "the fit blur: the picture has plain bars"),
     ...those("music_bed", { "the music's fades": music?.fadeIn || music?.fadeOut, ducking: music?.duck }),
     ...those("output", { "the loudness target": output.loudness !== undefined }),
     ...reelsOf(list).flatMap(({ source }) =>
@@ -75,7 +83,7 @@ export function commonLosses({ tracks, programme, music, output }: Timeline, lis
   ];
 }
 
-function clipLosses({ material, region, fit, transition, fadeIn, fadeOut, curves = {} }: Clip): Loss[] {
+function clipLosses({ material, region, transition, fadeIn, fadeOut, curves = {} }: Clip): Loss[] {
   const type = transition?.type ?? "fade";
   return [
     ...operationLosses(material.operations, `${material.id}.operations`),
@@ -83,7 +91,6 @@ function clipLosses({ material, region, fit, transition, fadeIn, fadeOut, curves
       "a clip's region of the frame": region,
       "a clip's fades": fadeIn || fadeOut,
       keyframes: Object.keys(curves).length > 0,
-      "the fit blur: the picture has plain bars": fit === "blur",
       [`the transition ${type}: it becomes a cross dissolve`]: type !== "fade",
     }),
   ];

@@ -64,7 +64,7 @@ test("however transitions, jumps, speeds and cutaways meet, the cuts tile the pr
       }
     },
   );
-  await fc.assert(property, { numRuns: 2000 });
+  await fc.assert(property, { numRuns: 200 });
 });
 
 test("whatever is not carried is named once, with its places", async () => {

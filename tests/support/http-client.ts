@@ -10,11 +10,11 @@ import { testEnvironment } from "./workshop.ts";
 const stops = [];
 afterAll(() => Promise.all(stops.map((stop) => stop())));
 
-/** Like `connect`, over HTTP. The server is confined, so unless `args` names a project, `cwd` is the project. */
-export async function connectHttp({ env = {}, args = [], cwd = scratchFolder() } = {}) {
+/** Like `connect`, over HTTP. The server is confined, so by default `cwd` is its project. */
+export async function connectHttp({ env = {}, args = [], cwd = scratchFolder(), project = cwd } = {}) {
   const environment = testEnvironment(env);
-  const project = args.includes("--project") ? [] : ["--project", cwd];
-  const server = execa(process.execPath, [LAUNCHER, ...project, ...args, "serve", "--http", "--port", "0"], {
+  const named = project && !args.includes("--project") ? ["--project", project] : [];
+  const server = execa(process.execPath, [LAUNCHER, ...named, ...args, "serve", "--http", "--port", "0"], {
     env: environment,
     cwd,
     stderr: "inherit",
