@@ -89,7 +89,10 @@ function joined(passages: readonly Passage[]): Passage[] {
 /** A passage in whole frames. One that is too short to be seen gives no cut. */
 function cutOf(passage: Passage, clip: Clip, reel: Reel, { rate, frames }: Strip): Cut[] {
   const whole = (position: number): number => clamp(Math.round(position + EPSILON), 0, frames);
-  const [from, to] = [whole(passage.from), whole(passage.to)];
+  // The sound of a J or L cut may be asked to reach beyond its file.
+  const reaching = (seconds: number): number => passage.from + (seconds - passage.at) / passage.speed;
+  const [first, last] = passage.speed > 0 ? [reaching(0), reaching(reel.source.duration)] : [0, frames];
+  const [from, to] = [whole(Math.max(passage.from, first)), whole(Math.min(passage.to, last))];
   if (from >= to) return [];
   const still = isStill(reel.source);
   const speed = still ? 1 : roundTo(passage.speed * fpsOf(rate), 9);

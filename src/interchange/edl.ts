@@ -1,7 +1,7 @@
 import { parse } from "node:path";
 import { fpsOf, lengthOf, type Rate, sameRate, toFrames, toSeconds } from "../core/time.ts";
 import { type Cut, type CutList, type Reel, reelFrame, reelsOf } from "./cut.ts";
-import { overwritten } from "./lanes.ts";
+import { dissolvedRuns, overwritten } from "./lanes.ts";
 import { type Loss, lossesIn, lostCover, lostLevels } from "./losses.ts";
 import { readTimecode, type Timecode, timebaseOf, timecodeText } from "./timecode.ts";
 
@@ -21,8 +21,9 @@ interface EdlEvent {
 /** A CMX 3600 edit decision list. It has one picture track, so upper tracks cut away from the lowest. */
 export function writeEdl(list: CutList): { text: string; losses: Loss[] } {
   const [lowest = [], ...upper] = list.video;
-  const hides = ({ clip, reel }: Cut): boolean => !clip?.region && !reel.source.picture?.transparent;
-  const picture = upper.map((cuts) => (cuts.every(hides) ? cuts : [])).reduce(overwritten, lowest);
+  const runs = upper.flatMap(dissolvedRuns);
+  const cutaways = runs.filter((run) => run.every(hidesAll));
+  const picture = cutaways.reduce(overwritten, lowest);
   const events = [
     ...eventsOf(picture, "V"),
     ...SOUND_CHANNELS.flatMap((channel, index) => eventsOf(list.audio[index] ?? [], channel)),
@@ -33,10 +34,13 @@ export function writeEdl(list: CutList): { text: string; losses: Loss[] } {
     losses: [
       ...lostLevels(list),
       ...lostCover(list),
-      ...upper.flatMap((track) =>
-        track.every(hides)
-          ? lossesIn(track, "upper tracks: their clips replace the picture below")
-          : lossesIn(track, "an upper track through which the picture below shows: it is left out"),
+      ...runs.flatMap((run) =>
+        lossesIn(
+          run,
+          cutaways.includes(run)
+            ? "upper tracks: their clips replace the picture below"
+            : "an upper clip through which the picture below shows: it is left out",
+        ),
       ),
       ...lossesIn(
         list.audio.slice(SOUND_CHANNELS.length).flat(),
@@ -52,6 +56,11 @@ export function writeEdl(list: CutList): { text: string; losses: Loss[] } {
       ),
     ],
   };
+}
+
+function hidesAll({ clip, reel }: Cut): boolean {
+  const { x, y, scale, opacity } = clip?.curves ?? {};
+  return !(clip?.region ?? x ?? y ?? scale ?? opacity) && !reel.source.picture?.transparent;
 }
 
 function eventsOf(cuts: readonly Cut[], channel: string): EdlEvent[] {

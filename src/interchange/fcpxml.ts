@@ -3,6 +3,7 @@ import { roundTo } from "../core/numbers.ts";
 import { fpsOf, lengthOf, makeRate, type Rate, sameRate, toFrames, toSeconds } from "../core/time.ts";
 import { isStill } from "../media/source.ts";
 import { butted, type Cut, type CutList, type Kind, type Reel, reelsOf, soundsInSync } from "./cut.ts";
+import { dissolvedRuns } from "./lanes.ts";
 import type { Loss } from "./losses.ts";
 import { type Child, type Element, element, xmlText } from "./xml.ts";
 
@@ -168,15 +169,6 @@ class Storylines {
 
 function childrenOf({ content }: Element): readonly Child[] {
   return typeof content === "string" ? [] : content;
-}
-
-function dissolvedRuns(cuts: readonly Cut[]): Cut[][] {
-  const runs: Cut[][] = [];
-  for (const cut of cuts) {
-    if (cut.dissolve === 0) runs.push([]);
-    runs.at(-1)?.push(cut);
-  }
-  return runs;
 }
 
 function inRealTime(rate: Rate): Element {

@@ -32,7 +32,8 @@ export function lanesOf(track: readonly CutClip[], kind: Kind): Cut[][] {
     const [first] = cuts;
     if (!first) continue;
     const { transition } = clip;
-    if (transition && endOf(latest) > first.from) {
+    const hasOwnEnds = kind === "audio" && (clip.soundLead || latest.at(-1)?.clip?.soundLag);
+    if (transition && !hasOwnEnds && endOf(latest) > first.from) {
       takeOver(latest, cuts, kind === "video" || transition.audio);
       continue;
     }
@@ -76,4 +77,14 @@ export function overwritten(below: readonly Cut[], above: readonly Cut[]): Cut[]
     return without(plain, above).map((part) => trimmed(plain, part));
   });
   return [...left, ...above].sort((a, b) => a.from - b.from);
+}
+
+/** Groups a lane's cuts so that no dissolve is parted from either of its sides. */
+export function dissolvedRuns(cuts: readonly Cut[]): Cut[][] {
+  const runs: Cut[][] = [];
+  for (const cut of cuts) {
+    if (cut.dissolve === 0) runs.push([]);
+    runs.at(-1)?.push(cut);
+  }
+  return runs;
 }

@@ -103,3 +103,32 @@ test("writing a file does not report the plan's own warnings again", async () =>
   expect(before).not.toEqual([]);
   expect(edit.composer.findings.warnings).toEqual(before);
 });
+
+test("the sound of a J cut stays in sync where it would begin before its file, and is not crossfaded", async () => {
+  const transition_in = { type: "fade", duration: 0.5 };
+  const plan = {
+    segments: [
+      { source, end: 2 },
+      { source, start: 0.2, end: 2, transition_in },
+    ],
+  };
+  const { audio } = await cutListOf(
+    await withClips(await editOf(plan), ([a, b]) => [a, { ...b, soundLead: 20 }]),
+  );
+  expect(audio).toMatchObject([[{ from: 0, to: 60, at: 0 }], [{ from: 39, to: 99, at: 0, dissolve: 0 }]]);
+});
+
+test("an EDL cuts away to a full-frame overlay, and names the inset that it leaves out", async () => {
+  const region = { x: 0, y: 0, width: 0.5, height: 0.5 };
+  const overlays = [
+    { source, end: 1, at: 0, region },
+    { source, end: 1, at: 2 },
+  ];
+  const { text, warnings } = await writeInterchange(
+    "edl",
+    await editOf({ segments: [{ source }], overlays }),
+  );
+  const recordStarts = text.match(/^\d+ +\w+ +V .*/gm).map((line) => line.split(" ").at(-2));
+  expect(recordStarts).toEqual(["00:00:00:00", "00:00:02:00", "00:00:03:00"]);
+  expect(warnings.find(({ message }) => message.includes("left out")).detail).toEqual(["overlays[0]"]);
+});
