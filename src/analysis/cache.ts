@@ -1,4 +1,4 @@
-import { existsSync, linkSync, mkdirSync, rmSync, statSync } from "node:fs";
+import { existsSync, linkSync, mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
 import { link, mkdir, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { deserialize, serialize } from "node:v8";
@@ -23,6 +23,7 @@ const TABLES = `
 
 /** A read refreshes an entry's age at most this often, which keeps most reads from being writes. */
 const TOUCH_MILLISECONDS = 60_000;
+const ABANDONED_MILLISECONDS = 3 * 24 * 3600_000;
 
 /** Results that can be made again. It keeps to its size, may be deleted at any time, and mends itself. */
 export class Cache {
@@ -169,7 +170,8 @@ export class Cache {
     const inode = (): bigint | undefined => statSync(path, { bigint: true, throwIfNoEntry: false })?.ino;
     if (this.#opened && this.#opened.inode === inode()) return this.#opened.database;
     this.#close();
-    mkdirSync(this.#folder, { recursive: true });
+    mkdirSync(join(this.#folder, "scratch"), { recursive: true });
+    sweep(join(this.#folder, "scratch"));
     const database = openDatabase(path, "NORMAL", TABLES);
     this.#opened = { database, inode: inode() };
     return database;
@@ -178,6 +180,15 @@ export class Cache {
   #close(): void {
     this.#opened?.database.close();
     this.#opened = undefined;
+  }
+}
+
+/** Removes the scratch folders that nobody could: those of a machine that lost its power. */
+function sweep(scratch: string): void {
+  for (const name of readdirSync(scratch)) {
+    const path = join(scratch, name);
+    const usedAt = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
+    if (Date.now() - usedAt > ABANDONED_MILLISECONDS) rmSync(path, { recursive: true, force: true });
   }
 }
 

@@ -24,14 +24,7 @@ export function resolvePath(typed: string, base: string): string {
 }
 
 function absolute(path: string, base: string): string {
-  if (/^file:/i.test(path)) {
-    try {
-      // A file's name may hold these, which would start a URL's fragment and query.
-      return resolve(fileURLToPath(path.replace(/[#?]|%(?![0-9a-f]{2})/gi, encodeURIComponent)));
-    } catch (error) {
-      throw invalid(path, `is not a local file URL: ${messageOf(error)}.`);
-    }
-  }
+  if (/^file:/i.test(path)) return absolute(pathIn(path), base);
   if (/^[a-z][a-z0-9+.-]+:\/\//i.test(path))
     throw invalid(path, "is a URL, and only local files are read. Download it first.");
   const drive = /^([a-z]):[\\/]/i.exec(path)?.[1];
@@ -47,6 +40,16 @@ function absolute(path: string, base: string): string {
     base,
     path.replace(/^~(?=$|[\\/])/, () => homedir()),
   );
+}
+
+function pathIn(url: string): string {
+  try {
+    // A file's name may hold these, which would start a URL's fragment and query.
+    const path = fileURLToPath(url.replace(/[#?]|%(?![0-9a-f]{2})/gi, encodeURIComponent));
+    return path.replace(/^\/(?=[a-z]:\/)/i, "");
+  } catch (error) {
+    throw invalid(url, `is not a local file URL: ${messageOf(error)}.`);
+  }
 }
 
 /** macOS decomposes accents, and puts a narrow space in the names of screen recordings. Nobody types those. */

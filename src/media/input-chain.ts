@@ -33,6 +33,8 @@ interface Chain {
   filters: Filter[];
 }
 
+/** Where only the order of decoding is known, a keyframe may be shown this many frames after its place. */
+const MOST_B_FRAMES = 16;
 /** Shapes that differ by less are one shape, rounded differently. */
 const SAME_SHAPE = 0.95;
 
@@ -64,6 +66,7 @@ export function inputChain(source: Source, range: Range, reading: Reading, attac
     ...(first < picture.firstFrame
       ? [filter("trim", { start: toSeconds(picture.firstFrame - 0.5, source.rate) })]
       : []),
+    ...(range.to > picture.lastFrame ? [keepLastFrame(source)] : []),
     filter("fps", {
       fps: rateText(source.rate),
       start_time: toSeconds(first, source.rate),
@@ -81,19 +84,26 @@ export function inputChain(source: Source, range: Range, reading: Reading, attac
 }
 
 /** A time to seek to, such that decoding starts on the keyframe before `frame`, or an earlier one. */
-export function seekTime(source: Source, { keyframeTimes }: Picture, frame: number): number {
-  const time = toSeconds(frame + 0.25, source.rate);
+export function seekTime(source: Source, { keyframeTimes, lag }: Picture, frame: number): number {
+  // Formats with an index land on the keyframe before the time. The others land near it, by decoding time.
+  const indexed = source.container === "mov" || source.container === "matroska";
+  const time = toSeconds(frame + 0.25 - (lag > 0 ? MOST_B_FRAMES : 0), source.rate);
   const index = firstIndex(keyframeTimes, (keyframe) => keyframe > time) - 1;
   if (index <= 0) return 0;
   const keyframe = keyframeTimes[index] ?? 0;
-  // Formats with an index land on the keyframe before the time. The others land near it, by decoding time.
-  const indexed = source.container === "mov" || source.container === "matroska";
   return indexed ? Math.min(time, keyframe + 0.15) : keyframe - 1;
 }
 
 /** Broadcasts and calls change their picture's size as they go. Cameras' files do not. */
 function mayChangeSize({ container }: Source): boolean {
   return ["mpegts", "mpeg", "matroska", "flv"].includes(container);
+}
+
+/** A last frame may have no duration, and `fps` drops it then, unless it comes a little after its tick. */
+function keepLastFrame(source: Source): Filter {
+  const at = (frames: number): number =>
+    Math.round(toSeconds(pictureOf(source).lastFrame + frames, source.rate) * 1e6);
+  return filter("setpts", { expr: `if(lt(PTS,${at(-0.5)}),PTS,max(PTS,${at(0.25)}))` });
 }
 
 function deinterlace(source: Source): Filter[] {
@@ -113,7 +123,7 @@ function fitting(source: Source, { size, rough }: Reading): { sized: Filter["opt
     `if(lt(${share},${SAME_SHAPE}),2*ceil(${length / 2}*${share}),${length})`;
   const shape = shown.width / shown.height;
   return {
-    sized: { w: side(w, `dar/${shape}`), h: side(h, `${shape}/dar`) },
+    sized: { w: side(w, `dar/${shape}`), h: side(h, `${shape}/dar`), eval: "frame" },
     bars: [filter("pad", { w, h, x: -1, y: -1, eval: "frame" })],
   };
 }

@@ -60,7 +60,15 @@ export type Report = z.infer<typeof reportSchema>;
 
 /** What a file's headers claim. */
 export async function readHeaders(path: string, signal: AbortSignal): Promise<Report> {
-  const args = ["-show_format", "-show_streams", "-of", "json", ...localInput(path, DEMUXERS)];
+  const args = [
+    "-v",
+    "warning",
+    "-show_format",
+    "-show_streams",
+    "-of",
+    "json",
+    ...localInput(path, DEMUXERS),
+  ];
   const lines: string[] = [];
   await runLines("ffprobe", args, { signal }, (line) => lines.push(line)).catch((error: unknown) => {
     if (!(error instanceof Failure) || error.problem.code !== "ffmpeg_failed") throw error;
@@ -71,7 +79,9 @@ export async function readHeaders(path: string, signal: AbortSignal): Promise<Re
 }
 
 function causeIn(log: string): string {
-  if (/moov atom not found|error reading header|ended prematurely|End of file/.test(log)) {
+  // A low score means that only the file's suffix spoke for the format.
+  const isMedia = !log.includes("only with low score");
+  if (isMedia && /moov atom not found|error reading header|ended prematurely|End of file/.test(log)) {
     return "is truncated or damaged: its index is missing. Copy or download it again.";
   }
   if (/\[(hls|concat|dash|imf|sdp) @/.test(log)) {

@@ -1,0 +1,118 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import sharp from "sharp";
+import { describe, expect, test } from "vitest";
+import { once } from "../../src/core/memo.ts";
+import { sum } from "../../src/core/numbers.ts";
+import { connect } from "../support/client.ts";
+import { CORPUS, scratchFolder } from "../support/folders.ts";
+import { countFrom, ffmpeg, ffprobe } from "../support/media.ts";
+
+const manifest = CORPUS ? JSON.parse(readFileSync(join(CORPUS, "manifest.json"), "utf8")) : [];
+const videos = manifest.filter((entry) => entry.width);
+
+/** An empty folder for a model: speech has tests of its own, and would take most of the time here. */
+const server = once(() => connect({ env: { REELWRIGHT_WHISPER_MODEL: scratchFolder() } }));
+
+const SIDE = 32;
+const SOUND_RATE = 4000;
+/** How far on either side a better match is looked for. */
+const SEARCH_SECONDS = 0.2;
+
+function displayedSize({ width, height, sar = "1:1", rotation }) {
+  const [across, down] = sar.split(":").map(Number);
+  const wide = Math.round((width * across) / down);
+  return rotation % 180 ? { width: height, height: wide } : { width: wide, height };
+}
+
+/** From -1 to 1. Tone mapping and range change levels, but hardly this. */
+function correlation(a, b) {
+  const length = Math.min(a.length, b.length);
+  let [x, y, xx, yy, xy] = [0, 0, 0, 0, 0];
+  for (let i = 0; i < length; i++) {
+    [x, y, xx, yy, xy] = [x + a[i], y + b[i], xx + a[i] ** 2, yy + b[i] ** 2, xy + a[i] * b[i]];
+  }
+  return (length * xy - x * y) / Math.sqrt((length * xx - x * x) * (length * yy - y * y)) || 0;
+}
+
+/** A plain FFmpeg decode from the file's start, with none of our seeking or clocks. */
+async function decode(path, fps, seconds, hasSound) {
+  const [picture, sound] = ["picture", "sound"].map((name) => join(scratchFolder(), name));
+  const small = `fps=${fps}:start_time=0,scale=${SIDE}:${SIDE}:flags=area,format=gray,tpad=stop=-1:stop_mode=clone`;
+  const mono = `aresample=${SOUND_RATE}:async=1:first_pts=0,aformat=channel_layouts=mono`;
+  await ffmpeg(
+    "-i",
+    [path],
+    `-map 0:v:0 -t ${seconds} -vf ${small} -f rawvideo`,
+    [picture],
+    ...(hasSound ? [`-map 0:a:0 -t ${seconds} -af ${mono} -f s16le`, [sound]] : []),
+  );
+  const bytes = readFileSync(picture);
+  const area = SIDE ** 2;
+  const frames = countFrom(0, bytes.length / area, area).map((at) => bytes.subarray(at, at + area));
+  return { frames, sound: hasSound && new Int16Array(Uint8Array.from(readFileSync(sound)).buffer) };
+}
+
+/** How well each place near `expected` matches, best first. */
+function matches(expected, reach, score) {
+  const places = countFrom(expected - reach, 2 * reach + 1).filter((place) => place >= 0);
+  return places.map((place) => ({ place, score: score(place) })).sort((a, b) => b.score - a.score);
+}
+
+describe.skipIf(!CORPUS).concurrent("real files", () => {
+  test.for(videos)("$file", async (entry) => {
+    const { call, raw, render } = await server();
+    const path = join(CORPUS, entry.file);
+    const size = displayedSize(entry);
+    const analysis = await call("analyze_video", { path, profile: "editing" });
+    expect(analysis).toMatchObject(size);
+    // A container's length takes in the sound's priming and padding.
+    expect(Math.abs(analysis.duration - entry.duration)).toBeLessThan(0.11);
+
+    const { fps } = analysis;
+    const first = Math.round(Math.min(analysis.duration * 0.4, 4) * fps);
+    const end = Math.min(first / fps + 1, analysis.duration);
+    const scale = 320 / Math.max(size.width, size.height);
+    const plan = { segments: [{ source: path, start: first / fps, end }] };
+    const predicted = (await call("validate_edit", { plan })).output;
+    expect(predicted).toMatchObject({ width: size.width & ~1, height: size.height & ~1 });
+    const { output_path, output } = await render({
+      ...plan,
+      output: { width: 2 * Math.round((size.width * scale) / 2) },
+    });
+    const { video } = await ffprobe(output_path);
+    expect(Number(video.duration)).toBeCloseTo(end - first / fps, 1);
+    expect(video.width / video.height).toBeCloseTo(size.width / size.height, 1);
+
+    const catalog = await raw("build_catalog", { sources: [path] });
+    const [scene] = JSON.parse(catalog.content[0].text).scenes;
+    const [rendered, original] = await Promise.all([
+      decode(output_path, fps, output.duration, entry.has_audio),
+      decode(path, fps, Math.max(end + 2 * SEARCH_SECONDS, scene.end), entry.has_audio),
+    ]);
+
+    const keyframe = sharp(Buffer.from(catalog.content.find(({ type }) => type === "image").data, "base64"));
+    const { width, height } = await keyframe.metadata();
+    expect(width / height).toBeCloseTo(size.width / size.height, 1);
+    const small = await keyframe.resize(SIDE, SIDE, { fit: "fill" }).greyscale().raw().toBuffer();
+    expect(Math.max(...original.frames.map((frame) => correlation(small, frame)))).toBeGreaterThan(0.9);
+
+    const likeness = (place) =>
+      sum(rendered.frames.map((frame, index) => correlation(frame, original.frames[place + index]))) /
+      rendered.frames.length;
+    const seen = matches(first, Math.floor(SEARCH_SECONDS * fps), likeness);
+    expect(seen[0].score).toBeGreaterThan(0.95);
+
+    let heardAt = first / fps;
+    if (entry.has_audio && rendered.sound.some((sample) => Math.abs(sample) > 30)) {
+      const [heard] = matches(Math.round(heardAt * SOUND_RATE), SEARCH_SECONDS * SOUND_RATE, (place) =>
+        correlation(rendered.sound, original.sound.subarray(place)),
+      );
+      expect(heard.score).toBeGreaterThan(0.8);
+      heardAt = heard.place / SOUND_RATE;
+    }
+    // A picture that hardly moves matches as well in several places.
+    const seenAt = seen.filter(({ score }) => score > seen[0].score - 0.001).map(({ place }) => place);
+    expect(Math.min(...seenAt.map((place) => Math.abs(place - heardAt * fps)))).toBeLessThanOrEqual(1);
+  });
+});

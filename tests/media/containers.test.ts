@@ -1,0 +1,138 @@
+import { readFile, rename } from "node:fs/promises";
+import { execa } from "execa";
+import { expect, test } from "vitest";
+import { findBinaries } from "../../src/media/binaries.ts";
+import { BT709, colourGap } from "../support/media.ts";
+import { fileOf, joined } from "./bytes.ts";
+import {
+  BEEP_TIMES,
+  card,
+  expectPatches,
+  framesAt,
+  PATCHES,
+  testKinds,
+  workshop,
+  X264,
+  yuv,
+} from "./card.ts";
+
+const old = (name, codec) => () => card(name, "", { stored: yuv("bt601"), codec: `-q:v 1 ${codec}` });
+/** These formats cannot say that an encoder's first samples are priming, so any player is this far out. */
+const PRIMING = 0.03;
+/** Lossless, and with no priming. */
+const TS_SOUND = "-c:a s302m -ac 2 -strict -2";
+
+/** The first part starts late by its two reordered frames. */
+const PLAYS_ON = "-output_ts_offset 3.08";
+
+/** Seconds of the card as a recording of its own. */
+function part(name, start, end, args, size = "128:64") {
+  const before = `trim=${start}:${end},setpts=PTS-STARTPTS,scale=${size},setsar=1`;
+  return card(name, `-af atrim=${start}:${end},asetpts=PTS-STARTPTS ${args}`, { before });
+}
+
+async function twoParts(first, second, size = undefined) {
+  return joined("both.ts", await part("a.ts", 0, 3, first), await part("b.ts", 3, 6, second, size));
+}
+
+/** Where each of a file's pictures lies, in decoding order. */
+async function packetsOf(path) {
+  const args = [
+    "-v",
+    "error",
+    "-select_streams",
+    "v",
+    "-show_entries",
+    "packet=pos,size",
+    "-of",
+    "json",
+    path,
+  ];
+  const { packets } = JSON.parse((await execa((await findBinaries()).ffprobe, args)).stdout);
+  return packets.map(({ pos, size }) => ({ from: Number(pos), to: Number(pos) + Number(size) }));
+}
+
+const midGop = (codec) => ({
+  async make() {
+    const whole = await card("whole.ts", "-an", { codec });
+    return fileOf("cut.ts", (await readFile(whole)).subarray((await packetsOf(whole))[10].from));
+  },
+  duration: 5,
+  shows: (frame) => frame + 25,
+  beeps: null,
+});
+
+const X265 = `-c:v libx265 -preset ultrafast ${BT709} -x265-params log-level=none:crf=8:keyint=25:scenecut=0:pools=1`;
+
+testKinds("containers", {
+  Matroska: { make: () => card("a.mkv", "-c:a flac"), copies: true },
+  WebM: {
+    make: () => card("a.webm", "", { codec: `-c:v libvpx-vp9 -lossless 1 -cpu-used 8 -g 25 ${BT709}` }),
+    slack: 0.01,
+  },
+  FLV: { make: () => card("a.flv", "-c:a aac"), copies: true, slack: PRIMING },
+  WMV: { make: old("a.wmv", "-c:v wmv2 -g 50 -c:a pcm_s16le") },
+  MXF: { make: old("a.mxf", "-c:v mpeg2video -bf 2") },
+  "AVI with MPEG-4 B-frames": { make: old("a.avi", "-c:v mpeg4 -bf 2 -g 25 -c:a pcm_s16le") },
+  "AVI with H.264 B-frames": { make: () => card("a.avi", "-c:a pcm_s16le") },
+  "MPEG-PS with long GOPs": { make: old("a.mpg", "-c:v mpeg2video -bf 2 -g 60 -sc_threshold 1e9") },
+  "open GOPs in H.264": { make: () => card("open.mp4", "-g 20 -x264-params open-gop=1") },
+  "open GOPs in HEVC": {
+    make: () => card("open.mp4", "", { codec: X265.replace("keyint=25", "keyint=20") }),
+  },
+  "a wrong suffix": {
+    async make() {
+      const path = await card("a.mkv", "-c:a flac");
+      await rename(path, `${path}.jpg`);
+      return `${path}.jpg`;
+    },
+  },
+  "damage in the middle": {
+    async make() {
+      const path = await card("whole.mp4");
+      const bytes = await readFile(path);
+      for (const { from, to } of (await packetsOf(path)).slice(75, 100)) bytes.fill(0, from, to);
+      return fileOf("damaged.mp4", bytes);
+    },
+    shows: (frame) => (frame >= 75 && frame < 100 ? 74 : frame),
+  },
+});
+
+testKinds("transport streams", {
+  "one that is plain": { make: () => card("a.ts", "-c:a aac"), copies: true },
+  "long GOPs": { make: () => card("a.m2ts", "-c:a ac3 -g 70") },
+  "timestamps that wrap": { make: () => card("a.ts", "-c:a aac -output_ts_offset 95440"), copies: true },
+  "H.264 that starts in mid-GOP": midGop(`${X264} ${BT709}`),
+  "HEVC that starts in mid-GOP": midGop(`${X265}:open-gop=0`),
+  "a gap in the sound": {
+    make: () => card("a.ts", `${TS_SOUND} -af aselect=not(between(t\\,0.9\\,4.5))`),
+    beeps: [BEEP_TIMES[0], BEEP_TIMES[4]],
+  },
+  "two joined, whose clocks start alike": { make: () => twoParts(TS_SOUND, TS_SOUND) },
+  "two joined, with an hour between": {
+    make: () => twoParts(TS_SOUND, `${TS_SOUND} -output_ts_offset 3600`),
+  },
+  "a size that changes": { make: () => twoParts(TS_SOUND, `${TS_SOUND} ${PLAYS_ON}`, "256:128") },
+  "stereo that becomes 5.1": {
+    make: () => twoParts("-c:a ac3 -ac 2", "-c:a ac3 -ac 6"),
+    slack: PRIMING,
+    also: (source) => expect(source.sound.codec).toBe("ac3"),
+  },
+});
+
+test.for([
+  ["progressive", ""],
+  ["interlaced", "-x264-params tff=1"],
+])("a %s picture that changes its shape gets bars, not a stretch", async ([, flags]) => {
+  const halves = [
+    part("a.ts", 0, 3, `-an ${flags}`),
+    part("b.ts", 3, 6, `-an ${flags} ${PLAYS_ON}`, "32:32"),
+  ];
+  const source = await workshop.open(await joined("both.ts", ...(await Promise.all(halves))));
+  const frames = await framesAt(source, [{ from: 70, to: 80 }]);
+  const [wide, square] = [frames[0], frames[9]];
+  expectPatches(wide);
+  expect(colourGap(square.at(16, 58), [0, 0, 0])).toBeLessThan(3);
+  expect(colourGap(square.at(40, 58), PATCHES[0])).toBeLessThan(16);
+  expect(colourGap(square.at(88, 58), PATCHES[3])).toBeLessThan(16);
+});

@@ -1,0 +1,126 @@
+import { readFile, writeFile } from "node:fs/promises";
+import { expect } from "vitest";
+import { BT709 } from "../support/media.ts";
+import { card, PATCHES, TAGGED, testKinds, X264, yuv } from "./card.ts";
+
+/** Stores the card through `before`, with the track matrix of ISO 14496-12 that undoes it. */
+async function turned(before, [a, b, c, d]) {
+  const path = await card("turned.mp4", "-an", { before });
+  const bytes = await readFile(path);
+  const matrix = bytes.indexOf("tkhd") + 44;
+  for (const [index, value] of [a, b, 0, c, d].entries()) bytes.writeInt32BE(value << 16, matrix + 4 * index);
+  await writeFile(path, bytes);
+  return path;
+}
+
+const turning = (before, matrix) => ({ make: () => turned(before, matrix), beeps: null });
+
+/** One field of a band at the top is white, and the other black: a comb, until it is deinterlaced. */
+const COMB = "geq=r='if(lt(Y,16),255*mod(Y+N,2),r(X,Y))':g='if(lt(Y,16),255*mod(Y+N,2),g(X,Y))':b='b(X,Y)'";
+
+const interlacing = (name, field, codec) => ({
+  make: () => card(name, "-an -flags +ildct+ilme", { before: `${COMB},setfield=${field}`, codec }),
+  beeps: null,
+  also: (_, frame) => expect(Math.abs(frame.at(60, 6)[1] - frame.at(60, 7)[1])).toBeLessThan(60),
+});
+
+testKinds("shapes", {
+  "a quarter turn": turning("transpose=cclock", [0, 1, -1, 0]),
+  "a half turn": turning("hflip,vflip", [-1, 0, 0, -1]),
+  "three quarter turns": turning("transpose=clock", [0, -1, 1, 0]),
+  "mirrored left to right": turning("hflip", [-1, 0, 0, 1]),
+  "mirrored top to bottom": turning("vflip", [1, 0, 0, -1]),
+  "turned and mirrored": turning("transpose=cclock_flip", [0, 1, 1, 0]),
+  "turned, with wide pixels": turning("transpose=cclock,scale=32:128,setsar=2", [0, 1, -1, 0]),
+  "wide pixels": { make: () => card("wide.mp4", "", { before: "scale=64:64,setsar=2" }) },
+  "narrow pixels": { make: () => card("narrow.mkv", "-c:a flac", { before: "scale=256:64,setsar=1/2" }) },
+  "odd sides": {
+    make: () =>
+      card("odd.mkv", "-c:a flac", { before: "scale=129:65,setsar=1", codec: `-c:v ffv1 ${BT709}` }),
+    size: { width: 129, height: 65 },
+  },
+  "interlaced H.264": interlacing("top.mp4", "tff", `${X264} ${BT709}`),
+  "interlaced MPEG-2, bottom field first": interlacing("bottom.ts", "bff", `-c:v mpeg2video -q:v 1 ${BT709}`),
+});
+
+const tags = (matrix, primaries, transfer, range = "tv") =>
+  `-colorspace ${matrix} -color_primaries ${primaries} -color_trc ${transfer} -color_range ${range}`;
+
+/** FFmpeg 7 and later take a stream's tags from its frames. */
+const tagged = (stored, matrix, primaries, transfer, range = "tv") => ({
+  stored: `${stored},setparams=colorspace=${matrix}:color_primaries=${primaries}:color_trc=${transfer}:range=${range}`,
+  codec: `${X264} ${tags(matrix, primaries, transfer, range)}`,
+});
+
+const stored = (format, name = "stored.mp4", codec = undefined) => ({
+  make: () => card(name, "", { stored: `${yuv("bt709", format)},${TAGGED}`, codec }),
+});
+
+/** The card as BT.2408 places SDR in HDR: at 203 nits for white, in BT.2020's primaries. */
+function hdr(transfer, signalOf) {
+  const light = (channel) => `pow(${channel}(X,Y)/65535,2.4)`;
+  const mix = (weights) => `(${[..."rgb"].map((channel, i) => `${weights[i]}*${light(channel)}`).join("+")})`;
+  const wide = { r: [0.6274, 0.3293, 0.0433], g: [0.0691, 0.9195, 0.0114], b: [0.0164, 0.088, 0.8956] };
+  const luminance = mix([0.2126, 0.7152, 0.0722]);
+  const planes = Object.entries(wide).map(
+    ([name, row]) => `${name}='65535*(${signalOf(mix(row), luminance)})'`,
+  );
+  const before = `scale=16:8:flags=neighbor,format=gbrp16,geq=${planes.join(":")}:i=n,scale=128:64:flags=neighbor`;
+  const format = tagged(yuv("bt2020", "yuv420p10"), "bt2020nc", "bt2020", transfer);
+  return { make: () => card("hdr.mp4", "", { before, ...format }) };
+}
+
+const pq = (light) =>
+  `st(0,pow(${light}*0.0203,0.1593018));pow((0.8359375+18.8515625*ld(0))/(1+18.6875*ld(0)),78.84375)`;
+
+const hlg = (light, luminance) =>
+  `st(0,${light}*0.203*pow(max(${luminance}*0.203,1e-6),-1/6));` +
+  "if(lt(ld(0),1/12),sqrt(3*ld(0)),0.17883277*log(12*ld(0)-0.28466892)+0.55991073)";
+
+testKinds("colours", {
+  "BT.709": { make: () => card("usual.mp4"), copies: true },
+  "BT.601": { make: () => card("sd.mp4", "", tagged(yuv("bt601"), "smpte170m", "smpte170m", "smpte170m")) },
+  "untagged and small, so BT.601": {
+    make: () => card("bare.mp4", "", { stored: `${yuv("bt601")},setparams=colorspace=unknown`, codec: X264 }),
+  },
+  "untagged and HD, so BT.709": {
+    make: () =>
+      card("bare.mp4", "-preset ultrafast", {
+        stored: `${yuv()},scale=1280:64:flags=neighbor,setsar=1/10,setparams=colorspace=unknown`,
+        codec: X264,
+      }),
+  },
+  "full range": {
+    make: () => card("full.mp4", "", tagged(yuv("bt709", "yuvj420p", "pc"), "bt709", "bt709", "bt709", "pc")),
+  },
+  "full range in 10 bits": {
+    make: () =>
+      card("full.mp4", "", tagged(yuv("bt709", "yuv420p10", "pc"), "bt709", "bt709", "bt709", "pc")),
+  },
+  "Motion JPEG": {
+    make: () =>
+      card("camera.avi", "-c:a pcm_s16le", {
+        stored: yuv("bt601", "yuvj422p", "pc"),
+        codec: "-c:v mjpeg -q:v 1",
+      }),
+  },
+  "10 bits": stored("yuv420p10"),
+  "4:4:4": stored("yuv444p"),
+  "ProRes 4:2:2": stored("yuv422p10", "master.mov", `-c:v prores_ks ${BT709}`),
+  RGB: { make: () => card("screen.mov", "", { stored: "format=rgb24", codec: "-c:v qtrle" }) },
+  grey: {
+    make: () => card("grey.mov", "", { stored: "extractplanes=g", codec: "-c:v png" }),
+    patches: PATCHES.map(([, green]) => [green, green, green]),
+  },
+  GIF: {
+    make: () =>
+      card("loop.gif", "", {
+        stored: "split[a][b];[a]palettegen[p];[b][p]paletteuse=dither=none",
+        codec: "",
+      }),
+    beeps: null,
+  },
+  // Few of the colour table's steps fall where a PQ signal is as dark as a vivid colour's weakest channel.
+  PQ: { ...hdr("smpte2084", pq), levels: 8 },
+  HLG: hdr("arib-std-b67", hlg),
+});
