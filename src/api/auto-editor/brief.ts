@@ -102,7 +102,11 @@ async function survey(
     const spoken = scene.has_speech
       ? await getTranscript(session, { source: scene.id }, task, Infinity)
       : undefined;
-    scenes.push({ ...scene, sentences: spoken?.sentences ?? [] });
+    // A sentence that runs over a cut is shown once, or a model would play it twice.
+    const sentences = spoken?.sentences.filter(
+      ({ start, end }) => (start + end) / 2 >= scene.start && (start + end) / 2 < scene.end,
+    );
+    scenes.push({ ...scene, sentences: sentences ?? [] });
   }
   const sound = sources.filter(({ width }) => width === null);
   const named = (files: readonly { source: string }[]): string[] =>

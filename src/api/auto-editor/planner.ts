@@ -28,7 +28,7 @@ const ERRORS_SHARE = 1 / 12;
 const LEAST_CATALOG_TOKENS = 300;
 
 const INSTRUCTIONS = `You are a video editor. From the brief and the catalog of scenes, write one edit plan as JSON.
-- Choose and order the scenes that serve the brief. Pass over those with flaws or duplicate_of.
+- Choose and order the scenes that serve the brief. Pass over those with flaws or duplicate_of, unless their speech is needed.
 - A segment plays its whole scene, unless it has a duration, start and end, or words. To keep speech whole, copy words from the catalog.
 - If the brief gives a length, make the segments add up to it.
 - Use only the operations and fields that the brief calls for.
