@@ -65,7 +65,9 @@ function expression(curve: Curve | undefined, first: number, unset: number): str
   // `in` counts from 1.
   const time = `((in+(${first - from.frame - 1}))/${to.frame - from.frame})`;
   const [linear, square, cube] = EASING_WEIGHTS[from.easing];
-  return `lerp(${from.value},${to.value},${time}*(${linear}+${time}*((${square})+${time}*(${cube}))))`;
+  const eased = `${time}*(${linear}+${time}*((${square})+${time}*(${cube})))`;
+  // Not `lerp`, as FFmpeg 5 ignores a minus sign before it.
+  return `((${from.value})+(${to.value - from.value})*${eased})`;
 }
 
 function warpTo(pose: Pose, { reading, home, canvas }: Record<"reading" | "home" | "canvas", Size>): Filter {
@@ -74,7 +76,7 @@ function warpTo(pose: Pose, { reading, home, canvas }: Record<"reading" | "home"
     `${BORDER + (reading[side] - 1) / 2}+(${pixel}+0.5-${centre}*${canvas[side]})*${reading[side] / home[side]}/${pose.scale}`;
   const [left = "", right = ""] = ["0", "W"].map((pixel) => shownAt(pixel, pose.x, "width"));
   const [top = "", bottom = ""] = ["0", "H"].map((pixel) => shownAt(pixel, pose.y, "height"));
-  const moves = Object.values(pose).some((text) => text.includes("lerp"));
+  const moves = Object.values(pose).some((text) => text.includes("in+"));
   return filter("perspective", {
     ...{ x0: left, x1: right, x2: left, x3: right },
     ...{ y0: top, y1: top, y2: bottom, y3: bottom },

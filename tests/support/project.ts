@@ -1,0 +1,62 @@
+import { organizeAssets } from "../../src/api/project/assets.ts";
+import { inspectTimeline } from "../../src/api/project/inspect-timeline.ts";
+import { MediaPool } from "../../src/api/project/media-pool.ts";
+import { performEdit } from "../../src/api/project/perform.ts";
+import { Session } from "../../src/api/session.ts";
+import { Findings } from "../../src/core/findings.ts";
+import { readSettings } from "../../src/core/settings.ts";
+import { unwatched } from "../../src/core/task.ts";
+import { scratchFolder } from "./folders.ts";
+import { testEnvironment } from "./workshop.ts";
+
+/** Projects share a cache, so that each file is probed once. */
+const shared = readSettings(testEnvironment());
+
+/** A new project in this process, with `paths` imported. */
+export async function projectWith(...paths) {
+  const session = new Session({ settings: { ...shared, projectsFolder: scratchFolder() } });
+  const { assets } = await organizeAssets(session, { import: paths });
+  const attempt = (...operations) => performEdit(session, { operations });
+  const stored = () => session.project.history.current().timeline;
+  return {
+    session,
+    ids: assets.map(({ id }) => id),
+    attempt,
+    stored,
+    view: (cursor) => inspectTimeline(session, { cursor }),
+    /** A batch that must be accepted. */
+    edit: async (...operations) => accepted(await attempt(...operations)),
+    /** The programme as it would be exported. */
+    async strip() {
+      const findings = new Findings();
+      const programme = await new MediaPool(session.library(unwatched())).programme(stored(), findings);
+      if (!programme) throw new Error(JSON.stringify(findings.errors));
+      return programme.strip;
+    },
+  };
+}
+
+export function accepted(reply) {
+  if (!reply.ok) throw new Error(JSON.stringify(reply));
+  return reply;
+}
+
+/** Exports through a client, and waits for the end. */
+export async function exported({ call }, request) {
+  const queued = await call("prepare_export", request);
+  if (!queued.job_id) throw new Error(JSON.stringify(queued.errors));
+  return call("inspect_export_progress", { job_id: queued.job_id, wait_seconds: 170 });
+}
+
+/** A command that names a clip by its number. */
+export function on(number, type, fields = {}) {
+  return { type, clip_id: `clip_${String(number).padStart(3, "0")}`, ...fields };
+}
+
+export function add(asset_id, fields = {}) {
+  return { type: "add_clip", asset_id, ...fields };
+}
+
+export function effect(number, name, params = {}, fields = {}) {
+  return on(number, "add_effect", { effect: name, params, ...fields });
+}
