@@ -8,7 +8,7 @@ import {
   symlinkSync,
 } from "node:fs";
 import { join } from "node:path";
-import { beforeAll, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { codesOf, connect } from "../support/client.ts";
 import { scratchFolder } from "../support/folders.ts";
 import {
@@ -27,14 +27,11 @@ import { accepted, add, effect, exported, on } from "../support/project.ts";
 import { BEEPS, soundOf } from "../support/sound.ts";
 
 const ORANGE = [220, 120, 30];
-let server, video, orange;
-beforeAll(async () => {
-  [server, video, orange] = await Promise.all([
-    connect(),
-    numberedClip({ seconds: 5, sound: BEEPS }),
-    plainClip(ORANGE),
-  ]);
-});
+const [server, video, orange] = await Promise.all([
+  connect(),
+  numberedClip({ seconds: 5, sound: BEEPS }),
+  plainClip(ORANGE),
+]);
 
 /** Opens a new project with these files, and returns their ids. */
 async function freshProject(...paths) {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Command } from "commander";
-import { beforeAll, expect, onTestFinished, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { Session } from "../../src/api/session.ts";
 import { addHistoryCommands } from "../../src/cli/history.ts";
 import { readSettings } from "../../src/core/settings.ts";
@@ -9,10 +9,7 @@ import { scratchFolder } from "../support/folders.ts";
 import { countFrom, numberedClip } from "../support/media.ts";
 import { accepted, add } from "../support/project.ts";
 
-let video;
-beforeAll(async () => {
-  video = await numberedClip({ size: "64x36", seconds: 1 });
-});
+const video = await numberedClip({ size: "64x36", seconds: 1 });
 
 /** A server in `home`, and a batch that adds one clip to each of two tracks. */
 async function serverIn(home) {

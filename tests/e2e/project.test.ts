@@ -1,7 +1,7 @@
 import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import sharp from "sharp";
-import { beforeAll, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { connect } from "../support/client.ts";
 import { connectHttp } from "../support/http-client.ts";
 import {
@@ -18,15 +18,11 @@ import { accepted, add, effect, exported, on } from "../support/project.ts";
 import { BEEPS, soundOf } from "../support/sound.ts";
 
 const GREEN = [0, 160, 0];
-let files;
-beforeAll(async () => {
-  const [main, inset, music] = await Promise.all([
-    numberedClip({ seconds: 6, sound: BEEPS }),
-    plainClip(GREEN),
-    make("music.wav", "-f lavfi -i aevalsrc=0.4*sin(2*PI*220*t):s=48000:d=5:c=stereo"),
-  ]);
-  files = { "1 main.mp4": main, "2 inset.mp4": inset, "3 music.wav": music };
-});
+const files = {
+  "1 main.mp4": await numberedClip({ seconds: 6, sound: BEEPS }),
+  "2 inset.mp4": await plainClip(GREEN),
+  "3 music.wav": await make("music.wav", "-f lavfi -i aevalsrc=0.4*sin(2*PI*220*t):s=48000:d=5:c=stereo"),
+};
 
 /** From an empty project to a checked file, as an agent would go. */
 async function buildAndExport(server) {

@@ -1,20 +1,20 @@
+import { rmSync } from "node:fs";
+import { relative } from "node:path";
 import fc from "fast-check";
-import { beforeAll, describe, expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { performEdit, proposeEdit } from "../../src/api/project/perform.ts";
 import { stepHistory } from "../../src/api/project/undo.ts";
+import { unwatched } from "../../src/core/task.ts";
 import { countFrom, make, numberedClip } from "../support/media.ts";
 import { add, effect, on, projectWith } from "../support/project.ts";
 import { numbersIn } from "../support/strips.ts";
 
-let video, pal, photo, tone;
-beforeAll(async () => {
-  [video, pal, photo, tone] = await Promise.all([
-    numberedClip({ size: "64x36" }),
-    numberedClip({ size: "96x54", fps: "25" }),
-    make("photo.png", "-f lavfi -i color=red:s=50x40 -frames:v 1"),
-    make("tone.wav", "-f lavfi -i sine=d=3"),
-  ]);
-});
+const [video, pal, photo, tone] = await Promise.all([
+  numberedClip({ size: "64x36" }),
+  numberedClip({ size: "96x54", fps: "25" }),
+  make("photo.png", "-f lavfi -i color=red:s=50x40 -frames:v 1"),
+  make("tone.wav", "-f lavfi -i sine=d=3"),
+]);
 
 /** Three clips of a second each on track 1. */
 async function threeClips() {
@@ -104,6 +104,39 @@ describe("arranging", () => {
       { start: 3, end: 3.2 },
       { start: 3.6, end: 4 },
     ]);
+  });
+
+  test("clips whose times meet between frames leave no gap and repeat no frame", async () => {
+    const project = await projectWith(video);
+    await project.edit(
+      ...[0, 1, 2].map((n) =>
+        add(project.ids[0], { start_time: n * 0.11, duration: 0.11, source_start: 1 + n }),
+      ),
+    );
+    expect(await numbersIn(await project.strip())).toEqual([30, 31, 32, 60, 61, 62, 63, 90, 91, 92]);
+  });
+
+  test("a scene becomes a clip, and its file an asset", async () => {
+    const project = await projectWith();
+    const library = project.session.library(unwatched());
+    const shots = [0, 45].map((from) => ({ from, to: from + 45, keyframe: from }));
+    const { footage } = project.session.project;
+    footage.saveWorkingSet([footage.register(await library.open(video), shots).label]);
+    const scene = (scene_id) => project.attempt({ type: "add_clip", scene_id });
+    expect((await scene("numbered#2")).errors).toMatchObject([{ code: "unknown_scene_ids" }]);
+    await scene("numbered#1");
+    expect(await numbersIn(await project.strip())).toEqual(countFrom(45, 45));
+  });
+
+  test("an effect whose file has gone stops a render, and can be removed", async () => {
+    const project = await threeClips();
+    const logo = await make("logo.png", "-f lavfi -i color=blue:s=8x8 -frames:v 1");
+    await project.edit(effect(1, "image_overlay", { source: relative(process.cwd(), logo) }));
+    expect((await project.view()).clips[0].effects[0].params).toEqual({ source: logo });
+    rmSync(logo);
+    await expect(project.strip()).rejects.toThrow("clip_001.operations[0]");
+    await project.edit(on(1, "remove_effect", { effect: "image_overlay" }));
+    expect((await project.strip()).frames).toBe(90);
   });
 
   test("values are read as clients send them, and mistakes name their fix", async () => {

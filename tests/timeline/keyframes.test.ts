@@ -1,13 +1,10 @@
-import { beforeAll, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { colourGap, plainClip } from "../support/media.ts";
 import { add, on, projectWith } from "../support/project.ts";
 import { framesIn, soundIn } from "../support/strips.ts";
 
-let white, black, red;
-beforeAll(async () => {
-  const clip = (colour) => plainClip(colour, { size: "128x72", seconds: 1 });
-  [white, black, red] = await Promise.all([clip([255, 255, 255]), clip([0, 0, 0]), clip([200, 0, 0])]);
-});
+const clip = (colour) => plainClip(colour, { size: "128x72", seconds: 1 });
+const [white, black, red] = await Promise.all([clip([255, 255, 255]), clip([0, 0, 0]), clip([200, 0, 0])]);
 
 async function over(under, keyframes, settings = {}) {
   const { ids, edit, strip } = await projectWith(under, white);

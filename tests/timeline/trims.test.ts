@@ -1,19 +1,16 @@
 import fc from "fast-check";
-import { beforeAll, describe, expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { countFrom, numberedClip, plainClip } from "../support/media.ts";
 import { add, effect, on, projectWith } from "../support/project.ts";
 import { BEEPS } from "../support/sound.ts";
 import { framesIn, numbersIn, soundIn } from "../support/strips.ts";
 
 const SIZE = "64x36";
-let video, film, blue;
-beforeAll(async () => {
-  [video, film, blue] = await Promise.all([
-    numberedClip({ size: SIZE, seconds: 6, sound: BEEPS }),
-    numberedClip({ size: SIZE, seconds: 6, fps: "24000/1001" }),
-    plainClip([0, 0, 200], { size: SIZE, seconds: 4 }),
-  ]);
-});
+const [video, film, blue] = await Promise.all([
+  numberedClip({ size: SIZE, seconds: 6, sound: BEEPS }),
+  numberedClip({ size: SIZE, seconds: 6, fps: "24000/1001" }),
+  plainClip([0, 0, 200], { size: SIZE, seconds: 4 }),
+]);
 
 /** One clip of the video's seconds 1 to 3, after some commands. */
 async function edited(...commands) {

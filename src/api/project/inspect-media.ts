@@ -55,12 +55,15 @@ export async function inspectMedia(
     interlaced: picture.interlaced,
     variable_rate: !picture.steady && !isStill(source),
   };
-  const heard = source.soundTracks.map(({ stream, sampleRate, ...track }, index) => ({
+  const heard = source.soundTracks.map(({ stream, codec, channels, sampleRate, language, title }, index) => ({
     type: "audio",
     audio_track: index,
     default: stream === sound?.stream,
+    codec,
+    channels,
     sample_rate: sampleRate,
-    ...track,
+    language,
+    title,
   }));
   return {
     asset_id: asset_id ?? assets.get(assets.assetFor(source).id)?.id ?? null,

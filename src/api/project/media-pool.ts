@@ -53,14 +53,14 @@ export class MediaPool {
     for (const id of this.#sources.keys()) await openAsset(this.library, assetNamed(this.library, id));
   }
 
-  takeOf({ source, range, removed, operations }: Material): Take {
+  takeOf({ source, range, removed, operations }: Material, asset = this.adopt(source)): Take {
     const span = ({ from, to }: Range): Span => ({
       start: toSeconds(from, source.rate),
       end: toSeconds(to, source.rate),
     });
     const audioTrack = source.soundTracks.findIndex(({ stream }) => stream === source.sound?.stream);
     return {
-      asset: this.adopt(source),
+      asset,
       ...(source.soundTracks.length > 1 && { audioTrack }),
       ...span(range),
       removed: removed.map(span),
@@ -105,6 +105,12 @@ export class MediaPool {
     if (findings.errors.length > 0) return undefined;
     const composer = new Composer(resourcesOf(this.library), findings);
     const { strip } = await composer.timeline(timeline);
+    // Captions are the last of the programme's operations, but an agent knows them by their ids.
+    const ids = new Map(
+      stored.captions.map(({ id }, index) => [`post_operations[${stored.programme.length + index}]`, id]),
+    );
+    for (const found of [...findings.errors, ...findings.warnings])
+      found.location = ids.get(found.location ?? "") ?? found.location;
     const quality = stored.quality ?? "standard";
     return findings.errors.length > 0 ? undefined : { timeline, strip, composer, quality };
   }

@@ -6,6 +6,7 @@ import { Failure, type Problem, problem } from "../../core/problem.ts";
 import { type Rate, shownSeconds, toFrames } from "../../core/time.ts";
 import type { Source } from "../../media/source.ts";
 import { applyOperation } from "../../operations/apply.ts";
+import { operationNamed } from "../../operations/registry.ts";
 import type { Strip } from "../../operations/strip/strip.ts";
 import { resourcesOf } from "../../plan/lower.ts";
 import { Selector } from "../../plan/select.ts";
@@ -74,7 +75,7 @@ export class PoolSupplies implements Supplies {
     const material = await new Selector(this.#library, findings).select(selection, "");
     // A shorter clip than was asked for would shift whatever the batch builds on it, so nothing is repaired.
     const faults = [...findings.errors, ...findings.repaired];
-    if (material && faults.length === 0) return this.#pool.takeOf(material);
+    if (material && faults.length === 0) return this.#pool.takeOf(material, asset_id);
     throw new Refusal(
       faults.map((fault) => ({ ...fault, field: CLIP_FIELDS[fault.field ?? ""] ?? fault.field })),
     );
@@ -85,7 +86,9 @@ export class PoolSupplies implements Supplies {
       const material = await this.#pool.material(take.asset, take, rate);
       const findings = new Findings();
       const { strip } = await new Composer(resourcesOf(this.#library), findings).material(material);
-      if (findings.errors.length > 0) throw new Refusal(findings.errors);
+      // An effect keeps size and length even if it fails, and a broken one must still be removable.
+      const faults = findings.errors.filter(({ op }) => operationNamed(op ?? "")?.kind !== "effect");
+      if (faults.length > 0) throw new Refusal(faults);
       return { source: material.source, strip, ...gridFit(material, strip, rate) };
     });
   }

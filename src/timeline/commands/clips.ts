@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { Failure } from "../../core/problem.ts";
-import { fpsOf, shownSeconds, toFrames, toSeconds } from "../../core/time.ts";
+import { fpsOf, type Rate, shownSeconds, toFrames, toSeconds } from "../../core/time.ts";
+import { isStill } from "../../media/source.ts";
 import { box, duration } from "../../operations/fields.ts";
 import { withCanvasFor } from "../canvas.ts";
-import { issue, type StoredClip, type StoredTimeline } from "../stored.ts";
+import { issue, type StoredClip, type StoredTimeline, type Take } from "../stored.ts";
 import { rulerFor, showing } from "../takes.ts";
 import { type Fade, FITS } from "../timeline.ts";
 import {
@@ -20,6 +21,7 @@ import {
   type Command,
   clipId,
   defineCommand,
+  type Measure,
   rippleFields,
   signedTime,
   time,
@@ -51,19 +53,15 @@ const addClip = defineCommand(
   async (before, values, supplies) => {
     const { track, start_time, volume = 1, mute, fit, region, ripple, all_tracks } = values;
     const take = await supplies.take(values);
-    const source = await supplies.source(take.asset);
-    const [id, timeline] = issue(withCanvasFor(before, source), "clip");
+    const [id, timeline] = issue(withCanvasFor(before, await supplies.source(take.asset)), "clip");
     const { rate } = timeline.canvas;
-    const start =
-      start_time === undefined ? endOf(timeline.tracks[track - 1]?.clips.at(-1)) : toFrames(start_time, rate);
-    const whole = (await supplies.measure(take, rate)).frames;
+    const time = start_time ?? toSeconds(endOf(timeline.tracks[track - 1]?.clips.at(-1)), rate);
+    const start = toFrames(time, rate);
     // Rounding the end, and not the length, keeps together clips whose times meet.
-    const asked =
-      values.duration && toFrames((start_time ?? toSeconds(start, rate)) + values.duration, rate) - start;
-    const roundingError = Math.ceil(fpsOf(rate) / fpsOf(source.rate));
-    const frames = asked && Math.abs(asked - whole) <= roundingError ? asked : whole;
-    const clip = { id, take, start, frames, volume, muted: mute, fit, region: region ?? undefined };
-    const room = ripple || all_tracks ? { from: start, by: frames, allTracks: all_tracks } : undefined;
+    const asked = values.duration && toFrames(time + values.duration, rate) - start;
+    const played = lasting(take, await supplies.measure(take, rate), asked, rate);
+    const clip = { id, ...played, start, volume, muted: mute, fit, region: region ?? undefined };
+    const room = ripple || all_tracks ? { from: start, by: clip.frames, allTracks: all_tracks } : undefined;
     return rearranged(timeline, track, { added: [clip], ripple: room });
   },
 );
@@ -150,6 +148,20 @@ const remove = defineCommand("delete", { clip_id: clipId, ...rippleFields }, (ti
 });
 
 export const CLIP_COMMANDS: readonly Command[] = [addClip, trim, split, move, remove, setClip];
+
+/** Makes up for the frame that rounding to a source's grid may cost. At the source's end, its last frame is held. */
+function lasting(
+  take: Take,
+  { source, frames }: Measure,
+  asked: number | undefined,
+  rate: Rate,
+): Pick<StoredClip, "take" | "frames"> {
+  if (!asked || Math.abs(asked - frames) > Math.ceil(fpsOf(rate) / fpsOf(source.rate)))
+    return { take, frames };
+  const end = toFrames(take.end, source.rate) + 1;
+  const grows = asked > frames && (isStill(source) || end <= source.frames);
+  return { take: grows ? { ...take, end: toSeconds(end, source.rate) } : take, frames: asked };
+}
 
 /** The timeline without a clip, and without the transition out of it. */
 function lifted(timeline: StoredTimeline, { clip, track, next }: Found, ripple?: Ripple): StoredTimeline {

@@ -48,10 +48,10 @@ function operations(items: Shape): z.ZodUnknown {
 }
 
 /** A field of text_overlay, which checks it. */
-function look(field: string, description: string): z.ZodOptional<z.ZodUnknown> {
+function look(field: string, description: string, shape: Shape = {}): z.ZodOptional<z.ZodUnknown> {
   return z
     .unknown()
-    .meta({ ...outlineOf(textOverlay.schema)[field], description })
+    .meta({ ...outlineOf(textOverlay.schema)[field], ...shape, description })
     .optional();
 }
 
@@ -91,7 +91,9 @@ export const EDIT_TOOLS: readonly Tool[] = [
       font: look("font", "anton, bebas-neue, lato-bold or poppins-bold."),
       font_size: look("font_size", "Canvas pixels."),
       text_color: look("text_color", "[r, g, b]."),
-      background_color: look("background_color", "[r, g, b, a]."),
+      background_color: look("background_color", "[r, g, b, a], or null for none.", {
+        type: ["array", "null"],
+      }),
       animation: look("animation", "fade, pop or slide."),
       keyframes: look("keyframes", "[{time (in the caption), position, scale, opacity}]."),
     },
