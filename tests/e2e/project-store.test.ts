@@ -55,20 +55,19 @@ test("a person undoes the last 50 changes, and redoes them, while a server runs"
   const home = scratchFolder();
   const server = await serverIn(home);
   const session = new Session({ settings: readSettings({ REELWRIGHT_HOME: home }) });
-  let printed = "";
+  const printed = [];
   for (const stream of [process.stdout, process.stderr])
-    vi.spyOn(stream, "write").mockImplementation((text) => Boolean((printed += text)));
+    vi.spyOn(stream, "write").mockImplementation((text) => printed.push(text) > 0);
   onTestFinished(() => {
     vi.restoreAllMocks();
     process.exitCode = undefined;
   });
   const run = async (...args) => {
-    printed = "";
     const program = new Command();
     addHistoryCommands(program, () => session);
     await program.parseAsync(args, { from: "user" });
     process.stdout.removeAllListeners("error");
-    return printed;
+    return printed.splice(0).join("");
   };
   for (const _ of countFrom(0, 53)) await server.addPair();
   for (const _ of countFrom(0, 50)) expect(await run("undo")).toContain("Undid add_clip ×2");

@@ -41,11 +41,13 @@ export function accepted(reply) {
   return reply;
 }
 
-/** Exports through a client, and waits for the end. */
+/** An export through a client, which must succeed. */
 export async function exported({ call }, request) {
   const queued = await call("prepare_export", request);
   if (!queued.job_id) throw new Error(JSON.stringify(queued.errors));
-  return call("inspect_export_progress", { job_id: queued.job_id, wait_seconds: 170 });
+  const ended = await call("inspect_export_progress", { job_id: queued.job_id, wait_seconds: 170 });
+  if (!ended.output_path) throw new Error(JSON.stringify(ended.errors));
+  return ended;
 }
 
 /** A command that names a clip by its number. */
