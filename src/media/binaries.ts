@@ -10,6 +10,7 @@ export interface Binaries {
   version: string;
   /** The option that reads a filtergraph from a file, which FFmpeg 7 renamed. */
   graphOption: string;
+  hasLibvpx: boolean;
 }
 
 type Candidate = Pick<Binaries, "ffmpeg" | "ffprobe">;
@@ -87,6 +88,7 @@ async function examine(candidate: Candidate): Promise<Binaries | string> {
   return {
     ...candidate,
     version: /version (\S+)/.exec(banner)?.[1] ?? "",
+    hasLibvpx: banner.includes("--enable-libvpx"),
     graphOption: libavformat >= LIBAVFORMAT_OF_7 ? "-/filter_complex" : "-filter_complex_script",
   };
 }

@@ -1,4 +1,4 @@
-import { type Packet, readPackets, timeOf } from "./packets.ts";
+import { decodingTime, type Packet, readPackets, showingTime } from "./packets.ts";
 
 /** In seconds, on the container's clock. */
 export interface Interval {
@@ -50,10 +50,10 @@ export async function readContents(
   const pictures: Packet[] = [];
   const endsEarly = await readPackets(input, signal, (packet) => {
     if (packet.stream === pictureStream) pictures.push(packet);
-    else if (!packet.hidden) extend(packet, timeOf(packet));
+    else if (!packet.hidden) extend(packet, showingTime(packet));
   });
 
-  if (lacksShowingTimes(container)) for (const packet of pictures) packet.shownAt = timeOf(packet);
+  if (lacksShowingTimes(container)) for (const packet of pictures) packet.shownAt = decodingTime(packet);
   else fillShowingTimes(pictures);
   if (container !== "mov") hideUndecodable(pictures);
   const shown = pictures.filter(({ hidden }) => !hidden).sort((a, b) => a.shownAt - b.shownAt);
@@ -65,11 +65,11 @@ export async function readContents(
 /** MPEG streams stamp only some frames. One that is held back is shown when the next such is decoded. */
 function fillShowingTimes(pictures: readonly Packet[]): void {
   const last = pictures.at(-1);
-  let released = last ? timeOf(last) + last.duration : 0;
+  let released = last ? decodingTime(last) + last.duration : 0;
   for (const packet of pictures.toReversed()) {
     if (packet.shownAt === packet.decodedAt) continue;
     if (Number.isNaN(packet.shownAt)) packet.shownAt = released;
-    released = timeOf(packet);
+    released = decodingTime(packet);
   }
 }
 

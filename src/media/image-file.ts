@@ -29,9 +29,14 @@ export interface ImageFile {
 
 /** Opens an image through sharp, with help for HEIC and BMP, which it cannot decode. Undefined for other files. */
 export async function openImage(path: string): Promise<ImageFile | undefined> {
+  const start = await firstBytes(path);
+  // An animated PNG, which says so before its first pixels, is a video.
+  if (/^.PNG(?:(?!IDAT).)*acTL/s.test(start)) return undefined;
+  // The file's size, then four reserved bytes, follow the signature.
+  const isBmp = /^BM.{4}\0{4}/s.test(start);
   const sharp = await loadSharp();
   const options = { autoOrient: true, failOn: "truncated", limitInputPixels: false } as const;
-  const image = sharp((await isBmp(path)) ? await bmpAsPng(path) : path, options);
+  const image = sharp(isBmp ? await bmpAsPng(path) : path, options);
   const metadata = await image.metadata().catch(() => undefined);
   if (!metadata) return undefined;
   if (areaOf(metadata) > LIMITS.photoPixels) {
@@ -42,11 +47,10 @@ export async function openImage(path: string): Promise<ImageFile | undefined> {
   return { metadata, decode: async () => (isHeic ? sharp(await heicAsPng(path, metadata.icc)) : image) };
 }
 
-async function isBmp(path: string): Promise<boolean> {
+async function firstBytes(path: string): Promise<string> {
   const file = await open(path);
-  const { buffer: start } = await file.read(Buffer.alloc(10)).finally(() => file.close());
-  // The file's size, then four reserved bytes, follow the signature.
-  return start.toString("latin1", 0, 2) === "BM" && start.readUInt32LE(6) === 0;
+  const { buffer: start } = await file.read(Buffer.alloc(4096)).finally(() => file.close());
+  return start.toString("latin1");
 }
 
 function bmpAsPng(path: string): Promise<Buffer> {

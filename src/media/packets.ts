@@ -37,7 +37,12 @@ export async function readPackets(
   return /partial file|ended prematurely/.test(log);
 }
 
-/** The earliest time that a packet has. */
-export function timeOf({ shownAt, decodedAt }: Packet): number {
+// Each of a packet's times stands in for the other where that is missing.
+
+export function decodingTime({ shownAt, decodedAt }: Packet): number {
   return Number.isNaN(decodedAt) ? shownAt : decodedAt;
+}
+
+export function showingTime({ shownAt, decodedAt }: Packet): number {
+  return Number.isNaN(shownAt) ? decodedAt : shownAt;
 }

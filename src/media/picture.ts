@@ -1,6 +1,7 @@
 import type { Size } from "../core/geometry.ts";
 import { sum } from "../core/numbers.ts";
 import { type Rate, toFrames } from "../core/time.ts";
+import { findBinaries } from "./binaries.ts";
 import { type Frames, lacksShowingTimes } from "./contents.ts";
 import { readBlocks } from "./run.ts";
 import { type Colour, localInput, type Picture, unreadable } from "./source.ts";
@@ -8,6 +9,7 @@ import type { Stream } from "./streams.ts";
 
 const RGB_FORMATS = /rgb|bgr|gbr|pal8/;
 const ALPHA_FORMATS = /^(yuva|gbrap|ya\d|rgba|bgra|argb|abgr)/;
+const VPX_DECODERS: Record<string, string> = { vp8: "libvpx", vp9: "libvpx-vp9" };
 
 /** The name that `scale` has for each matrix that a stream may declare. */
 const MATRICES: Record<string, string> = {
@@ -41,6 +43,7 @@ export async function describePicture(
     );
   }
   const size = displayedSize(stream);
+  const alphaDecoder = await webmAlphaDecoder(stream);
   const lag = lacksShowingTimes(container) ? stream.has_b_frames : 0;
   const frameAt = (time = 0): number => toFrames(time - clock.zero, clock.rate);
   return {
@@ -48,7 +51,7 @@ export async function describePicture(
     codec: stream.codec_name ?? "",
     size,
     pixelFormat: stream.pix_fmt,
-    transparent: ALPHA_FORMATS.test(stream.pix_fmt),
+    transparent: ALPHA_FORMATS.test(stream.pix_fmt) || alphaDecoder !== undefined,
     interlaced: ["tt", "bb", "tb", "bt"].includes(stream.field_order),
     asStored: size.width === stream.width && size.height === stream.height && !isTurnedOrMirrored(stream),
     steady: clock.steady,
@@ -60,7 +63,7 @@ export async function describePicture(
       .map(({ time }) => time - clock.zero)
       .sort((a, b) => a - b),
     cleanCuts: stream.codec_name === "h264" && lag === 0 ? cleanCuts(packets, clock) : [],
-    decoderHints: await decoderHints(localInput(path, container), stream, signal),
+    decoderHints: alphaDecoder ?? (await x264Hints(localInput(path, container), stream, signal)),
     lag,
   };
 }
@@ -84,8 +87,15 @@ function cleanCuts({ stored }: Frames, { zero, rate }: Clock): number[] {
   return [...cuts, toFrames(latest - zero, rate) + 1];
 }
 
+/** WebM keeps transparency beside the frames, where only libvpx looks for it. */
+async function webmAlphaDecoder({ codec_name, tags }: Stream): Promise<string[] | undefined> {
+  const decoder = VPX_DECODERS[codec_name ?? ""];
+  const hasAlpha = (tags.alpha_mode ?? tags.ALPHA_MODE) === "1";
+  return decoder && hasAlpha && (await findBinaries()).hasLibvpx ? ["-c:v", decoder] : undefined;
+}
+
 /** Old x264 wrote 4:4:4 with a bug, which the decoder allows for only if it sees the first frame's banner. */
-async function decoderHints(input: string[], stream: Stream, signal: AbortSignal): Promise<string[]> {
+async function x264Hints(input: string[], stream: Stream, signal: AbortSignal): Promise<string[]> {
   if (stream.codec_name !== "h264" || !stream.pix_fmt.includes("444")) return [];
   const firstPacket = ["-map", `0:${stream.index}`, "-c", "copy", "-frames:v", "1", "-f", "rawvideo"];
   for await (const block of readBlocks([...input, ...firstPacket], 4096, { signal })) {

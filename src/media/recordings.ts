@@ -1,5 +1,5 @@
 import { LIMITS } from "../core/limits.ts";
-import { readPackets, timeOf } from "./packets.ts";
+import { decodingTime, readPackets, showingTime } from "./packets.ts";
 import { localInput, type Recording, unreadable } from "./source.ts";
 
 /** As in FFmpeg, a longer leap forward in every track is a new clock, not a pause. */
@@ -32,8 +32,7 @@ export async function findRecordings(
   await readPackets(localInput(path, container), signal, (packet) => {
     const { stream, position, duration } = packet;
     if (!streams.includes(stream)) return;
-    const time = timeOf(packet);
-    const start = Number.isNaN(packet.shownAt) ? time : packet.shownAt;
+    const [time, start] = [decodingTime(packet), showingTime(packet)];
     // A packet without a position came in one piece with the one before it.
     const before = Number.isNaN(position) && packets.findLast((other) => other.stream === stream);
     if (before) before.end = Math.max(before.end, start + duration);

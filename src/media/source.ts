@@ -58,7 +58,7 @@ export interface Picture {
   keyframeTimes: number[];
   /** For H.264 on the grid: the frames before which it can be cut without decoding, its end included. */
   cleanCuts: number[];
-  /** Input options without which the stream decodes wrongly after a seek. */
+  /** Input options without which the stream decodes wrongly. */
   decoderHints: string[];
   /** How many frames late the decoder stamps each frame, where the container gives it no time. */
   lag: number;

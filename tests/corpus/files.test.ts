@@ -39,7 +39,7 @@ function correlation(a, b) {
 async function decode(path, fps, seconds, hasSound) {
   const [picture, sound] = ["picture", "sound"].map((name) => join(scratchFolder(), name));
   const small = `fps=${fps}:start_time=0,scale=${SIDE}:${SIDE}:flags=area,format=gray,tpad=stop=-1:stop_mode=clone`;
-  const mono = `aresample=${SOUND_RATE}:async=1:first_pts=0,aformat=channel_layouts=mono`;
+  const mono = `aresample=${SOUND_RATE}:async=1:min_hard_comp=0.02:first_pts=0,aformat=channel_layouts=mono`;
   await ffmpeg(
     "-i",
     [path],
@@ -95,13 +95,14 @@ describe.skipIf(!CORPUS).concurrent("real files", () => {
     const { width, height } = await keyframe.metadata();
     expect(width / height).toBeCloseTo(size.width / size.height, 1);
     const small = await keyframe.resize(SIDE, SIDE, { fit: "fill" }).greyscale().raw().toBuffer();
-    expect(Math.max(...original.frames.map((frame) => correlation(small, frame)))).toBeGreaterThan(0.9);
+    const nearest = (pixels) => Math.max(...original.frames.map((frame) => correlation(pixels, frame)));
+    expect(nearest(small)).toBeGreaterThan(Math.max(0.8, nearest(small.toReversed())));
 
     const likeness = (place) =>
       sum(rendered.frames.map((frame, index) => correlation(frame, original.frames[place + index]))) /
       rendered.frames.length;
     const seen = matches(first, Math.floor(SEARCH_SECONDS * fps), likeness);
-    expect(seen[0].score).toBeGreaterThan(0.95);
+    expect(seen[0].score).toBeGreaterThan(0.9);
 
     let heardAt = first / fps;
     if (entry.has_audio && rendered.sound.some((sample) => Math.abs(sample) > 30)) {

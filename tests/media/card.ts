@@ -57,6 +57,7 @@ export async function card(
 }
 
 export const workshop = testWorkshop();
+export const server = once(connect);
 
 export function patchesOf(frame) {
   return PATCHES.map((_, index) => frame.at(((index + 0.5) * frame.width) / 4, frame.height * 0.9));
@@ -115,13 +116,12 @@ export function testKinds(title, described) {
     name,
     path: once(kind.make),
   }));
-  const server = once(connect);
   describe.concurrent(title, () => {
     for (const kind of kinds) test(kind.name, () => checkSource(kind));
-    test("all render in one programme", async () => checkRender(await server(), kinds, 3.2, 4));
+    test("all render in one programme", async () => checkRender(kinds, 3.2, 4));
     for (const kind of kinds.filter(({ copies }) => copies)) {
       test(`${kind.name}, copied in whole GOPs`, async () => {
-        const { frames_copied } = await checkRender(await server(), [kind], 1.2, 5.2);
+        const { frames_copied } = await checkRender([kind], 1.2, 5.2);
         expect(frames_copied).toBeGreaterThan(0);
       });
     }
@@ -144,15 +144,15 @@ async function checkSource(kind) {
     wanted.map((frame) => kind.shows(Math.floor(((frame + 0.49) * FPS) / kind.fps))),
   );
   expectPatches(frames[5], kind.levels, kind.patches);
-  kind.also?.(source, frames[5]);
+  await kind.also?.(source, frames[5]);
   expect(source.sound !== null).toBe(kind.beeps !== null);
   if (!kind.beeps) return;
   for (const start of [0, 4]) expectBeeps(await soundFrom(source, start), start, kind.beeps, kind.slack);
 }
 
-async function checkRender(server, kinds, start, end) {
+async function checkRender(kinds, start, end) {
   const segments = await Promise.all(kinds.map(async (kind) => ({ source: await kind.path(), start, end })));
-  const { output_path, output } = await server.render({ segments, output: { ...CARD, fps: FPS } });
+  const { output_path, output } = await (await server()).render({ segments, output: { ...CARD, fps: FPS } });
   const [frames, sound] = await Promise.all([framesOf(output_path), soundOf(output_path)]);
   const length = Math.round((end - start) * FPS);
   expect(frames).toHaveLength(kinds.length * length);

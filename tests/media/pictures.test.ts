@@ -1,7 +1,7 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { expect } from "vitest";
-import { BT709 } from "../support/media.ts";
-import { card, PATCHES, TAGGED, testKinds, X264, yuv } from "./card.ts";
+import { BT709, framesOf } from "../support/media.ts";
+import { card, PATCHES, server, TAGGED, testKinds, X264, yuv } from "./card.ts";
 
 /** Stores the card through `before`, with the track matrix of ISO 14496-12 that undoes it. */
 async function turned(before, [a, b, c, d]) {
@@ -38,6 +38,16 @@ testKinds("shapes", {
     make: () =>
       card("odd.mkv", "-c:a flac", { before: "scale=129:65,setsar=1", codec: `-c:v ffv1 ${BT709}` }),
     size: { width: 129, height: 65 },
+  },
+  "interlaced DV": {
+    make: () =>
+      card("tape.dv", "-ac 2", {
+        before: "scale=720:576:flags=neighbor,setsar=64/45,setfield=bff",
+        stored: yuv("bt601"),
+        codec: "-t 6",
+      }),
+    size: { width: 1024, height: 576 },
+    also: (source) => expect(source.picture.interlaced).toBe(true),
   },
   "interlaced H.264": interlacing("top.mp4", "tff", `${X264} ${BT709}`),
   "interlaced MPEG-2, bottom field first": interlacing("bottom.ts", "bff", `-c:v mpeg2video -q:v 1 ${BT709}`),
@@ -111,6 +121,25 @@ testKinds("colours", {
   grey: {
     make: () => card("grey.mov", "", { stored: "extractplanes=g", codec: "-c:v png" }),
     patches: PATCHES.map(([, green]) => [green, green, green]),
+  },
+  "animated PNG": {
+    make: () => card("loop.png", "-f apng", { stored: "format=rgb24", codec: "" }),
+    beeps: null,
+  },
+  "WebM with transparency": {
+    make: () =>
+      card("title.webm", "-an", {
+        before: "format=rgba,drawbox=h=8:color=white@0:t=fill:replace=1",
+        stored: `${yuv("bt709", "yuva420p")},${TAGGED}`,
+        codec: `-c:v libvpx-vp9 -lossless 1 -cpu-used 8 -g 25 ${BT709}`,
+      }),
+    beeps: null,
+    async also(source) {
+      const { output_path } = await (await server()).render({
+        segments: [{ source: source.path, start: 3, end: 3.1 }],
+      });
+      expect((await framesOf(output_path))[0].at(100, 2)).toEqual([0, 0, 0]);
+    },
   },
   GIF: {
     make: () =>
