@@ -3,7 +3,7 @@ import { Failure } from "../core/problem.ts";
 import type { Task } from "../core/task.ts";
 import { lengthOf, overlap, type Range, shift, shownSeconds } from "../core/time.ts";
 import { findBinaries } from "../media/binaries.ts";
-import { filter, rateText, SQUARE_PIXELS, TAG_BT709 } from "../media/filter.ts";
+import { filter, SQUARE_PIXELS, TAG_BT709 } from "../media/filter.ts";
 import { Graph } from "../media/graph.ts";
 import { heavy } from "../media/queues.ts";
 import { runFfmpeg } from "../media/run.ts";
@@ -24,7 +24,7 @@ export async function encodeSpan(
   const frames = lengthOf(span);
   const graph = new Graph();
   const program = graph.finish(graph.chain(await strip.picture(graph, span, strip.size), ...FINISH));
-  const clock = ["-r", rateText(strip.rate), "-video_track_timescale", String(clockOf(strip.rate).timescale)];
+  const clock = ["-video_track_timescale", String(clockOf(strip.rate).timescale)];
   const output = [
     ...codec,
     ...BT709_TAGS,
