@@ -33,11 +33,15 @@ export function rulerFor(supplies: Supplies, rate: Rate): Ruler {
 /** The clip showing `part`, in frames from its start. The part may reach beyond its ends, into its source. */
 export async function showing(clip: StoredClip, part: Range, ruler: Ruler): Promise<StoredClip> {
   const offset = clip.offset ?? 0;
-  const before = await ruler.measure(clip.take);
-  // Lengths on the canvas are rounded, so what a clip shows already always counts as there.
-  const available = Math.max(before.frames, offset + clip.frames);
+  const { frames } = await ruler.measure(clip.take);
   const headed = await grown(clip.take, "head", -(offset + part.from), clip, ruler);
-  const tailed = await grown(headed.take, "tail", offset + part.to - available, clip, ruler);
+  const tailed = await grown(
+    headed.take,
+    "tail",
+    part.to > clip.frames ? offset + part.to - frames : 0,
+    clip,
+    ruler,
+  );
   const shown = {
     ...clip,
     take: tailed.take,

@@ -248,3 +248,11 @@ test("a thousand clips take a batch within 50 ms, and come in pages", async () =
   }
   expect([ids.length, new Set(ids).size]).toEqual([991, 991]);
 });
+
+test("as many captions as are allowed can be rendered", async () => {
+  const project = await projectWith(photo);
+  const caption = (n) => ({ type: "add_caption", text: "Hi", start_time: n, duration: 1 });
+  await project.edit(add(project.ids[0], { duration: 1000 }), ...countFrom(0, 1000).map(caption));
+  expect((await project.strip()).stretches()).toHaveLength(1000);
+  expect((await project.attempt(caption(0))).errors).toMatchObject([{ code: "limit_exceeded", limit: 1000 }]);
+});

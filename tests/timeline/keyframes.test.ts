@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { colourGap, plainClip } from "../support/media.ts";
-import { add, on, projectWith } from "../support/project.ts";
+import { add, effect, on, projectWith } from "../support/project.ts";
 import { framesIn, soundIn } from "../support/strips.ts";
 
 const clip = (colour) => plainClip(colour, { size: "128x72", seconds: 1 });
@@ -72,4 +72,21 @@ test("opacity shows what lies below, and volume follows its keyframes", async ()
   expect(colourGap(frames[29].centre, [255, 255, 255])).toBeLessThan(4);
   const sound = await soundIn(strip);
   expect(sound.between(0.35, 0.45).level / sound.between(0.85, 0.95).level).toBeCloseTo(0.5, 1);
+});
+
+test("a clip that fades in over another hides it, and is untouched, once it has arrived", async () => {
+  const { ids, edit, strip } = await projectWith(red, white);
+  await edit(
+    add(ids[0]),
+    add(ids[1], { track: 2 }),
+    effect(2, "fade_in", { duration: 0.4, curve: "linear" }),
+  );
+  const programme = await strip();
+  expect(programme.stretches()).toMatchObject([
+    { to: 12 },
+    { to: 30, verbatim: { source: { path: white } } },
+  ]);
+  const frames = await framesIn(programme);
+  expect(colourGap(frames[6].centre, [228, 128, 128])).toBeLessThan(4);
+  expect(frames[12].mean).toBe(255);
 });

@@ -7,6 +7,11 @@ import type { Strip } from "../../operations/strip/strip.ts";
 import { fadeGain, valueAt } from "../../timeline/curves.ts";
 import type { Clip } from "../../timeline/timeline.ts";
 
+/** A strip that is transparent in some of its frames only. */
+export interface Veiled extends Strip {
+  readonly clearIn?: readonly Range[];
+}
+
 /** Applies a clip's volume, its volume keyframes and its fades, which lie on the ends of its sound. */
 export function withLevel(strip: Strip, clip: Clip): Strip {
   const { volume, frames, fadeIn, fadeOut, curves, soundLead = 0, soundLag = 0 } = clip;
@@ -26,7 +31,7 @@ export function withOpacity(
   strip: Strip,
   { frames, fadeIn, fadeOut, curves }: Clip,
   isLowest: boolean,
-): Strip {
+): Veiled {
   if (!fadeIn && !fadeOut && !curves?.opacity) return strip;
   // A frame fades out by the gain at its end, so that the last one is gone.
   const opacityAt = (frame: number): number =>
@@ -39,10 +44,9 @@ export function withOpacity(
     const [copy, picture] = graph.fork(pad);
     return blended(graph, base, graph.chain(copy, filter("lutyuv", { a: 0 })), picture, weights);
   };
-  return runsOf(frames, (frame) => opacityAt(frame) < 1).reduce(
-    (faded, run) => paint(faded, run, brush),
-    base,
-  );
+  const runs = runsOf(frames, (frame) => opacityAt(frame) < 1);
+  const faded = runs.reduce((painted, run) => paint(painted, run, brush), base);
+  return strip.transparent ? faded : { ...faded, clearIn: runs };
 }
 
 function withAlpha(strip: Strip): Strip {

@@ -15,7 +15,7 @@ import { fit, flatten, padded } from "../../operations/strip/fit.ts";
 import { conform, retime } from "../../operations/strip/retime.ts";
 import { type Passage, type Strip, secondsOf } from "../../operations/strip/strip.ts";
 import type { Clip, Material, Timeline } from "../../timeline/timeline.ts";
-import { withLevel, withOpacity } from "./levels.ts";
+import { type Veiled, withLevel, withOpacity } from "./levels.ts";
 import { posed } from "./pose.ts";
 
 /**
@@ -37,7 +37,7 @@ export function gridFit(
 }
 
 /** A clip's strip at the canvas's size and rate. Above the lowest track, what it does not cover is clear. */
-export function place(clip: Clip, played: Strip, canvas: Timeline["canvas"], isLowest: boolean): Strip {
+export function place(clip: Clip, played: Strip, canvas: Timeline["canvas"], isLowest: boolean): Veiled {
   const { frames, soundLead = 0, soundLag = 0 } = clip;
   const shown = partOf(clip, played, canvas.rate, { from: 0, to: frames });
   const heard = (): Passage[] =>

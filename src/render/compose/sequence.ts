@@ -8,11 +8,12 @@ import { joinAt, mixed, type Part } from "../../operations/sound/sound.ts";
 import { concatenated, type Format, solid } from "../../operations/strip/pads.ts";
 import { type Passage, type Stretch, type Strip, stretchesIn } from "../../operations/strip/strip.ts";
 import type { Transition } from "../../timeline/timeline.ts";
+import type { Veiled } from "./levels.ts";
 import { transitioned } from "./transition.ts";
 
 /** A strip of the canvas's size and rate, at its place on a track. */
 export interface Placed {
-  readonly strip: Strip;
+  readonly strip: Veiled;
   readonly start: number;
   readonly transition?: Transition | undefined;
   readonly soundLead?: number | undefined;

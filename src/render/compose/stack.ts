@@ -1,6 +1,6 @@
 import { once } from "../../core/memo.ts";
 import { firstIndex } from "../../core/numbers.ts";
-import { cutAt, type Range } from "../../core/time.ts";
+import { cutAt, overlap, type Range, shift } from "../../core/time.ts";
 import type { Pad } from "../../media/graph.ts";
 import { summed } from "../../operations/sound/sound.ts";
 import { concatenated, overlaid } from "../../operations/strip/pads.ts";
@@ -13,7 +13,10 @@ export function stack(below: Strip, clips: readonly Placed[]): Strip {
   const opaque = sequence(clips, below, below.frames);
   const shown = clips
     .filter(({ strip }) => strip.seen().length > 0)
-    .map(({ start, strip }) => ({ from: start, to: start + strip.frames, hides: !strip.transparent }));
+    .map(({ start, strip }) => ({
+      ...shift(wholeOf(strip), start),
+      clear: (strip.transparent ? (strip.clearIn ?? [wholeOf(strip)]) : []).map((run) => shift(run, start)),
+    }));
   const shownIn = (range: Range): typeof shown =>
     shown.slice(
       firstIndex(shown, ({ to }) => to > range.from),
@@ -22,13 +25,13 @@ export function stack(below: Strip, clips: readonly Placed[]): Strip {
   const partsOf = (range: Range): { part: Range; cover: "none" | "some" | "all" }[] =>
     cutAt(
       range,
-      shownIn(range).flatMap(({ from, to }) => [from, to]),
+      shownIn(range)
+        .flatMap((layer) => [layer, ...layer.clear])
+        .flatMap(({ from, to }) => [from, to]),
     ).map((part) => {
       const layers = shownIn(part);
-      return {
-        part,
-        cover: layers.length === 0 ? "none" : layers.every(({ hides }) => hides) ? "all" : "some",
-      };
+      const isClear = layers.some(({ clear }) => clear.some((run) => overlap(run, part)));
+      return { part, cover: layers.length === 0 ? "none" : isClear ? "some" : "all" };
     });
   return {
     ...below,

@@ -9,6 +9,9 @@ import { FITS } from "../timeline.ts";
 import { withTrack } from "../tracks.ts";
 import { type Command, defineCommand, time, trackNumber, volume } from "./command.ts";
 
+/** Each caption wraps the programme once more, and the call stack is finite. */
+const MOST_CAPTIONS = 1000;
+
 const setTrack = defineCommand(
   "set_track",
   { track: trackNumber, volume: volume.optional(), mute: z.boolean().optional() },
@@ -66,6 +69,10 @@ const addCaption = defineCommand(
   "add_caption",
   { text: z.string(), start_time: time, duration, params: z.looseObject({}).default({}) },
   async (before, { text, start_time: start, duration, params }, supplies) => {
+    if (before.captions.length >= MOST_CAPTIONS) {
+      const message = `A timeline holds at most ${MOST_CAPTIONS} captions. For speech, use the add_subtitles effect.`;
+      throw new Failure("limit_exceeded", message, { limit: MOST_CAPTIONS });
+    }
     const [id, timeline] = issue(before, "caption");
     const asked = { id, start, end: start + duration, spec: { ...params, op: "text_overlay", text } };
     const { window: _, ...spec } = await supplies.captionEffect(timeline, asked);
