@@ -52,7 +52,8 @@ export async function describePicture(
     size,
     pixelFormat: stream.pix_fmt,
     transparent: ALPHA_FORMATS.test(stream.pix_fmt) || alphaDecoder !== undefined,
-    interlaced: ["tt", "bb", "tb", "bt"].includes(stream.field_order),
+    // DV has fields, and says so only in its frames.
+    interlaced: ["tt", "bb", "tb", "bt"].includes(stream.field_order) || stream.codec_name === "dvvideo",
     asStored: size.width === stream.width && size.height === stream.height && !isTurnedOrMirrored(stream),
     steady: clock.steady,
     colour: colourOf(stream),

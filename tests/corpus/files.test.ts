@@ -14,6 +14,7 @@ const videos = manifest.filter((entry) => entry.width);
 /** An empty folder for a model: speech has tests of its own, and would take most of the time here. */
 const server = once(() => connect({ env: { REELWRIGHT_WHISPER_MODEL: scratchFolder() } }));
 
+const HDR = ["smpte2084", "arib-std-b67"];
 const SIDE = 32;
 const SOUND_RATE = 4000;
 /** How far on either side a better match is looked for. */
@@ -33,6 +34,11 @@ function correlation(a, b) {
     [x, y, xx, yy, xy] = [x + a[i], y + b[i], xx + a[i] ** 2, yy + b[i] ** 2, xy + a[i] * b[i]];
   }
   return (length * xy - x * y) / Math.sqrt((length * xx - x * x) * (length * yy - y * y)) || 0;
+}
+
+/** 1 for equal pictures, less by their mean difference as a share of white. */
+function closeness(a, b) {
+  return 1 - a.reduce((total, level, i) => total + Math.abs(level - b[i]), 0) / a.length / 255;
 }
 
 /** A plain FFmpeg decode from the file's start, with none of our seeking or clocks. */
@@ -98,11 +104,15 @@ describe.skipIf(!CORPUS).concurrent("real files", () => {
     const nearest = (pixels) => Math.max(...original.frames.map((frame) => correlation(pixels, frame)));
     expect(nearest(small)).toBeGreaterThan(Math.max(0.8, nearest(small.toReversed())));
 
-    const likeness = (place) =>
-      sum(rendered.frames.map((frame, index) => correlation(frame, original.frames[place + index]))) /
-      rendered.frames.length;
-    const seen = matches(first, Math.floor(SEARCH_SECONDS * fps), likeness);
-    expect(seen[0].score).toBeGreaterThan(0.9);
+    const seenBy = (likeness) =>
+      matches(first, Math.floor(SEARCH_SECONDS * fps), (place) => {
+        const scores = rendered.frames.map((frame, index) => likeness(frame, original.frames[place + index]));
+        return sum(scores) / scores.length;
+      });
+    const correlated = seenBy(correlation);
+    expect(correlated[0].score).toBeGreaterThan(0.9);
+    // Levels time a fade, which correlation cannot, but the plain decode does not map HDR's.
+    const seen = HDR.includes(entry.color_transfer) ? correlated : seenBy(closeness);
 
     let heardAt = first / fps;
     if (entry.has_audio && rendered.sound.some((sample) => Math.abs(sample) > 30)) {
@@ -113,7 +123,7 @@ describe.skipIf(!CORPUS).concurrent("real files", () => {
       heardAt = heard.place / SOUND_RATE;
     }
     // A picture that hardly moves matches as well in several places.
-    const seenAt = seen.filter(({ score }) => score > seen[0].score - 0.001).map(({ place }) => place);
+    const seenAt = seen.filter(({ score }) => score > seen[0].score - 0.0003).map(({ place }) => place);
     expect(Math.min(...seenAt.map((place) => Math.abs(place - heardAt * fps)))).toBeLessThanOrEqual(1);
   });
 });

@@ -75,9 +75,10 @@ testKinds("containers", {
   "WMV with WMA": { make: old("a.wmv", "-c:v wmv2 -g 50 -b:a 192k"), slack: 0.05 },
   "two DVD titles joined": {
     async make() {
-      const args = `-c:v mpeg2video -q:v 1 -c:a pcm_dvd -ac 2 -f vob`;
+      const args = "-c:v mpeg2video -q:v 1 -c:a ac3 -f vob";
       return joined("both.vob", await part("a.vob", 0, 3, args), await part("b.vob", 3, 6, args));
     },
+    slack: PRIMING,
   },
   MXF: { make: old("a.mxf", "-c:v mpeg2video -bf 2") },
   "AVI with MPEG-4 B-frames": { make: old("a.avi", "-c:v mpeg4 -bf 2 -g 25 -c:a pcm_s16le") },

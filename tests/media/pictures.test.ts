@@ -1,7 +1,18 @@
 import { readFile, writeFile } from "node:fs/promises";
-import { expect } from "vitest";
+import { expect, test } from "vitest";
 import { BT709, framesOf } from "../support/media.ts";
-import { card, PATCHES, server, TAGGED, testKinds, X264, yuv } from "./card.ts";
+import {
+  card,
+  expectPatches,
+  framesAt,
+  PATCHES,
+  server,
+  TAGGED,
+  testKinds,
+  workshop,
+  X264,
+  yuv,
+} from "./card.ts";
 
 /** Stores the card through `before`, with the track matrix of ISO 14496-12 that undoes it. */
 async function turned(before, [a, b, c, d]) {
@@ -39,18 +50,19 @@ testKinds("shapes", {
       card("odd.mkv", "-c:a flac", { before: "scale=129:65,setsar=1", codec: `-c:v ffv1 ${BT709}` }),
     size: { width: 129, height: 65 },
   },
-  "interlaced DV": {
-    make: () =>
-      card("tape.dv", "-ac 2", {
-        before: "scale=720:576:flags=neighbor,setsar=64/45,setfield=bff",
-        stored: yuv("bt601"),
-        codec: "-t 6",
-      }),
-    size: { width: 1024, height: 576 },
-    also: (source) => expect(source.picture.interlaced).toBe(true),
-  },
   "interlaced H.264": interlacing("top.mp4", "tff", `${X264} ${BT709}`),
   "interlaced MPEG-2, bottom field first": interlacing("bottom.ts", "bff", `-c:v mpeg2video -q:v 1 ${BT709}`),
+});
+
+test("DV from tape is widened and deinterlaced", async () => {
+  const before = "trim=end=1,scale=720:576:flags=neighbor,setsar=64/45,setfield=bff";
+  const source = await workshop.open(
+    await card("tape.dv", "-an", { before, stored: yuv("bt601"), codec: "" }),
+  );
+  expect(source.picture).toMatchObject({ size: { width: 1024, height: 576 }, interlaced: true });
+  const [frame] = await framesAt(source, [{ from: 13, to: 14 }]);
+  expect(frame.number).toBe(13);
+  expectPatches(frame);
 });
 
 const tags = (matrix, primaries, transfer, range = "tv") =>
