@@ -107,9 +107,9 @@ function keepLastFrame(source: Source): Filter {
 }
 
 function deinterlace(source: Source): Filter[] {
-  const { width: w, height: h } = pictureOf(source).size;
+  const { sized, bars } = fitting(source, { size: pictureOf(source).size });
   // It takes frames of one size only.
-  const steadySize = mayChangeSize(source) ? [filter("scale", { w, h, interl: 1 })] : [];
+  const steadySize = mayChangeSize(source) ? [filter("scale", { ...sized, interl: 1 }), ...bars] : [];
   return [...steadySize, filter("bwdif", { mode: "send_frame", deint: "all" })];
 }
 

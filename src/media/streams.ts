@@ -84,7 +84,7 @@ function causeIn(log: string): string {
   if (isMedia && /moov atom not found|error reading header|ended prematurely|End of file/.test(log)) {
     return "is truncated or damaged: its index is missing. Copy or download it again.";
   }
-  if (/\[(hls|concat|dash|imf|sdp) @/.test(log)) {
+  if (/\[(hls|concat|dash|imf|sdp) @|m3u8\/hls/.test(log)) {
     return "is a playlist that names other files, not a video. Name the media files themselves.";
   }
   return "is not a video, sound or image file in a format that can be read.";

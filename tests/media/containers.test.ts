@@ -27,7 +27,7 @@ const PLAYS_ON = "-output_ts_offset 3.08";
 
 /** Seconds of the card as a recording of its own. */
 function part(name, start, end, args, size = "128:64") {
-  const before = `trim=${start}:${end},setpts=PTS-STARTPTS,scale=${size},setsar=1`;
+  const before = `trim=${start}:${end},setpts=PTS-STARTPTS,fps=25:eof_action=pass,scale=${size},setsar=1`;
   return card(name, `-af atrim=${start}:${end},asetpts=PTS-STARTPTS ${args}`, { before });
 }
 
@@ -131,7 +131,7 @@ testKinds("transport streams", {
 test.for([
   ["progressive", ""],
   ["interlaced", "-x264-params tff=1"],
-])("a %s picture that changes its shape gets bars, not a stretch", async ([, flags]) => {
+])("a picture that changes its shape gets bars, not a stretch (%s)", async ([, flags]) => {
   const halves = [
     part("a.ts", 0, 3, `-an ${flags}`),
     part("b.ts", 3, 6, `-an ${flags} ${PLAYS_ON}`, "32:32"),

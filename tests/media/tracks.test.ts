@@ -110,7 +110,7 @@ describe.concurrent("files with only sound", () => {
 });
 
 test.concurrent.for(["one.mp4", "one.mkv", "one.ts"])("%s, a video of one frame, shows it", async (name) => {
-  const path = await card(name, "-an", { before: "trim=start_frame=7:end_frame=8,setpts=0" });
+  const path = await card(name, "-an -ss 0.28 -frames:v 1");
   const source = await workshop.open(path);
   expect(source.duration).toBeCloseTo(0.04, 2);
   expect((await framesAt(source, [{ from: 0, to: 1 }]))[0].number).toBe(7);
