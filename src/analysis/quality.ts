@@ -1,7 +1,7 @@
 import { quantile, sum } from "../core/numbers.ts";
 import { type Sample, THUMBNAIL } from "./shots/sample.ts";
 
-export const FLAWS = ["dark", "blurred", "shaky"] as const;
+const FLAWS = ["dark", "blurred", "shaky"] as const;
 export type Flaw = (typeof FLAWS)[number];
 
 /** How a shot looks at one moment. */

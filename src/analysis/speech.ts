@@ -15,11 +15,7 @@ export interface SpeechHints {
 }
 
 /** All that decides a transcript. */
-export function speechKey(
-  { settings }: Workshop,
-  source: Source,
-  { language, vocabulary = [] }: SpeechHints,
-): Key {
+function speechKey({ settings }: Workshop, source: Source, { language, vocabulary = [] }: SpeechHints): Key {
   return [
     "speech",
     whisperIdentity(settings),

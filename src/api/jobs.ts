@@ -14,15 +14,7 @@ export interface JobReport {
   errors: Problem[];
 }
 
-export function reportOf({
-  id,
-  status,
-  progress,
-  etaSeconds,
-  activity,
-  result,
-  errors,
-}: JobState): JobReport {
+function reportOf({ id, status, progress, etaSeconds, activity, result, errors }: JobState): JobReport {
   return { job_id: id, status, progress, eta_seconds: etaSeconds, activity, result, errors };
 }
 

@@ -5,6 +5,7 @@ import { suggest } from "../core/suggest.ts";
 import { packageVersion } from "../media/shipped.ts";
 import { serveOverStdio } from "../server/stdio.ts";
 import { addDemoCommand } from "./demo.ts";
+import { addHistoryCommands } from "./history.ts";
 import { addLogCommands } from "./log.ts";
 import { addPipelineCommands } from "./pipeline.ts";
 import { addServeCommand } from "./serve.ts";
@@ -36,6 +37,7 @@ addDemoCommand(program);
 addServeCommand(program, () => program.opts());
 addPipelineCommands(program, session);
 
+addHistoryCommands(program, session);
 addLogCommands(program, session);
 // Commands inherit the leave that the program gives itself to name a mistyped one.
 for (const command of program.commands) command.allowExcessArguments(false);

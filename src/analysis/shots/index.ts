@@ -20,7 +20,7 @@ export interface Shot extends Range {
 const SHOTS_VERSION = 5;
 const SHORTEST_SECONDS = 0.1;
 
-export function shotsKey(source: Source): Key {
+function shotsKey(source: Source): Key {
   return ["shots", SHOTS_VERSION, source.fingerprint];
 }
 

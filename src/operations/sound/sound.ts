@@ -18,7 +18,7 @@ export interface Part {
 }
 
 /** 2.5 ms: long enough to remove a click, too short to hear. */
-export const JOIN_SAMPLES = 120;
+const JOIN_SAMPLES = 120;
 
 export const ALWAYS_ON: Range = { from: Number.MIN_SAFE_INTEGER, to: Number.MIN_SAFE_INTEGER + 1 };
 export const NEVER_OFF: Range = { from: Number.MAX_SAFE_INTEGER - 1, to: Number.MAX_SAFE_INTEGER };

@@ -1,0 +1,34 @@
+// Runs every benchmark, one after another:
+//   npm run bench -- FOOTAGE_FOLDER [--python PYTHON]
+// Without --python, the peers are installed from PyPI into .tools/peers.
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { execa } from "execa";
+import { shippedFile } from "../src/media/shipped.ts";
+
+const { positionals, values } = parseArgs({
+  allowPositionals: true,
+  options: { python: { type: "string" } },
+});
+const [folder] = positionals;
+if (!folder) throw new Error("Name a folder of footage: npm run bench -- FOLDER");
+const footage = resolve(process.env.INIT_CWD ?? ".", folder);
+const run = execa({ stdio: "inherit", preferLocal: true, cwd: import.meta.dirname });
+
+async function installPeers(): Promise<string> {
+  const python = shippedFile(".tools/peers/bin/python");
+  if (!existsSync(python)) await run("python3", ["-m", "venv", shippedFile(".tools/peers")]);
+  await run(python, ["-m", "pip", "install", "--quiet", "-r", "requirements.txt"]);
+  return python;
+}
+
+const python = values.python ?? (await installPeers());
+await run("tsx", ["render.ts", footage, python, "--equal"]);
+await run("tsx", ["shots.ts", footage, python]);
+await run("tsx", ["tools.ts"]);
+// These two need the corpus's own recordings: published transcripts, and a presenter.
+if (existsSync(join(footage, "manifest.json"))) {
+  await run("tsx", ["speech.ts", footage, "--python", python]);
+  await run("tsx", ["effects.ts", join(footage, "speech/presenter-offcentre-720p.ts"), python]);
+}

@@ -1,0 +1,135 @@
+// Times the tools at a large size, and the memory of the server's whole process tree (Linux):
+//   npx tsx bench/tools.ts [--minutes 120] [--cuts 1000] [--gigabytes 10]
+// Each long case also runs at a tenth of its size, to show how it grows.
+import { appendFileSync, readdirSync, readFileSync, statSync, truncateSync } from "node:fs";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { sum } from "../src/core/numbers.ts";
+import { shippedFile } from "../src/media/shipped.ts";
+import { ffmpeg, median, rounded, type Server, timed, withFolder, withServer, X264 } from "./harness.ts";
+
+const { values } = parseArgs({
+  options: {
+    minutes: { type: "string", default: "120" },
+    cuts: { type: "string", default: "1000" },
+    gigabytes: { type: "string", default: "10" },
+  },
+});
+const SAMPLE = shippedFile("fixtures/sample.mp4");
+const rows: Record<string, object> = {};
+
+/** Resident megabytes of a process and all below it. */
+function treeMegabytes(pid: string): number {
+  try {
+    const own = Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1] ?? 0) / 1000;
+    const children = readdirSync(`/proc/${pid}/task`).flatMap(
+      (thread) => readFileSync(`/proc/${pid}/task/${thread}/children`, "utf8").match(/\d+/g) ?? [],
+    );
+    return own + sum(children.map(treeMegabytes));
+  } catch {
+    return 0;
+  }
+}
+
+async function once(
+  title: string,
+  server: Server,
+  tool: string,
+  input: Record<string, unknown>,
+): Promise<void> {
+  let peak = 0;
+  const watcher = setInterval(() => {
+    peak = Math.max(peak, treeMegabytes(String(server.pid)));
+  }, 100);
+  const seconds = await timed(() => server.call(tool, input)).finally(() => clearInterval(watcher));
+  rows[title] = rounded({ ms: Math.round(seconds * 1000), "peak MB": peak ? Math.round(peak) : undefined });
+}
+
+/** The median of five calls, after one that is not counted. */
+async function warm(
+  title: string,
+  server: Server,
+  tool: string,
+  input: Record<string, unknown> = {},
+): Promise<void> {
+  await server.call(tool, input);
+  rows[title] = { ms: Math.round(1000 * (await median(5, () => timed(() => server.call(tool, input))))) };
+}
+
+const cutsOf = (source: string, count: number, seconds: number): object[] =>
+  Array.from({ length: count }, (_, index) => ({
+    source,
+    start: (index * 7.3) % (seconds - 1),
+    duration: 0.5,
+  }));
+
+async function longSource(folder: string, minutes: number, isLargest: boolean): Promise<void> {
+  const source = join(folder, `${minutes}.mp4`);
+  await ffmpeg("-stream_loop -1 -i", [SAMPLE], `-t ${minutes * 60} -c copy`, [source]);
+  const cuts = Number(values.cuts) / (isLargest ? 1 : 10);
+  const plan = { segments: cutsOf(source, cuts, minutes * 60) };
+  await withServer(async (server) => {
+    await once(`analyze_video, ${minutes} min`, server, "analyze_video", { path: source });
+    await warm(`build_catalog, ${minutes} min`, server, "build_catalog");
+    await warm(`get_transcript, ${minutes} min`, server, "get_transcript", { source });
+    await once(`search_footage, indexing ${minutes} min`, server, "search_footage", { query: "cinema" });
+    await warm(`search_footage, ${minutes} min`, server, "search_footage", { query: "the best moments" });
+    await warm(`validate_edit, ${cuts} segments`, server, "validate_edit", { plan });
+  });
+  await withServer((server) =>
+    once(`run_edit, ${cuts} cuts`, server, "run_edit", {
+      plan,
+      output_path: join(folder, `cut-${cuts}.mp4`),
+    }),
+  );
+}
+
+/** A small video followed by an MP4 box of empty space, which takes no room on the disk. */
+async function hugeFile(folder: string): Promise<void> {
+  const path = join(folder, "huge.mp4");
+  await ffmpeg("-i", [SAMPLE], "-c copy", [path]);
+  const bytes = Number(values.gigabytes) * 1e9;
+  const header = Buffer.from("\0\0\0\x01free\0\0\0\0\0\0\0\0", "latin1");
+  header.writeBigUInt64BE(BigInt(bytes - statSync(path).size), 8);
+  appendFileSync(path, header);
+  truncateSync(path, bytes);
+  await withServer((server) =>
+    warm(`analyze_video, a cached ${values.gigabytes} GB file`, server, "analyze_video", { path }),
+  );
+}
+
+async function usualSizes(folder: string): Promise<void> {
+  const [source = "", hundred = ""] = ["1080p.mp4", "hundred.mp4"].map((name) => join(folder, name));
+  await ffmpeg("-i", [SAMPLE], `-vf scale=1920:1080,noise=alls=6:allf=t ${X264} -g 30`, [source]);
+  await ffmpeg("-stream_loop 33 -i", [SAMPLE], "-c copy", [hundred]);
+  rows["starting the server"] = { ms: Math.round(1000 * (await median(5, timeStart))) };
+  await withServer(async (server) => {
+    await once("preview_edit, ten 1080p segments", server, "preview_edit", {
+      plan: { segments: cutsOf(source, 10, 12) },
+    });
+    await server.call("analyze_video", { path: hundred, profile: "editing" });
+    await warm("build_catalog, 102 scenes", server, "build_catalog");
+    await warm("describe_plan", server, "describe_plan");
+    await server.call("perform_edit", {
+      operations: [{ type: "load_plan", plan: { segments: cutsOf(source, 1000, 12) } }],
+    });
+    await warm("perform_edit, 1,000 clips", server, "perform_edit", {
+      operations: [{ type: "add_effect", clip_id: "clip_500", effect: "fade_in", params: { duration: 0.1 } }],
+    });
+    await warm("inspect_timeline, 1,000 clips", server, "inspect_timeline");
+    await warm("inspect_frame, 1,000 clips", server, "inspect_frame", { time: 321 });
+  });
+}
+
+async function timeStart(): Promise<number> {
+  const began = performance.now();
+  return withServer(async () => (performance.now() - began) / 1000);
+}
+
+await withFolder(async (folder) => {
+  await usualSizes(folder);
+  await hugeFile(folder);
+  await longSource(folder, Number(values.minutes) / 10, false);
+  await longSource(folder, Number(values.minutes), true);
+});
+console.table(rows);
