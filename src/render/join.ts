@@ -36,12 +36,13 @@ export async function joinPieces(
     duration: ticks,
   });
   const args = [
-    ...["-copyts", "-f", "concat", "-auto_convert", "0", ...localInput(join(folder, "pieces"), "concat,mov")],
+    ...["-copyts", "-f", "concat", "-auto_convert", "0", ...localInput("pieces", "concat,mov")],
     ...(soundtrack ? [...localInput(soundtrack, "mov"), "-map", "0:v", "-map", "1:a"] : []),
     ...["-bsf:v", chainText([restamp]), "-video_track_timescale", String(timescale), ...BT709_TAGS],
     ...["-map_metadata", "-1", "-map_chapters", "-1", ...encoding.join, `file:${path}`],
   ];
-  await runFfmpeg(args, { signal });
+  // The list's entries are resolved as URLs, which a "#" in the folder's name would break.
+  await runFfmpeg(args, { signal, cwd: folder });
   await verify(path, strip, soundtrack !== undefined, signal);
 }
 

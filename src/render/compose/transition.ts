@@ -1,4 +1,4 @@
-import { eachFrame, type Range, toSeconds } from "../../core/time.ts";
+import { eachFrame, type Range, shift, toSeconds } from "../../core/time.ts";
 import { filter, keepFrames, pixelFormat, restamp } from "../../media/filter.ts";
 import type { Graph, Pad } from "../../media/graph.ts";
 import { blended, type Format } from "../../operations/strip/pads.ts";
@@ -23,10 +23,16 @@ export function transitioned(
       eachFrame(range, (frame) => frame / frames),
     );
   }
-  // Padding in front puts xfade at the right point; padding behind keeps it from ending early.
-  const padding = filter("tpad", { start: range.from, start_mode: "clone", stop: 2, stop_mode: "clone" });
+  // On its very first frame a slide reads past the picture, so xfade runs one frame longer and that is dropped.
+  const used = shift(range, 1);
+  // Padding in front puts it at the right point; padding behind keeps it from ending early.
+  const padding = filter("tpad", { start: used.from, start_mode: "clone", stop: 2, stop_mode: "clone" });
   const wide = filter("format", { pix_fmts: format.transparent ? "yuva444p" : "yuv444p" });
   const sides = [outgoing, incoming].map((pad) => graph.chain(pad, wide, ...restamp(format.rate), padding));
-  const xfade = filter("xfade", { transition: type, duration: toSeconds(frames, format.rate), offset: 0 });
-  return graph.chain(sides, xfade, ...keepFrames(range, format.rate), pixelFormat(format.transparent));
+  const xfade = filter("xfade", {
+    transition: type,
+    duration: toSeconds(frames + 1, format.rate),
+    offset: 0,
+  });
+  return graph.chain(sides, xfade, ...keepFrames(used, format.rate), pixelFormat(format.transparent));
 }
