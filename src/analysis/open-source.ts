@@ -9,7 +9,7 @@ import { confirmUnchanged, stampOf } from "../media/unchanged.ts";
 import { hashFile } from "./hash-file.ts";
 import type { Workshop } from "./workshop.ts";
 
-const PROBE_VERSION = 3;
+const PROBE_VERSION = 4;
 /** Up to this size, hashing a file again is too quick to notice. */
 const SMALL_FILE_BYTES = 64e6;
 

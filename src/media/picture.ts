@@ -1,5 +1,4 @@
 import type { Size } from "../core/geometry.ts";
-import { sum } from "../core/numbers.ts";
 import { type Rate, toFrames } from "../core/time.ts";
 import { findBinaries } from "./binaries.ts";
 import { type Frames, lacksShowingTimes } from "./contents.ts";
@@ -44,6 +43,9 @@ export async function describePicture(
   }
   const size = displayedSize(stream);
   const alphaDecoder = await webmAlphaDecoder(stream);
+  // FFmpeg applies a container's cropping only from 7.1 on, and a picture's size must not depend on that.
+  const cropped = stream.side_data_list.some((data) => data.crop_top !== undefined);
+  const decoder = alphaDecoder ?? (await x264Hints(localInput(path, container), stream, signal));
   const lag = lacksShowingTimes(container) ? stream.has_b_frames : 0;
   const frameAt = (time = 0): number => toFrames(time - clock.zero, clock.rate);
   return {
@@ -54,7 +56,8 @@ export async function describePicture(
     transparent: ALPHA_FORMATS.test(stream.pix_fmt) || alphaDecoder !== undefined,
     // DV has fields, and says so only in its frames.
     interlaced: ["tt", "bb", "tb", "bt"].includes(stream.field_order) || stream.codec_name === "dvvideo",
-    asStored: size.width === stream.width && size.height === stream.height && !isTurnedOrMirrored(stream),
+    asStored:
+      !cropped && size.width === stream.width && size.height === stream.height && !isTurnedOrMirrored(stream),
     steady: clock.steady,
     colour: colourOf(stream),
     firstFrame: frameAt(packets.times[0]),
@@ -64,7 +67,7 @@ export async function describePicture(
       .map(({ time }) => time - clock.zero)
       .sort((a, b) => a - b),
     cleanCuts: stream.codec_name === "h264" && lag === 0 ? cleanCuts(packets, clock) : [],
-    decoderHints: alphaDecoder ?? (await x264Hints(localInput(path, container), stream, signal)),
+    decoderHints: [...decoder, ...(cropped ? ["-apply_cropping", "codec"] : [])],
     lag,
   };
 }
@@ -108,14 +111,10 @@ async function x264Hints(input: string[], stream: Stream, signal: AbortSignal): 
 
 function displayedSize(stream: Stream): Size {
   const [across = 1, down = 1] = stream.sample_aspect_ratio.split(":").map(Number);
-  // FFmpeg reports a container's cropping from the version that applies it.
-  const margins = stream.side_data_list;
-  const height = stream.height - sum(margins.map((data) => data.crop_top + data.crop_bottom));
-  const columns = stream.width - sum(margins.map((data) => data.crop_left + data.crop_right));
-  const width = Math.round(columns * (across / down || 1));
+  const width = Math.round(stream.width * (across / down || 1));
   const rotation = stream.side_data_list.find((data) => data.rotation !== undefined)?.rotation ?? 0;
   const sideways = Math.abs(Math.abs(rotation % 180) - 90) < 1;
-  return sideways ? { width: height, height: width } : { width, height };
+  return sideways ? { width: stream.height, height: width } : { width, height: stream.height };
 }
 
 function isTurnedOrMirrored(stream: Stream): boolean {

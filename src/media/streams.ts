@@ -12,16 +12,11 @@ const DEMUXERS = [
 const number = z.coerce.number().optional().catch(undefined);
 const tags = z.record(z.string(), z.string()).default({});
 
-const margin = z.number().default(0);
-
 const sideDataSchema = z.object({
   displaymatrix: z.string().optional(),
   rotation: number,
   dv_profile: number,
-  crop_top: margin,
-  crop_bottom: margin,
-  crop_left: margin,
-  crop_right: margin,
+  crop_top: number,
 });
 
 const streamSchema = z.object({

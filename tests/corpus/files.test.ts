@@ -44,7 +44,7 @@ function closeness(a, b) {
 /** A plain FFmpeg decode from the file's start, with none of our seeking or clocks. */
 async function decode(path, fps, seconds, hasSound) {
   const [picture, sound] = ["picture", "sound"].map((name) => join(scratchFolder(), name));
-  const small = `fps=${fps}:start_time=0,scale=${SIDE}:${SIDE}:flags=area,format=gray,tpad=stop=-1:stop_mode=clone`;
+  const small = `fps=${fps}:start_time=0,scale=${SIDE}:${SIDE}:flags=bicubic+accurate_rnd+full_chroma_int,format=rgb24,tpad=stop=-1:stop_mode=clone`;
   const mono = `aresample=${SOUND_RATE}:async=1:min_hard_comp=0.02:first_pts=0,aformat=channel_layouts=mono`;
   await ffmpeg(
     "-i",
@@ -54,7 +54,7 @@ async function decode(path, fps, seconds, hasSound) {
     ...(hasSound ? [`-map 0:a:0 -t ${seconds} -af ${mono} -f s16le`, [sound]] : []),
   );
   const bytes = readFileSync(picture);
-  const area = SIDE ** 2;
+  const area = 3 * SIDE ** 2;
   const frames = countFrom(0, bytes.length / area, area).map((at) => bytes.subarray(at, at + area));
   return { frames, sound: hasSound && new Int16Array(Uint8Array.from(readFileSync(sound)).buffer) };
 }
@@ -82,10 +82,8 @@ describe.skipIf(!CORPUS).concurrent("real files", () => {
     const plan = { segments: [{ source: path, start: first / fps, end }] };
     const predicted = (await call("validate_edit", { plan })).output;
     expect(predicted).toMatchObject({ width: size.width & ~1, height: size.height & ~1 });
-    const { output_path, output } = await render({
-      ...plan,
-      output: { width: 2 * Math.round((size.width * scale) / 2) },
-    });
+    const shrink = { op: "resize", width: 2 * Math.round((size.width * scale) / 2) };
+    const { output_path, output } = await render({ ...plan, post_operations: [shrink] });
     const { video } = await ffprobe(output_path);
     expect(Number(video.duration)).toBeCloseTo(end - first / fps, 1);
     expect(video.width / video.height).toBeCloseTo(size.width / size.height, 1);
@@ -100,19 +98,18 @@ describe.skipIf(!CORPUS).concurrent("real files", () => {
     const keyframe = sharp(Buffer.from(catalog.content.find(({ type }) => type === "image").data, "base64"));
     const { width, height } = await keyframe.metadata();
     expect(width / height).toBeCloseTo(size.width / size.height, 1);
-    const small = await keyframe.resize(SIDE, SIDE, { fit: "fill" }).greyscale().raw().toBuffer();
-    const nearest = (pixels) => Math.max(...original.frames.map((frame) => correlation(pixels, frame)));
-    expect(nearest(small)).toBeGreaterThan(Math.max(0.8, nearest(small.toReversed())));
-
-    const seenBy = (likeness) =>
-      matches(first, Math.floor(SEARCH_SECONDS * fps), (place) => {
-        const scores = rendered.frames.map((frame, index) => likeness(frame, original.frames[place + index]));
-        return sum(scores) / scores.length;
-      });
-    const correlated = seenBy(correlation);
-    expect(correlated[0].score).toBeGreaterThan(0.9);
+    const small = await keyframe.resize(SIDE, SIDE, { fit: "fill" }).raw().toBuffer();
+    const upsideDown = await keyframe.flip().toBuffer();
     // Levels time a fade, which correlation cannot, but the plain decode does not map HDR's.
-    const seen = HDR.includes(entry.color_transfer) ? correlated : seenBy(closeness);
+    const [likeness, alike] = HDR.includes(entry.color_transfer) ? [correlation, 0.9] : [closeness, 0.95];
+    const nearest = (pixels) => Math.max(...original.frames.map((frame) => likeness(pixels, frame)));
+    expect(nearest(small)).toBeGreaterThan(Math.max(alike - 0.03, nearest(upsideDown)));
+
+    const seen = matches(first, Math.floor(SEARCH_SECONDS * fps), (place) => {
+      const scores = rendered.frames.map((frame, index) => likeness(frame, original.frames[place + index]));
+      return sum(scores) / scores.length;
+    });
+    expect(seen[0].score).toBeGreaterThan(alike);
 
     let heardAt = first / fps;
     if (entry.has_audio && rendered.sound.some((sample) => Math.abs(sample) > 30)) {
