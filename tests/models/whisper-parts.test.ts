@@ -73,6 +73,15 @@ test("a gap is read again if it sounds like the speech around it, but not if it 
   expect(unreadParts(power, window, [], false)).toEqual([]);
 });
 
+test("a gap is read again if a quieter voice speaks in it, but not for room noise", () => {
+  const gapAt = (level) =>
+    new Float32Array(2000).map((_, tick) => (tick % 30 < 20 ? (tick < 1000 ? level : 0.1) : 1e-7));
+  const unread = (level) =>
+    unreadParts(gapAt(level), { start: 0, end: 2000 }, [{ start: 1000, end: 2000 }], true);
+  expect(unread(0.004)).toEqual([{ start: 0, end: 1000 }]);
+  expect(unread(0.00002)).toEqual([]);
+});
+
 test("windows fit Whisper, never overlap, hold every syllable and end between two", () => {
   const syllables = fc.array(
     fc.tuple(fc.integer({ min: 10, max: 60 }), fc.constantFrom(25, 25, 25, 90, 4000)),

@@ -3,7 +3,9 @@ import { levelOf, type Span } from "./recording.ts";
 import { bestPause } from "./windows.ts";
 
 const SHORTEST_SPLIT = 600;
-/** A gap sounds like speech if this much of it is louder than the words' median, and its level swings. */
+/** A second speaker, such as a guest on a call, may be this much quieter than the words that were read. */
+const QUIETER_VOICE_DB = 18;
+/** A gap sounds like speech if this much of it is as loud as a voice, and its level swings. */
 const LEAST_LOUD_TICKS = 60;
 const LEAST_SWING_DB = 10;
 
@@ -31,7 +33,7 @@ export function unreadParts(
     Array.from({ length: span.end - span.start }, (_, at) =>
       levelOf(power, span.start + at, span.start + at + 5),
     );
-  const voice = quantile(words.flatMap(levelsIn), 0.5);
+  const voice = quantile(words.flatMap(levelsIn), 0.5) - QUIETER_VOICE_DB;
   const gaps = [...words, { start: end }].map((word, at) => ({
     start: words[at - 1]?.end ?? start,
     end: word.start,
