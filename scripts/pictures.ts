@@ -1,0 +1,138 @@
+// Renders the manual's pictures from the bundled sample.
+import { join } from "node:path";
+import sharp from "sharp";
+import { runEdit } from "../src/api/edit.ts";
+import { Session } from "../src/api/session.ts";
+import { runFfmpeg } from "../src/media/run.ts";
+import { shippedFile } from "../src/media/shipped.ts";
+import { OPERATIONS } from "../src/operations/registry.ts";
+import type { EditPlan } from "../src/plan/schema.ts";
+
+const SAMPLE = shippedFile("fixtures/sample.mp4");
+const LOGO = `<svg width="960" height="540"><circle cx="480" cy="270" r="240" fill="#ff3d57"/>
+  <path d="M410 150L620 270L410 390Z" fill="#fff"/></svg>`;
+const signal = new AbortController().signal;
+
+interface Sheet {
+  plan: EditPlan;
+  /** Where on the result the frames are taken, from 0 to 1. */
+  moments: number[];
+  /** Of each frame. */
+  width: number;
+  height: number;
+  withSound?: boolean;
+}
+
+function operationSheets(clip: string, logo: string): [string, Sheet][] {
+  const examples = OPERATIONS.map(({ name, example }) => ({
+    name,
+    operations: [example.source ? { ...example, source: logo } : example],
+  }));
+  return [{ name: "none", operations: [] }, ...examples].map(({ name, operations }) => [
+    `operations/${name}`,
+    {
+      plan: { segments: [{ source: clip, operations }] },
+      moments: [0.05, 0.45, 0.95],
+      width: 224,
+      height: 126,
+      withSound: true,
+    },
+  ]);
+}
+
+function jobSheets(logo: string): [string, Sheet][] {
+  const shot = (
+    start: number,
+    operations: { op: string; [field: string]: unknown }[] = [],
+  ): EditPlan["segments"][number] => ({ source: SAMPLE, start, duration: 3, operations });
+  const wide = { width: 320, height: 180, moments: [0.15, 0.5, 0.85] };
+  const subtitles = { op: "add_subtitles", style: "karaoke", font_scale: 0.08 };
+  const short = {
+    segments: [{ source: SAMPLE }],
+    post_operations: [{ op: "add_subtitles", style: "karaoke" }],
+    output: { width: 540, height: 960, fit: "cover" as const },
+  };
+  const montage = {
+    segments: [
+      shot(0),
+      shot(4, [{ op: "crop", width: 0.4, height: 1 }]),
+      shot(8, [{ op: "zoom_effect", zoom_factor: 1.3, mode: "in" }]),
+    ],
+    output: { fit: "blur" as const },
+  };
+  const interview = {
+    segments: [shot(0.3)],
+    overlays: [
+      { ...shot(4), at: 1, duration: 1 },
+      { ...shot(8), at: 2, duration: 1, region: { x: 0.05, y: 0.08, width: 0.4, height: 0.4 } },
+    ],
+    post_operations: [
+      {
+        op: "text_overlay",
+        text: "Name, role",
+        position: [0.05, 0.9],
+        anchor: "bottom_left",
+        window: { stop: 1 },
+      },
+      { op: "image_overlay", source: logo, position: [0.98, 0.04], anchor: "top_right" },
+    ],
+  };
+  return [
+    [
+      "result",
+      {
+        ...wide,
+        moments: [0.1, 0.42, 0.7],
+        plan: { segments: [{ source: SAMPLE }], post_operations: [subtitles] },
+      },
+    ],
+    ["short", { plan: short, moments: [0.1, 0.2, 0.42, 0.7, 0.85], width: 180, height: 320 }],
+    ["montage", { ...wide, plan: montage }],
+    ["interview", { ...wide, plan: interview }],
+  ];
+}
+
+async function writeSheet(
+  session: Session,
+  folder: string,
+  name: string,
+  { plan, moments, width, height, withSound }: Sheet,
+): Promise<void> {
+  const { output_path, output, errors } = await runEdit(session, {
+    plan,
+    output_path: join(folder, "sheet.mp4"),
+  });
+  if (!output_path || !output) throw new Error(`${name}: ${errors[0]?.message}`);
+  const chosen = moments.map((share) => `eq(n,${Math.floor(share * output.frames)})`).join("+");
+  const fitted = `scale=${width}:${height}:force_original_aspect_ratio=decrease,pad=${width + 4}:${height}:-1:-1:white`;
+  const frames = `[0:v]select='${chosen}',format=rgb24,${fitted},tile=${moments.length}x1`;
+  const sound = `[0:a]showwavespic=s=${(width + 4) * moments.length}x32:colors=#4da3ff:scale=sqrt,format=rgb24`;
+  const graph = withSound ? `${frames}[frames];${sound}[sound];[frames][sound]vstack` : frames;
+  const picture = shippedFile(`docs/images/${name}.jpg`);
+  await runFfmpeg(["-i", output_path, "-filter_complex", graph, "-frames:v", "1", "-q:v", "3", picture], {
+    signal,
+  });
+}
+
+export async function writePictures(): Promise<void> {
+  const session = new Session();
+  await session.workshop.cache.withScratch(async (folder) => {
+    const [logo, clip] = [join(folder, "logo.png"), join(folder, "clip.mkv")];
+    await sharp(Buffer.from(LOGO)).toFile(logo);
+    // The sea, slowed to last for speech that has a pause and a filler.
+    const inputs = [
+      "-ss",
+      "4",
+      "-t",
+      "3.4",
+      "-i",
+      SAMPLE,
+      "-i",
+      shippedFile("fixtures/speech-hesitant.opus"),
+    ];
+    const slowed = "-map 0:v -map 1:a -vf setpts=2*PTS,fps=30 -t 6.5 -crf 12 -colorspace bt709".split(" ");
+    await runFfmpeg([...inputs, ...slowed, clip], { signal });
+    for (const [name, sheet] of [...operationSheets(clip, logo), ...jobSheets(logo)])
+      await writeSheet(session, folder, name, sheet);
+  });
+}
