@@ -1,6 +1,7 @@
 // Renders beside videopython, smartcut and a hand-written FFmpeg graph, on a 1080p reel of real footage:
 //   npx tsx bench/render.ts FOOTAGE_FOLDER [PYTHON] [--seed 3] [--gop 30,250] [--only 0,3] [--equal] [--keep FOLDER]
-// --equal also times videopython at our encoder settings. --keep reuses the reel that is in that folder.
+// --equal also times videopython at our encoder settings, on the 30-frame GOPs.
+// --keep reuses the reel that is in that folder.
 import { existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
@@ -110,7 +111,8 @@ async function psnr(path: string, reference: string): Promise<number> {
   return Number(/average:(\S+)/.exec(log)?.[1]);
 }
 
-async function measure(job: Job, source: string, scratch: string): Promise<object> {
+async function measure(job: Job, gop: string, folder: string, scratch: string): Promise<object> {
+  const source = reelAt(folder, gop);
   const [own = "", peer = "", other = "", exact = ""] = ["own.mp4", "peer.mp4", "other.mp4", "exact.mkv"].map(
     (name) => join(scratch, name),
   );
@@ -121,7 +123,7 @@ async function measure(job: Job, source: string, scratch: string): Promise<objec
     : undefined;
   const encoder = { preset: "veryfast", crf: 21 };
   const equal =
-    python && values.equal
+    python && values.equal && gop === "30"
       ? await videopython(python, { plan, words, output_path: other, encoder }).catch(skip("videopython"))
       : undefined;
   const graph = graphOf(job, source);
@@ -150,7 +152,7 @@ await withFolder(async (scratch) => {
   for (const gop of values.gop.split(",")) {
     const rows: Record<string, object> = {};
     for (const job of JOBS.filter((_, index) => values.only?.split(",").includes(String(index)) ?? true)) {
-      rows[job.name] = await measure(job, reelAt(folder, gop), scratch);
+      rows[job.name] = await measure(job, gop, folder, scratch);
     }
     console.log(`A keyframe every ${gop} frames`);
     console.table(rows);

@@ -1,7 +1,7 @@
 // Times the tools at a large size, and the memory of the server's whole process tree (Linux):
 //   npx tsx bench/tools.ts [--minutes 120] [--cuts 1000] [--gigabytes 10]
 // Each long case also runs at a tenth of its size, to show how it grows.
-import { appendFileSync, readdirSync, readFileSync, statSync, truncateSync } from "node:fs";
+import { appendFileSync, linkSync, readdirSync, readFileSync, statSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { sum } from "../src/core/numbers.ts";
@@ -72,8 +72,13 @@ async function longSource(folder: string, minutes: number, isLargest: boolean): 
     await once(`analyze_video, ${minutes} min`, server, "analyze_video", { path: source });
     await warm(`build_catalog, ${minutes} min`, server, "build_catalog");
     await warm(`get_transcript, ${minutes} min`, server, "get_transcript", { source });
-    await once(`search_footage, indexing ${minutes} min`, server, "search_footage", { query: "cinema" });
-    await warm(`search_footage, ${minutes} min`, server, "search_footage", { query: "the best moments" });
+    // Under five names it is five sources to search, though its analysis is shared.
+    for (const copy of "abcd") {
+      linkSync(source, join(folder, `${minutes}${copy}.mp4`));
+      await server.call("analyze_video", { path: join(folder, `${minutes}${copy}.mp4`) });
+    }
+    await once(`search_footage, indexing ${5 * minutes} min`, server, "search_footage", { query: "cinema" });
+    await warm(`search_footage, ${5 * minutes} min`, server, "search_footage", { query: "the best moments" });
     await warm(`validate_edit, ${cuts} segments`, server, "validate_edit", { plan });
   });
   await withServer((server) =>

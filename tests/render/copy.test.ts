@@ -49,6 +49,14 @@ describe("copying whole GOPs", () => {
     );
   });
 
+  it("encodes only the GOP in which a phone dropped a frame", async () => {
+    const dropping = `${numberedSource({ seconds: 5 })},select='not(eq(n,70))'`;
+    const source = await make("phone.mp4", "-f lavfi -i", [dropping], "-fps_mode vfr", x264("-bf 0"));
+    const { output, output_path } = await server.render({ segments: [{ source }] });
+    expect(await frameNumbers(output_path)).toEqual(countFrom(0, 150).with(70, 69));
+    expect(output).toMatchObject({ frames_copied: 119, frames_encoded: 31 });
+  });
+
   it("follows an edit list", async () => {
     const whole = await numberedClip({ seconds: 7, sound: null, encode: x264("-bf 2") });
     const { output, numbers } = await cutTwice(await make("trimmed.mp4", "-ss 0.5 -i", [whole], "-c copy"));

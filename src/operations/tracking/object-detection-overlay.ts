@@ -48,7 +48,7 @@ export const objectDetectionOverlay = defineEffect({
       .default("auto")
       .describe("Detection runs on the CPU; gpu gives a warning that says so."),
   },
-  example: { class_filter: ["person", "boat"] },
+  example: { confidence_threshold: 0.2 },
   async apply(strip, window, values, context) {
     const classes = new Set(
       values.class_filter?.length ? values.class_filter.map(cocoClassNamed) : COCO_CLASSES.keys(),

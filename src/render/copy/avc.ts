@@ -25,6 +25,8 @@ const PATH_TO_CONFIG: [type: string, header: number][] = [
   ["avcC", 8],
 ];
 
+export const PROFILE = { baseline: 66, main: 77, high: 100 };
+
 const NAL = { slice: 1, idrSlice: 5, sps: 7, pps: 8 };
 
 interface Extent {
@@ -60,7 +62,7 @@ export async function writeConfig(path: string, config: AvcConfig): Promise<void
     Buffer.from([config.pps.length]),
     ...sets(config.pps),
     // High profile also states its format: 4:2:0, 8 bits, and no extension sets.
-    Buffer.from(config.profile === 100 ? [0xfd, 0xf8, 0xf8, 0] : []),
+    Buffer.from(config.profile === PROFILE.high ? [0xfd, 0xf8, 0xf8, 0] : []),
   ]);
   await withFile(path, "r+", async (file) => {
     const boxes = await boxesToConfig(file);

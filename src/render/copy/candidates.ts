@@ -1,6 +1,6 @@
 import { sameSize } from "../../core/geometry.ts";
 import { firstIndex } from "../../core/numbers.ts";
-import { lengthOf, type Range, sameRate, shift, toFrames } from "../../core/time.ts";
+import { cutAt, lengthOf, type Range, sameRate, shift, toFrames, without } from "../../core/time.ts";
 import type { Source } from "../../media/source.ts";
 import { needsColourTable } from "../../media/tone-map.ts";
 import type { Stretch, Strip } from "../../operations/strip/strip.ts";
@@ -21,7 +21,29 @@ export function copyCandidates(strip: Strip): Candidate[] {
   return continuous(strip.stretches())
     .filter(({ source }) => fitsOutput(source, strip))
     .flatMap((stretch) => wholeGops(stretch, toFrames(LONGEST_SECONDS, strip.rate)))
-    .filter((candidate) => lengthOf(candidate) >= toFrames(SHORTEST_SECONDS, strip.rate));
+    .filter(isWorthCopying);
+}
+
+/**
+ * What is left of a candidate without its GOPs that drop or double a frame, as phones' do now and then.
+ * `frames` are those that its packets turned out to be, in order.
+ */
+export function regularParts(candidate: Candidate, frames: readonly number[]): Candidate[] {
+  const cuts = (candidate.source.picture?.cleanCuts ?? []).map((cut) => cut - candidate.offset);
+  const irregular = cutAt(candidate, cuts).filter((gop) => {
+    const held = frames.slice(
+      firstIndex(frames, (frame) => frame >= gop.from),
+      firstIndex(frames, (frame) => frame >= gop.to),
+    );
+    return held.length !== lengthOf(gop) || held.some((frame, index) => frame !== gop.from + index);
+  });
+  return without(candidate, irregular)
+    .map((range) => ({ ...candidate, ...range }))
+    .filter(isWorthCopying);
+}
+
+function isWorthCopying(candidate: Candidate): boolean {
+  return lengthOf(candidate) >= toFrames(SHORTEST_SECONDS, candidate.source.rate);
 }
 
 /** Untouched stretches, joined where one plays on from another. */
@@ -41,8 +63,7 @@ function continuous(stretches: readonly Stretch[]): Candidate[] {
 }
 
 function fitsOutput({ picture, rate }: Source, strip: Strip): boolean {
-  if (!picture?.asStored || !picture.steady || picture.interlaced || picture.pixelFormat !== "yuv420p")
-    return false;
+  if (!picture?.asStored || picture.interlaced || picture.pixelFormat !== "yuv420p") return false;
   const { colour } = picture;
   const isBt709 = colour.matrix === "bt709" && colour.range === "tv" && !needsColourTable(colour);
   return isBt709 && sameSize(picture.size, strip.size) && sameRate(rate, strip.rate);

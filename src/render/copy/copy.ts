@@ -11,8 +11,8 @@ import { runFfmpeg } from "../../media/run.ts";
 import { localInput } from "../../media/source.ts";
 import { readBlack, WATCH_FOR_BLACK } from "../black.ts";
 import type { Piece, Rendering } from "../piece.ts";
-import { type AvcConfig, inspectFrames, readConfig, setId, writeConfig } from "./avc.ts";
-import { type Candidate, copyCandidates } from "./candidates.ts";
+import { type AvcConfig, inspectFrames, PROFILE, readConfig, setId, writeConfig } from "./avc.ts";
+import { type Candidate, copyCandidates, regularParts } from "./candidates.ts";
 import { dropRepeatedSets, extract } from "./extract.ts";
 
 /** The id of the parameter sets of pieces that are encoded to go between copied ones. Sources use 0 and 1. */
@@ -42,36 +42,39 @@ export async function copyPieces(rendering: Rendering, signal: AbortSignal): Pro
     ),
   );
   const families = new Map<string, Copied[]>();
-  for (const copied of copies) {
-    if (copied) memo(families, JSON.stringify(copied.config), () => []).push(copied);
-  }
+  for (const copied of copies.flat()) memo(families, JSON.stringify(copied.config), () => []).push(copied);
   const frames = (pieces: Copied[]): number => sum(pieces.map(lengthOf));
   return [...families.values()].sort((a, b) => frames(b) - frames(a))[0] ?? [];
 }
 
-/** The candidate as a piece, if it proves safe to copy. */
-async function copy(
-  rendering: Rendering,
-  candidate: Candidate,
-  signal: AbortSignal,
-): Promise<Copied | undefined> {
+/** As much of a candidate as proves safe to copy. */
+async function copy(rendering: Rendering, candidate: Candidate, signal: AbortSignal): Promise<Copied[]> {
   const { from, to } = candidate;
   const path = join(rendering.folder, `${from}-copy.mov`);
-  const config = (await extract(candidate, path, signal)) ? await readConfig(path) : undefined;
-  if (!config || [...config.sps, ...config.pps].some((set) => setId(set) === OWN_SET_ID)) return undefined;
-  if (
-    config.profile === 66
-      ? !(config.compatibility & CONSTRAINED_BASELINE)
-      : ![77, 100].includes(config.profile)
-  )
-    return undefined;
+  const parts = regularParts(candidate, await extract(candidate, path, signal));
+  if (sum(parts.map(lengthOf)) < lengthOf(candidate)) {
+    const copies: Copied[] = [];
+    for (const part of parts) copies.push(...(await copy(rendering, part, signal)));
+    return copies;
+  }
+  const config = await readConfig(path);
+  if (!config || !mixesWithOurs(config)) return [];
   const { standsAlone, repeatsSets, smallestKey } = await inspectFrames(path, config);
-  if (!standsAlone) return undefined;
+  if (!standsAlone) return [];
   if (repeatsSets) await dropRepeatedSets(path, signal);
   const mayBeBlack =
     smallestKey < Math.max(BLANK_BYTES, areaOf(rendering.strip.size) * BLANK_BYTES_PER_PIXEL);
   const black = mayBeBlack ? await findBlack(rendering, candidate, path, signal) : [];
-  return { from, to, path, origin: "copied", black: black.map((range) => shift(range, from)), config };
+  return [{ from, to, path, origin: "copied", black: black.map((range) => shift(range, from)), config }];
+}
+
+/** Whether a High-profile decoder can play it, and it leaves our parameter set id free. */
+function mixesWithOurs({ profile, compatibility, sps, pps }: AvcConfig): boolean {
+  const isPlayable =
+    profile === PROFILE.baseline
+      ? compatibility & CONSTRAINED_BASELINE
+      : profile === PROFILE.main || profile === PROFILE.high;
+  return Boolean(isPlayable) && [...sps, ...pps].every((set) => setId(set) !== OWN_SET_ID);
 }
 
 function findBlack(

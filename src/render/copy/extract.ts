@@ -12,16 +12,14 @@ import type { Candidate } from "./candidates.ts";
 /** A piece that reorders deeper than this would not fit between its neighbours' decoding times. */
 const MOST_REORDERED_FRAMES = 4;
 
-/** Writes a candidate's packets to `path`. Returns whether they proved to be exactly its frames. */
-export async function extract(candidate: Candidate, path: string, signal: AbortSignal): Promise<boolean> {
-  const { rate } = candidate.source;
+/** Writes a candidate's packets to `path`. Returns the frames of the programme that they proved to be, in order. */
+export async function extract(candidate: Candidate, path: string, signal: AbortSignal): Promise<number[]> {
   try {
     await runFfmpeg([...copyArguments(candidate), `file:${path}`], { signal });
     const { times } = (await readContents(localInput(path, "mov"), "mov", 0, signal)).frames;
-    const onTime = times.every((time, index) => toFrames(time, rate) === index);
-    return times.length === lengthOf(candidate) && onTime;
+    return times.map((time) => candidate.from + toFrames(time, candidate.source.rate));
   } catch (error) {
-    if (error instanceof Failure && error.problem.code === "ffmpeg_failed") return false;
+    if (error instanceof Failure && error.problem.code === "ffmpeg_failed") return [];
     throw error;
   }
 }
