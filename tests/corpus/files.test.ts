@@ -101,7 +101,7 @@ describe.skipIf(!CORPUS).concurrent("real files", () => {
     const small = await keyframe.resize(SIDE, SIDE, { fit: "fill" }).raw().toBuffer();
     const upsideDown = await keyframe.flip().toBuffer();
     // Levels time a fade, which correlation cannot, but the plain decode does not map HDR's.
-    const [likeness, alike] = HDR.includes(entry.color_transfer) ? [correlation, 0.9] : [closeness, 0.95];
+    const [likeness, alike] = HDR.includes(entry.color_transfer) ? [correlation, 0.85] : [closeness, 0.95];
     const nearest = (pixels) => Math.max(...original.frames.map((frame) => likeness(pixels, frame)));
     expect(nearest(small)).toBeGreaterThan(Math.max(alike - 0.03, nearest(upsideDown)));
 

@@ -141,7 +141,7 @@ testKinds("colours", {
   "WebM with transparency": {
     make: () =>
       card("title.webm", "-an", {
-        before: "format=rgba,drawbox=h=8:color=white@0:t=fill:replace=1",
+        before: "format=gbrap,crop=128:56:0:8,pad=128:64:0:8:white@0",
         stored: `${yuv("bt709", "yuva420p")},${TAGGED}`,
         codec: `-c:v libvpx-vp9 -lossless 1 -cpu-used 8 -g 25 ${BT709}`,
       }),
