@@ -10,6 +10,7 @@ import { messageOf } from "../src/core/problem.ts";
 import { readSettings } from "../src/core/settings.ts";
 import { runFfmpeg } from "../src/media/run.ts";
 import { shippedFile } from "../src/media/shipped.ts";
+import { h264 } from "../src/render/encoding.ts";
 
 export interface Server {
   call<Reply>(name: string, input?: Record<string, unknown>): Promise<Reply>;
@@ -27,7 +28,7 @@ export interface PeerJob {
 const PATIENCE_SECONDS = 20_000;
 
 /** Our standard quality, for FFmpeg's command line. */
-export const X264 = "-c:v libx264 -preset veryfast -crf 21 -c:a aac";
+export const X264 = [...h264("standard").video(0), "-c:a aac"].join(" ");
 
 export async function withFolder<T>(use: (folder: string) => Promise<T>): Promise<T> {
   const folder = await mkdtemp(join(tmpdir(), "reelwright-bench-"));

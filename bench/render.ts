@@ -121,7 +121,8 @@ async function measure(job: Job, gop: string, folder: string, scratch: string): 
   const theirs = python
     ? await videopython(python, { plan, words, output_path: peer }).catch(skip("videopython"))
     : undefined;
-  const encoder = { preset: "veryfast", crf: 21 };
+  // It takes no further settings, so it is spared our look-ahead.
+  const encoder = { preset: "superfast", crf: 21 };
   const equal =
     python && values.equal && gop === "30"
       ? await videopython(python, { plan, words, output_path: other, encoder }).catch(skip("videopython"))
