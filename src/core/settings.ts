@@ -31,7 +31,7 @@ export function readSettings(env: NodeJS.ProcessEnv = process.env): Settings {
     modelsFolder: resolve(env.REELWRIGHT_MODELS || join(data, "models")),
     toolsFolder: join(usual.data, "tools"),
     modelHub: env.HF_ENDPOINT || "https://huggingface.co",
-    githubFiles: env.REELWRIGHT_DOWNLOADS || "https://raw.githubusercontent.com",
+    githubFiles: env.REELWRIGHT_GITHUB_MIRROR || "https://raw.githubusercontent.com",
     whisperModel: env.REELWRIGHT_WHISPER_MODEL || "base",
     visionModel: env.REELWRIGHT_VISION_MODEL || undefined,
     ollamaHost: env.OLLAMA_HOST || undefined,

@@ -32,12 +32,17 @@ interface Parts {
 export interface Program {
   /** Equal for graphs that give equal frames, wherever their files are. */
   identity: string;
-  /** Writes the graph's files into `folder`. Returns arguments, up to the output's, for a run in it. */
-  prepare(folder: string): Promise<string[]>;
+  /**
+   * Writes the graph's files into `folder`. Returns arguments, up to the output's, for a run in it.
+   * `threads` limits its decoders and filters; 0 leaves that to FFmpeg.
+   */
+  prepare(folder: string, threads?: number): Promise<string[]>;
 }
 
 /** Decoding through a gap up to this long is cheaper than opening the file again. */
 const SHARED_GAP_SECONDS = 2;
+
+const MOST_THREADED_DECODERS = 2;
 
 /** Builds one FFmpeg filtergraph. */
 export class Graph {
@@ -90,14 +95,28 @@ export class Graph {
 
   finish(output: Pad): Program {
     const { chains, decoders, files } = this.#parts;
-    const inputs = decoders.flatMap((decoder, index) => this.#open(decoder, index));
+    const openings = decoders.map((decoder, index) => this.#open(decoder, index));
     const text = chains.join(";\n");
     const identity = digest([text, decoders.map(({ source }) => source.fingerprint)]);
-    const prepare = async (folder: string): Promise<string[]> => {
+    const prepare = async (folder: string, threads = 0): Promise<string[]> => {
+      // Each thread of each decoder keeps frames of its own until the run ends.
+      const decoding = openings.length > MOST_THREADED_DECODERS ? 1 : threads;
+      const inputs = openings.flatMap((opening) => ["-threads", String(decoding), ...opening]);
       for (const [name, content] of files) await writeFile(join(folder, name), await content());
       await writeFile(join(folder, "graph"), text);
       const { graphOption } = await findBinaries();
-      return ["-copyts", ...inputs, graphOption, "graph", "-map", output.label, "-fps_mode", "passthrough"];
+      return [
+        "-copyts",
+        "-filter_complex_threads",
+        String(threads),
+        ...inputs,
+        graphOption,
+        "graph",
+        "-map",
+        output.label,
+        "-fps_mode",
+        "passthrough",
+      ];
     };
     return { identity, prepare };
   }

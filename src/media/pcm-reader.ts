@@ -8,7 +8,7 @@ export const CHANNELS = 2;
 const BLOCK_BYTES = SAMPLE_RATE * CHANNELS * Float32Array.BYTES_PER_ELEMENT;
 /** How far a decoder remembers, and how far ahead it is worth running it rather than starting another. */
 const REACH_SECONDS = 30;
-const OPEN_DECODERS = 6;
+const OPEN_DECODERS = 4;
 
 /** A running decoder and its latest output, in blocks of one second. */
 interface Decoder {

@@ -18,7 +18,7 @@ const FINISH = [filter("sidedata", { mode: "delete" }), SQUARE_PIXELS, TAG_BT709
 export async function encodeSpan(
   { strip, workshop: { cache }, folder }: Rendering,
   span: Range,
-  codec: readonly string[],
+  { codec, threads }: { codec: readonly string[]; threads: number },
   task: Task,
 ): Promise<Piece> {
   const frames = lengthOf(span);
@@ -41,7 +41,13 @@ export async function encodeSpan(
   const { value: black, stored } = await cache.rememberFile(key, path, () =>
     heavy(task.signal, () =>
       cache.withScratch(async (cwd) => {
-        const args = [...(await program.prepare(cwd)), ...output, `file:${path}`];
+        const args = [
+          ...(await program.prepare(cwd, threads)),
+          "-threads",
+          String(threads),
+          ...output,
+          `file:${path}`,
+        ];
         const written = await runFfmpeg(args, { signal: task.signal, cwd }, (done) =>
           task.report(done / frames, "encoding"),
         );

@@ -11,7 +11,7 @@ import type { Encoding } from "./encoding.ts";
 import { joinPieces } from "./join.ts";
 import type { Piece, Rendering } from "./piece.ts";
 import { renderSoundtrack, type SoundReport } from "./sound/soundtrack.ts";
-import { planSpans } from "./spans.ts";
+import { planSpans, threadShares } from "./spans.ts";
 
 export interface RenderRequest {
   strip: Strip;
@@ -63,9 +63,8 @@ export function render(workshop: Workshop, request: RenderRequest, task: Task): 
 async function renderPicture(rendering: Rendering, encoding: Encoding, task: Task): Promise<Piece[]> {
   const { strip } = rendering;
   const copied = encoding.copies ? await copyPieces(rendering, task.signal) : [];
-  const spans = without(wholeOf(strip), copied).flatMap((rest) =>
-    planSpans(strip.stretches(), rest, strip.rate),
-  );
+  const spans = without(wholeOf(strip), copied).flatMap((rest) => planSpans(strip, rest));
+  const threadsFor = threadShares(spans);
   const codec = encoding.video(copied.length > 0 ? OWN_SET_ID : 0);
   const part = divide(task, spans.map(lengthOf));
   // One more than can run, so that the next span's graph is ready, yet other jobs still get their turns.
@@ -74,7 +73,9 @@ async function renderPicture(rendering: Rendering, encoding: Encoding, task: Tas
     task.signal,
     spans.map(
       (span, index) => (signal) =>
-        nextSpan(signal, () => encodeSpan(rendering, span, codec, { ...part(index), signal })),
+        nextSpan(signal, () =>
+          encodeSpan(rendering, span, { codec, threads: threadsFor[index] ?? 0 }, { ...part(index), signal }),
+        ),
     ),
   );
   const pieces = [...copied, ...encoded].sort((a, b) => a.from - b.from);

@@ -14,7 +14,7 @@ export function testEnvironment(overrides = {}) {
     REELWRIGHT_MODELS: MODELS,
     REELWRIGHT_WHISPER_MODEL: "tiny",
     REELWRIGHT_WAIT_SECONDS: "170",
-    REELWRIGHT_DOWNLOADS: CLOSED,
+    REELWRIGHT_GITHUB_MIRROR: CLOSED,
     OLLAMA_HOST: CLOSED,
     COMFYUI_URL: CLOSED,
     ...overrides,
