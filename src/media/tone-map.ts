@@ -28,7 +28,7 @@ const GAMUTS: Record<string, [Rgb, Rgb, Rgb]> = {
   ],
 };
 
-export function isHdr({ transfer }: Colour): boolean {
+function isHdr({ transfer }: Colour): boolean {
   return transfer === "smpte2084" || transfer === "arib-std-b67";
 }
 
