@@ -10,8 +10,6 @@ import { hashFile } from "./hash-file.ts";
 import type { Workshop } from "./workshop.ts";
 
 const PROBE_VERSION = 4;
-/** Up to this size, hashing a file again is too quick to notice. */
-const SMALL_FILE_BYTES = 64e6;
 
 /** Understands the file at an absolute path, once for each content. */
 export async function openSource(workshop: Workshop, path: string, task: Task): Promise<Source> {
@@ -38,16 +36,23 @@ async function identify({ cache }: Workshop, path: string, task: Task): Promise<
   if (file.isDirectory()) throw unreadable(path, "is a folder. Name a file.");
   if (!file.isFile()) throw unreadable(path, "is not a regular file.");
   if (file.size === 0n) throw unreadable(path, "is empty (0 bytes). Copy or download it again.");
-  // The change time catches a rewrite that restores the modification time, but a rename moves it too.
-  const changedAt = file.size < SMALL_FILE_BYTES ? file.ctimeNs : 0;
   const stamped = { path, stamp: stampOf(file) };
-  const key = ["fingerprint", stamped.stamp, String(changedAt)];
-  const { hash } = await cache.remember(key, unwatched(task.signal), ({ signal }) =>
-    hashFile(path, signal)
-      .catch(explain)
-      .finally(() => confirmUnchanged(stamped)),
-  );
-  return { ...stamped, fingerprint: hash };
+  // The change time catches a rewrite that restores the modification time. A rename moves it too, but then
+  // the file was last seen under another name.
+  const key = ["hash", stamped.stamp, String(file.ctimeNs)];
+  const lastSeen = ["last seen", stamped.stamp];
+  const fingerprint = await cache.remember(key, unwatched(task.signal), async ({ signal }) => {
+    const seen = cache.get<{ path: string; hash: string }>(lastSeen);
+    const { hash } =
+      seen && seen.path !== path
+        ? seen
+        : await hashFile(path, signal)
+            .catch(explain)
+            .finally(() => confirmUnchanged(stamped));
+    cache.set(lastSeen, { path, hash });
+    return hash;
+  });
+  return { ...stamped, fingerprint };
 }
 
 function causeOf(error: unknown): string {

@@ -1,6 +1,9 @@
 /** Input past these is refused before any work starts. `docs/limits.md` lists them for users. */
 export const LIMITS = {
   segments: 5000,
+  tracks: 64,
+  /** Each caption wraps the programme once more, and the call stack is finite. */
+  captions: 1000,
   operationsPerList: 100,
   /** Pixels, at any point in a chain of operations. */
   side: 8192,

@@ -1,5 +1,6 @@
 import type { Findings } from "../core/findings.ts";
 import { sameSize, sizeText } from "../core/geometry.ts";
+import { LIMITS } from "../core/limits.ts";
 import { overlap, type Rate, shownSeconds, toFrames } from "../core/time.ts";
 import { gridFit } from "../render/compose/place.ts";
 import {
@@ -113,6 +114,11 @@ export function arrangeOverlays(
     const clip: Clip = { material, start, frames, fit, region: part.region, volume: part.volume };
     const level =
       tracks.findLastIndex((clips) => clips.some((other) => overlap(clipRange(other), clipRange(clip)))) + 1;
+    if (level + 1 >= LIMITS.tracks) {
+      const message = `Over ${LIMITS.tracks - 1} overlays lie on one another. Let some end before the next begins.`;
+      findings.refuse("limit_exceeded", message, { ...place, limit: LIMITS.tracks - 1 });
+      break;
+    }
     tracks[level] ??= [];
     tracks[level].push(clip);
   }

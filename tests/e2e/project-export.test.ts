@@ -147,6 +147,7 @@ test("missing and changed media are named, stop an export, and can be relinked",
   const relink = (more) => server.call("organize_assets", { relink: [{ asset_id, ...more }] });
   expect(await exportCodes(path, { overwrite: true })).toEqual(["output_is_source"]);
   expect(await exportCodes("x.webm", { codec: "prores" })).toEqual(["format_mismatch"]);
+  expect(await exportCodes("x.avi", {})).toEqual(["format_mismatch"]);
 
   renameSync(path, moved);
   expect(await warnings()).toMatchObject([{ code: "source_missing", detail: { clips: ["clip_001"] } }]);

@@ -59,7 +59,7 @@ export async function card(
 export const workshop = testWorkshop();
 export const server = once(connect);
 
-export function patchesOf(frame) {
+function patchesOf(frame) {
   return PATCHES.map((_, index) => frame.at(((index + 0.5) * frame.width) / 4, frame.height * 0.9));
 }
 

@@ -78,6 +78,7 @@ describe("validation", () => {
     ["transition_too_long", one({ transition_in: { type: "fade", duration: 1 } })],
     ["limit_exceeded", one({ operations: Array(3).fill({ op: "speed_change", speed: 0.01 }) })],
     ["limit_exceeded", { segments: [{ source: tall }], output: { width: 8000 } }],
+    ["limit_exceeded", { ...one({}), overlays: Array(64).fill({ source: wide, at: 0 }) }],
     ["audio_track_missing", one({ audio_track: 1 })],
     ["op_timestamp_out_of_range", { ...one({}), overlays: [{ source: wide, at: 4 }] }],
   ])("and repair both refuse with %s: %j", async (code, plan) => {

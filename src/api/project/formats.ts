@@ -32,6 +32,10 @@ export function chooseFormat(request: {
     .slice(1)
     .toLowerCase();
   const named = request.format ?? FORMAT_NAMES.find((format) => format === suffix);
+  if (!named && /^[a-z]{3,4}$/.test(suffix)) {
+    const message = `.${suffix} is not a format that can be written. Use one of: ${FORMAT_NAMES.join(", ")}.`;
+    throw new Failure("format_mismatch", message, { field: "output_path", value: suffix });
+  }
   const text = INTERCHANGE_FORMATS.find((format) => format === named);
   if (text && !codec) return { format: text };
   const able = VIDEO_FORMATS.filter(({ codecs }) => !codec || codecs.includes(codec));

@@ -70,10 +70,8 @@ export function defineCommand<Fields extends z.ZodRawShape>(
 
 // Fields that several commands share.
 
-const MOST_TRACKS = 64;
-
 export const clipId = z.string();
-export const trackNumber = z.int().min(1).max(MOST_TRACKS);
+export const trackNumber = z.int().min(1).max(LIMITS.tracks);
 export const time = z.number().min(0).max(LIMITS.seconds);
 export const signedTime = z.number().min(-LIMITS.seconds).max(LIMITS.seconds);
 export const volume = z.number().min(0).max(100);

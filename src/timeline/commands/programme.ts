@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { completeSize, nearestEven } from "../../core/geometry.ts";
+import { LIMITS } from "../../core/limits.ts";
 import { Failure } from "../../core/problem.ts";
 import { rateFromFps } from "../../core/time.ts";
 import { duration, fps, fraction, pixels } from "../../operations/fields.ts";
@@ -8,9 +9,6 @@ import { issue } from "../stored.ts";
 import { FITS } from "../timeline.ts";
 import { withTrack } from "../tracks.ts";
 import { type Command, defineCommand, time, trackNumber, volume } from "./command.ts";
-
-/** Each caption wraps the programme once more, and the call stack is finite. */
-const MOST_CAPTIONS = 1000;
 
 const setTrack = defineCommand(
   "set_track",
@@ -69,9 +67,9 @@ const addCaption = defineCommand(
   "add_caption",
   { text: z.string(), start_time: time, duration, params: z.looseObject({}).default({}) },
   async (before, { text, start_time: start, duration, params }, supplies) => {
-    if (before.captions.length >= MOST_CAPTIONS) {
-      const message = `A timeline holds at most ${MOST_CAPTIONS} captions. For speech, use the add_subtitles effect.`;
-      throw new Failure("limit_exceeded", message, { limit: MOST_CAPTIONS });
+    if (before.captions.length >= LIMITS.captions) {
+      const message = `A timeline holds at most ${LIMITS.captions} captions. For speech, use the add_subtitles effect.`;
+      throw new Failure("limit_exceeded", message, { limit: LIMITS.captions });
     }
     const [id, timeline] = issue(before, "caption");
     const asked = { id, start, end: start + duration, spec: { ...params, op: "text_overlay", text } };

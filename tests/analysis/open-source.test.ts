@@ -1,0 +1,19 @@
+import { readFileSync, renameSync, utimesSync, writeFileSync } from "node:fs";
+import { expect, it } from "vitest";
+import { make } from "../support/media.ts";
+import { testWorkshop } from "../support/workshop.ts";
+
+it("knows a renamed file, and notices a rewrite that keeps the size and the modification time", async () => {
+  const { open } = testWorkshop();
+  const first = await make("first.wav", "-f lavfi -i sine=d=1");
+  const second = first.replace("first", "second");
+  utimesSync(first, 1e9, 1e9);
+  const { fingerprint } = await open(first);
+
+  renameSync(first, second);
+  expect((await open(second)).fingerprint).toBe(fingerprint);
+
+  writeFileSync(second, readFileSync(second).fill(0, 1000, 2000));
+  utimesSync(second, 1e9, 1e9);
+  expect((await open(second)).fingerprint).not.toBe(fingerprint);
+});
