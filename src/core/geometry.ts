@@ -9,6 +9,10 @@ export interface Box extends Size {
   readonly y: number;
 }
 
+/** How a picture fills a frame of another shape: with bars, cropped, or on a blurred copy of itself. */
+export const FITS = ["contain", "cover", "blur"] as const;
+export type Fit = (typeof FITS)[number];
+
 export function sameSize(a: Size, b: Size): boolean {
   return a.width === b.width && a.height === b.height;
 }

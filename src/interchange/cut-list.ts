@@ -3,14 +3,9 @@ import { clamp, roundTo } from "../core/numbers.ts";
 import { eachFrame, fpsOf, toFrames, toSeconds } from "../core/time.ts";
 import { inputEnd, positionIn } from "../core/time-map.ts";
 import { isStill, type Source } from "../media/source.ts";
+import type { OperationSpec } from "../operations/definition.ts";
 import type { Passage, Strip } from "../operations/strip/strip.ts";
-import {
-  type Clip,
-  type Music,
-  type OperationSpec,
-  type Timeline,
-  timelineFrames,
-} from "../timeline/timeline.ts";
+import { type Clip, type Music, type Timeline, timelineFrames } from "../timeline/timeline.ts";
 import { type Cut, type CutList, type Kind, type Reel, reelOf, stepOf } from "./cut.ts";
 import { changesTime, type Edit, recompose } from "./edit.ts";
 import { gapless, lanesOf } from "./lanes.ts";

@@ -1,9 +1,10 @@
 import type { Findings } from "../core/findings.ts";
 import type { Problem } from "../core/problem.ts";
 import type { Resources } from "../operations/context.ts";
+import type { OperationSpec } from "../operations/definition.ts";
 import { operationNamed } from "../operations/registry.ts";
 import type { Strip } from "../operations/strip/strip.ts";
-import type { OperationSpec, Timeline } from "../timeline/timeline.ts";
+import type { Timeline } from "../timeline/timeline.ts";
 
 /** A timeline that is ready to render. */
 export interface Edit {

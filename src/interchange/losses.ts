@@ -1,7 +1,9 @@
+import type { Fit } from "../core/geometry.ts";
 import { memo } from "../core/memo.ts";
 import { type Problem, problem } from "../core/problem.ts";
 import { isStill } from "../media/source.ts";
-import type { Clip, Fit, OperationSpec, Timeline } from "../timeline/timeline.ts";
+import type { OperationSpec } from "../operations/definition.ts";
+import type { Clip, Timeline } from "../timeline/timeline.ts";
 import { type Cut, type CutList, cutsOf, reelsOf } from "./cut.ts";
 import { changesTime } from "./edit.ts";
 

@@ -5,11 +5,11 @@ import { textOf, type Word } from "../core/speech.ts";
 import { lengthOf, type Range, toFrames, toSeconds } from "../core/time.ts";
 import { carry, type Piece } from "../core/time-map.ts";
 import { applyOperation } from "../operations/apply.ts";
+import type { OperationSpec } from "../operations/definition.ts";
 import { capitalized, cuesOf } from "../operations/speech/cues.ts";
 import { spokenWords } from "../operations/speech/spoken-words.ts";
 import type { Strip } from "../operations/strip/strip.ts";
 import { windowField } from "../operations/window.ts";
-import type { OperationSpec } from "../timeline/timeline.ts";
 import { changesTime, type Edit, recompose } from "./edit.ts";
 
 /** Times are seconds. */

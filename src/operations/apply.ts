@@ -3,9 +3,8 @@ import { sizeText } from "../core/geometry.ts";
 import { readInput } from "../core/input.ts";
 import { LIMITS } from "../core/limits.ts";
 import { Failure } from "../core/problem.ts";
-import type { OperationSpec } from "../timeline/timeline.ts";
 import type { Context, Resources } from "./context.ts";
-import type { Operation } from "./definition.ts";
+import type { Operation, OperationSpec } from "./definition.ts";
 import { operationNamed, unknownOperation } from "./registry.ts";
 import { type Strip, secondsOf } from "./strip/strip.ts";
 

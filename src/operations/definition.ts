@@ -1,9 +1,14 @@
 import { z } from "zod";
 import type { Range } from "../core/time.ts";
-import type { OperationSpec } from "../timeline/timeline.ts";
 import type { Context } from "./context.ts";
 import type { Strip } from "./strip/strip.ts";
 import { resolveWindow, windowField } from "./window.ts";
+
+/** An operation as a plan spells it. Its definition gives it meaning. */
+export interface OperationSpec {
+  readonly op: string;
+  readonly [field: string]: unknown;
+}
 
 export interface Operation {
   readonly name: string;

@@ -1,6 +1,5 @@
 import { suggest } from "../core/suggest.ts";
-import type { OperationSpec } from "../timeline/timeline.ts";
-import type { Operation } from "./definition.ts";
+import type { Operation, OperationSpec } from "./definition.ts";
 import { EFFECTS } from "./effects/index.ts";
 import { SPEECH_OPERATIONS } from "./speech/index.ts";
 import { TEXT_OPERATIONS } from "./text/index.ts";

@@ -1,16 +1,9 @@
 import type { Findings } from "../core/findings.ts";
-import { sameSize, sizeText } from "../core/geometry.ts";
+import { type Fit, sameSize, sizeText } from "../core/geometry.ts";
 import { LIMITS } from "../core/limits.ts";
 import { overlap, type Rate, shownSeconds, toFrames } from "../core/time.ts";
 import { gridFit } from "../render/compose/place.ts";
-import {
-  type Clip,
-  clipRange,
-  type Fit,
-  type Timeline,
-  type Track,
-  type Transition,
-} from "../timeline/timeline.ts";
+import { type Clip, clipRange, type Timeline, type Track, type Transition } from "../timeline/timeline.ts";
 import type { Played } from "./canvas.ts";
 import type { Overlay, Segment } from "./schema.ts";
 

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { Findings } from "../core/findings.ts";
 import { readInput } from "../core/input.ts";
 import { LIMITS } from "../core/limits.ts";
-import type { OperationSpec } from "../timeline/timeline.ts";
+import type { OperationSpec } from "../operations/definition.ts";
 import {
   type MusicBed,
   musicSchema,

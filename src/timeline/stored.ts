@@ -1,5 +1,7 @@
+import type { Fit } from "../core/geometry.ts";
 import { makeRate } from "../core/time.ts";
-import type { Clip, Fit, Music, OperationSpec, Timeline, Trim } from "./timeline.ts";
+import type { OperationSpec } from "../operations/definition.ts";
+import type { Clip, Music, Timeline, Trim } from "./timeline.ts";
 
 /** A project's timeline as it is kept and edited: plain JSON that names assets where a Timeline has sources. */
 export interface StoredTimeline extends Pick<Timeline, "canvas" | "programme" | "output"> {

@@ -3,11 +3,12 @@ import { Failure } from "../core/problem.ts";
 import { fpsOf, type Range, type Rate, shownSeconds, toFrames, toSeconds } from "../core/time.ts";
 import { inputEnd, positionIn } from "../core/time-map.ts";
 import { isStill } from "../media/source.ts";
+import type { OperationSpec } from "../operations/definition.ts";
 import type { Passage, Strip } from "../operations/strip/strip.ts";
 import type { Measure, Supplies } from "./commands/command.ts";
 import { movedCurves } from "./curves.ts";
 import type { Effect, Span, StoredClip, Take } from "./stored.ts";
-import type { OperationSpec, Trim } from "./timeline.ts";
+import type { Trim } from "./timeline.ts";
 
 // A clip shows a window of its take: `frames` frames from `offset`. A trim or a split moves only the window,
 // so every effect gives the pixels that it gave before.

@@ -1,6 +1,7 @@
-import type { Box, Size } from "../core/geometry.ts";
+import type { Box, Fit, Size } from "../core/geometry.ts";
 import type { Range, Rate } from "../core/time.ts";
 import type { Source } from "../media/source.ts";
+import type { OperationSpec } from "../operations/definition.ts";
 
 /** What is rendered, previewed and exported. Positions and lengths are frames at the canvas's rate. */
 export interface Timeline {
@@ -108,12 +109,6 @@ export interface Trim {
   readonly tail: number;
 }
 
-/** An operation as a plan spells it. Its definition in `operations/` gives it meaning. */
-export interface OperationSpec {
-  readonly op: string;
-  readonly [field: string]: unknown;
-}
-
 export interface Transition {
   readonly type: string;
   readonly frames: number;
@@ -138,9 +133,6 @@ export const TRANSITIONS = [
   ],
   ...["hlslice", "hrslice", "vuslice", "vdslice", "squeezeh", "squeezev"],
 ];
-
-export const FITS = ["contain", "cover", "blur"] as const;
-export type Fit = (typeof FITS)[number];
 
 export function clipRange(clip: Pick<Clip, "start" | "frames">): Range {
   return { from: clip.start, to: clip.start + clip.frames };

@@ -152,7 +152,9 @@ async function checkSource(kind) {
 
 async function checkRender(kinds, start, end) {
   const segments = await Promise.all(kinds.map(async (kind) => ({ source: await kind.path(), start, end })));
-  const { output_path, output } = await (await server()).render({ segments, output: { ...CARD, fps: FPS } });
+  // The patches are one macroblock high, so at a lower quality the encoder's noise would hide a tint.
+  const asked = { ...CARD, fps: FPS, quality: "high" };
+  const { output_path, output } = await (await server()).render({ segments, output: asked });
   const [frames, sound] = await Promise.all([framesOf(output_path), soundOf(output_path)]);
   const length = Math.round((end - start) * FPS);
   expect(frames).toHaveLength(kinds.length * length);

@@ -63,6 +63,30 @@ describe("the file", () => {
   });
 });
 
+describe("colour", () => {
+  it("comes out within 3 levels at the default quality", async () => {
+    const colours = [
+      RED,
+      BLUE,
+      [40, 180, 60],
+      [128, 128, 128],
+      [230, 190, 160],
+      [250, 220, 30],
+      [20, 60, 70],
+    ];
+    const sources = await Promise.all(colours.map((colour) => plainClip(colour, { seconds: 0.5 })));
+    const { output, output_path } = await server.render({
+      segments: sources.map((source) => ({ source })),
+      output: { width: 320 },
+    });
+    expect(output.frames_encoded).toBe(15 * colours.length);
+    const gaps = (await framesOf(output_path)).map((frame, index) =>
+      colourGap(frame.centre, colours[Math.floor(index / 15)]),
+    );
+    expect(Math.max(...gaps)).toBeLessThanOrEqual(3);
+  });
+});
+
 describe("mixed sources", () => {
   it("join at their own pitch and speed, and silent ones keep their place", async () => {
     const sources = await Promise.all([

@@ -1,6 +1,7 @@
 import type { Library } from "../../catalog/library.ts";
+import type { OperationSpec } from "../../operations/definition.ts";
 import { EMPTY_TRACK, issue, type StoredClip, type StoredTimeline } from "../../timeline/stored.ts";
-import type { Music, OperationSpec } from "../../timeline/timeline.ts";
+import type { Music } from "../../timeline/timeline.ts";
 import type { MediaPool, Programme } from "./media-pool.ts";
 
 /** The fields in which operations name files. */

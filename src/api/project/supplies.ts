@@ -6,6 +6,7 @@ import { Failure, type Problem, problem } from "../../core/problem.ts";
 import { type Rate, shownSeconds, toFrames } from "../../core/time.ts";
 import type { Source } from "../../media/source.ts";
 import { applyOperation } from "../../operations/apply.ts";
+import type { OperationSpec } from "../../operations/definition.ts";
 import { operationNamed } from "../../operations/registry.ts";
 import type { Strip } from "../../operations/strip/strip.ts";
 import { resourcesOf } from "../../plan/lower.ts";
@@ -21,7 +22,7 @@ import {
   type StoredTimeline,
   type Take,
 } from "../../timeline/stored.ts";
-import { type OperationSpec, timelineFrames } from "../../timeline/timeline.ts";
+import { timelineFrames } from "../../timeline/timeline.ts";
 import { checkPlan } from "../edit.ts";
 import type { MediaPool } from "./media-pool.ts";
 import { storedPlan, withWholePaths } from "./stored-plan.ts";

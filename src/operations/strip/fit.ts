@@ -1,8 +1,8 @@
+import type { Fit } from "../../core/geometry.ts";
 import { centred, contained, covering, type Size, sameSize } from "../../core/geometry.ts";
 import { lengthOf, type Range } from "../../core/time.ts";
 import { cropTo, filter, pixelFormat, scaleTo } from "../../media/filter.ts";
 import type { Graph, Pad } from "../../media/graph.ts";
-import type { Fit } from "../../timeline/timeline.ts";
 import { BLACK, overlaid, solid } from "./pads.ts";
 import { replacePicture, reshape } from "./paint.ts";
 import { type Strip, wholeOf } from "./strip.ts";

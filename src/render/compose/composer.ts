@@ -5,18 +5,13 @@ import { shift, toFrames, without } from "../../core/time.ts";
 import { keeping } from "../../core/time-map.ts";
 import { applyOperation, withinLimits } from "../../operations/apply.ts";
 import type { Resources } from "../../operations/context.ts";
+import type { OperationSpec } from "../../operations/definition.ts";
 import { operationNamed } from "../../operations/registry.ts";
 import { fit } from "../../operations/strip/fit.ts";
 import { conform, retime } from "../../operations/strip/retime.ts";
 import { sourceStrip } from "../../operations/strip/source-strip.ts";
 import { type Strip, secondsOf } from "../../operations/strip/strip.ts";
-import {
-  type Material,
-  type OperationSpec,
-  type Timeline,
-  type Trim,
-  timelineFrames,
-} from "../../timeline/timeline.ts";
+import { type Material, type Timeline, type Trim, timelineFrames } from "../../timeline/timeline.ts";
 import { withMusic } from "../sound/music.ts";
 import { place } from "./place.ts";
 import { type Placed, sequence } from "./sequence.ts";

@@ -5,9 +5,9 @@ import { LIMITS } from "../../core/limits.ts";
 import type { Problem } from "../../core/problem.ts";
 import type { Rate } from "../../core/time.ts";
 import type { Source } from "../../media/source.ts";
+import type { OperationSpec } from "../../operations/definition.ts";
 import type { Strip } from "../../operations/strip/strip.ts";
 import type { Caption, Effect, StoredTimeline, Take } from "../stored.ts";
-import type { OperationSpec } from "../timeline.ts";
 
 /** What a take comes to on a canvas. */
 export interface Measure {

@@ -3,11 +3,12 @@ import { LIMITS } from "../../core/limits.ts";
 import { clamp } from "../../core/numbers.ts";
 import { Failure } from "../../core/problem.ts";
 import { toFrames } from "../../core/time.ts";
+import type { OperationSpec } from "../../operations/definition.ts";
 import { duration } from "../../operations/fields.ts";
 import { movedCurves } from "../curves.ts";
 import type { StoredClip, StoredTimeline } from "../stored.ts";
 import { rulerFor, withEffect, withoutEffect } from "../takes.ts";
-import { FADE_CURVES, type OperationSpec } from "../timeline.ts";
+import { FADE_CURVES } from "../timeline.ts";
 import { type Found, findClip, following, withClip } from "../tracks.ts";
 import { type Command, clipId, defineCommand, readParams, rippleFields } from "./command.ts";
 

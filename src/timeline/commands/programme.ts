@@ -1,12 +1,11 @@
 import { z } from "zod";
-import { completeSize, nearestEven } from "../../core/geometry.ts";
+import { completeSize, FITS, nearestEven } from "../../core/geometry.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { Failure } from "../../core/problem.ts";
 import { rateFromFps } from "../../core/time.ts";
 import { duration, fps, fraction, pixels } from "../../operations/fields.ts";
 import { withCanvas } from "../canvas.ts";
 import { issue } from "../stored.ts";
-import { FITS } from "../timeline.ts";
 import { withTrack } from "../tracks.ts";
 import { type Command, defineCommand, time, trackNumber, volume } from "./command.ts";
 
