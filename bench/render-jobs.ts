@@ -43,10 +43,11 @@ export const JOBS: readonly Job[] = [
     ],
   },
   { name: "long takes", cuts: cuts(3, 3.4, 11.2, 24.3) },
+  // videopython takes subtitles only in segments.
   {
     name: "200 jump cuts, subtitles",
     cuts: cuts(200, 0, 0.3, 0.4),
-    post_operations: [{ op: "add_subtitles" }],
+    operationsOf: () => [{ op: "add_subtitles" }],
   },
   {
     name: "one of 20 segments changed",

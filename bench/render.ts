@@ -63,7 +63,7 @@ async function ours(
   output_path: string,
 ): Promise<{ seconds: number; copied: number; words: unknown[] }> {
   return withServer(async ({ call }) => {
-    const needsWords = JSON.stringify(job.post_operations ?? []).includes("subtitles");
+    const needsWords = JSON.stringify(planOf(job, source)).includes("add_subtitles");
     const { words = [] } = needsWords
       ? await call<{ words: unknown[] }>("get_transcript", { source, words: true })
       : {};

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { sum } from "../src/core/numbers.ts";
 import { shippedFile } from "../src/media/shipped.ts";
-import { ffmpeg, median, rounded, type Server, timed, withFolder, withServer, X264 } from "./harness.ts";
+import { ffmpeg, median, type Server, timed, withFolder, withServer, X264 } from "./harness.ts";
 
 const { values } = parseArgs({
   options: {
@@ -16,7 +16,12 @@ const { values } = parseArgs({
   },
 });
 const SAMPLE = shippedFile("fixtures/sample.mp4");
-const rows: Record<string, object> = {};
+
+function report(title: string, seconds: number, megabytes?: number): void {
+  console.log(
+    `${title}: ${Math.round(seconds * 1000)} ms${megabytes ? `, ${Math.round(megabytes)} MB` : ""}`,
+  );
+}
 
 /** Resident megabytes of a process and all below it. */
 function treeMegabytes(pid: string): number {
@@ -42,7 +47,7 @@ async function once(
     peak = Math.max(peak, treeMegabytes(String(server.pid)));
   }, 100);
   const seconds = await timed(() => server.call(tool, input)).finally(() => clearInterval(watcher));
-  rows[title] = rounded({ ms: Math.round(seconds * 1000), "peak MB": peak ? Math.round(peak) : undefined });
+  report(title, seconds, peak);
 }
 
 /** The median of five calls, after one that is not counted. */
@@ -53,7 +58,7 @@ async function warm(
   input: Record<string, unknown> = {},
 ): Promise<void> {
   await server.call(tool, input);
-  rows[title] = { ms: Math.round(1000 * (await median(5, () => timed(() => server.call(tool, input))))) };
+  report(title, await median(5, () => timed(() => server.call(tool, input))));
 }
 
 const cutsOf = (source: string, count: number, seconds: number): object[] =>
@@ -107,7 +112,7 @@ async function usualSizes(folder: string): Promise<void> {
   const [source = "", hundred = ""] = ["1080p.mp4", "hundred.mp4"].map((name) => join(folder, name));
   await ffmpeg("-i", [SAMPLE], `-vf scale=1920:1080,noise=alls=6:allf=t ${X264} -g 30`, [source]);
   await ffmpeg("-stream_loop 33 -i", [SAMPLE], "-c copy", [hundred]);
-  rows["starting the server"] = { ms: Math.round(1000 * (await median(5, timeStart))) };
+  report("starting the server", await median(5, timeStart));
   await withServer(async (server) => {
     await once("preview_edit, ten 1080p segments", server, "preview_edit", {
       plan: { segments: cutsOf(source, 10, 12) },
@@ -137,4 +142,3 @@ await withFolder(async (folder) => {
   await longSource(folder, Number(values.minutes) / 10, false);
   await longSource(folder, Number(values.minutes), true);
 });
-console.table(rows);

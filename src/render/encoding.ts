@@ -26,7 +26,7 @@ export interface Target {
 
 const X264 = {
   draft: { preset: "ultrafast", crf: 26 },
-  // With the look-ahead put back, this takes 30% less time than veryfast, for 5% more bytes and half a decibel.
+  // With the look-ahead put back, this preset takes 30% less time than veryfast and loses half a decibel.
   standard: { preset: "superfast", crf: 21, tuning: ["mbtree=1", "rc-lookahead=10", "chroma-qp-offset=-3"] },
   high: { preset: "medium", crf: 17 },
 };
