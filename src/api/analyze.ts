@@ -151,10 +151,14 @@ async function analyzeFile(
     const warming = Promise.allSettled(
       pictures.map(({ keyframe }) => keyframeJpeg(workshop, source, keyframe, task.signal)),
     );
+    // The two models that listen take turns, as together they would take too much memory.
+    const listening = turns(1);
     const results = await Promise.all(
-      stages.map((stage, index) =>
-        runStage(stage, subject, part(index + 1)).finally(() => running.delete(stage.name)),
-      ),
+      stages.map((stage, index) => {
+        const run = (): ReturnType<typeof runStage> =>
+          runStage(stage, subject, part(index + 1)).finally(() => running.delete(stage.name));
+        return stage.name === "sound" || stage.name === "speech" ? listening(task.signal, run) : run();
+      }),
     );
     await warming;
     task.signal.throwIfAborted();

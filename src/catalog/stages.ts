@@ -36,6 +36,14 @@ const hasPicture = (source: Source): boolean => source.picture !== null;
 
 export const STAGES: readonly Stage[] = [
   {
+    name: "sound",
+    analyzer: "audio_classifier",
+    weight: 1,
+    appliesTo: hasSound,
+    keys: ({ source }) => (source.sound ? [soundLabelsKey(source, source.sound)] : []),
+    run: ({ library, source, shots }, task) => labelSound(library.shelves.workshop, source, shots, task),
+  },
+  {
     name: "speech",
     analyzer: "audio_to_text",
     weight: 5,
@@ -59,14 +67,6 @@ export const STAGES: readonly Stage[] = [
     keys: ({ source, shots }) => [facesKey(source, shots)],
     run: ({ library, source, shots }, task) =>
       findFacesInScenes(library.shelves.workshop, source, shots, task),
-  },
-  {
-    name: "sound",
-    analyzer: "audio_classifier",
-    weight: 1,
-    appliesTo: hasSound,
-    keys: ({ source }) => (source.sound ? [soundLabelsKey(source, source.sound)] : []),
-    run: ({ library, source, shots }, task) => labelSound(library.shelves.workshop, source, shots, task),
   },
   {
     name: "captions",

@@ -12,8 +12,12 @@ export const SOUND_MODEL: PinnedFile = {
   sha256: "10c95ea3eb9a7bb4cb8bddf6feb023250381008177ac162ce169694d05c317de",
 };
 
+/** It soon makes room for Whisper, which runs next. */
+const IDLE_SECONDS = 2;
+
 const worker = new ModelWorker<typeof import("./classify.ts")>(
   shippedFile("dist/models/sound-classes/classify.js"),
+  IDLE_SECONDS,
 );
 
 /** Says what is heard in each patch of the samples. */
