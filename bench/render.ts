@@ -122,7 +122,7 @@ async function measure(job: Job, gop: string, folder: string, scratch: string): 
     ? await videopython(python, { plan, words, output_path: peer }).catch(skip("videopython"))
     : undefined;
   // It takes no further settings, so it is spared our look-ahead.
-  const encoder = { preset: "superfast", crf: 21 };
+  const encoder = { preset: "superfast", crf: 22.5 };
   const equal =
     python && values.equal && gop === "30"
       ? await videopython(python, { plan, words, output_path: other, encoder }).catch(skip("videopython"))
@@ -154,6 +154,7 @@ await withFolder(async (scratch) => {
     const rows: Record<string, object> = {};
     for (const job of JOBS.filter((_, index) => values.only?.split(",").includes(String(index)) ?? true)) {
       rows[job.name] = await measure(job, gop, folder, scratch);
+      console.log(job.name, JSON.stringify(rows[job.name]));
     }
     console.log(`A keyframe every ${gop} frames`);
     console.table(rows);

@@ -16,14 +16,17 @@ import * as timeline from "./api/project/inspect-timeline.ts";
 import * as batch from "./api/project/perform.ts";
 import * as projects from "./api/project/projects.ts";
 import * as saved from "./api/saved-analysis.ts";
+import * as scenes from "./api/scenes.ts";
 import * as search from "./api/search.ts";
 import * as transcript from "./api/transcript.ts";
 import * as whole from "./api/whole-catalog.ts";
 import type { EditPlan } from "./plan/schema.ts";
 import { TOOLS } from "./tools/index.ts";
 
-/** What `analyzeVideo` takes, and gives for a file or a folder. */
-export type { Analysis, AnalyzeRequest, FolderAnalysis } from "./api/analyze.ts";
+/** What `analyzeVideo` gives for a folder. */
+export type { FolderAnalysis } from "./api/analyze.ts";
+/** What `analyzeVideo` takes, and gives for a file. */
+export type { Analysis, AnalyzeRequest } from "./api/analyze-file.ts";
 export { AutoEditor, type AutoEditorOptions, type Brief } from "./api/auto-editor/auto-editor.ts";
 export type { Planned } from "./api/auto-editor/brief.ts";
 export type { Call, CallOptions, OutputRequest, Progress } from "./api/call.ts";
@@ -110,9 +113,9 @@ export const buildCatalog = tool("build_catalog", catalog.buildCatalog);
 /** Every scene with its text in full, and no keyframes. */
 export const wholeCatalog = tool("build_catalog", whole.wholeCatalog);
 /** A JPEG for each of up to 12 scenes, or an `unknown_scene_ids` problem. */
-export const sceneKeyframes = tool("scene_keyframes", catalog.sceneKeyframes);
+export const sceneKeyframes = tool("scene_keyframes", scenes.sceneKeyframes);
 /** What is said in each scene, by id, or an `unknown_scene_ids` problem. */
-export const sceneTranscripts = tool("scene_transcripts", catalog.sceneTranscripts);
+export const sceneTranscripts = tool("scene_transcripts", scenes.sceneTranscripts);
 /** A source's sentences, with times and word indices. Unlike the tool's, they are not paged. */
 export const getTranscript = tool("get_transcript", (session, request: transcript.TranscriptRequest, task) =>
   transcript.getTranscript(session, request, task, Infinity),

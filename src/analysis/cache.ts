@@ -1,5 +1,5 @@
-import { existsSync, linkSync, mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
-import { link, mkdir, rm } from "node:fs/promises";
+import { linkSync, mkdirSync, rmSync, statSync } from "node:fs";
+import { link, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { deserialize, serialize } from "node:v8";
 import { crc32 } from "node:zlib";
@@ -8,9 +8,9 @@ import { digest } from "../core/digest.ts";
 import { systemCode } from "../core/problem.ts";
 import { SharedWork } from "../core/shared-work.ts";
 import type { Task } from "../core/task.ts";
-import { withTemporary } from "../media/children.ts";
+import { hashFile } from "../media/hash-file.ts";
 import { openDatabase } from "./database.ts";
-import { hashFile } from "./hash-file.ts";
+import { sweep, withFolderIn } from "./scratch.ts";
 
 /** Names a result by all that decides it: content, settings, and a version to raise when the code changes. */
 export type Key = readonly unknown[];
@@ -23,7 +23,6 @@ const TABLES = `
 
 /** A read refreshes an entry's age at most this often, which keeps most reads from being writes. */
 const TOUCH_MILLISECONDS = 60_000;
-const ABANDONED_MILLISECONDS = 3 * 24 * 3600_000;
 
 /** Results that can be made again. It keeps to its size, may be deleted at any time, and mends itself. */
 export class Cache {
@@ -103,13 +102,9 @@ export class Cache {
     return { value, stored: false };
   }
 
-  /** Runs `work` with an empty folder that is removed afterwards. If the cache is deleted under it, it runs again. */
+  /** Runs `work` with an empty folder on the cache's disk, which is removed afterwards. */
   withScratch<T>(work: (folder: string) => Promise<T>): Promise<T> {
-    const folder = join(this.#folder, "scratch", crypto.randomUUID());
-    const attempt = (): Promise<T> => mkdir(folder, { recursive: true }).then(() => work(folder));
-    return withTemporary(folder, () =>
-      attempt().catch((error: unknown) => (existsSync(folder) ? Promise.reject(error) : attempt())),
-    );
+    return withFolderIn(join(this.#folder, "scratch"), work);
   }
 
   usage(): { folder: string; entries: number; bytes: number; maxBytes: number } {
@@ -180,15 +175,6 @@ export class Cache {
   #close(): void {
     this.#opened?.database.close();
     this.#opened = undefined;
-  }
-}
-
-/** Removes the scratch folders that nobody could: those of a machine that lost its power. */
-function sweep(scratch: string): void {
-  for (const name of readdirSync(scratch)) {
-    const path = join(scratch, name);
-    const usedAt = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
-    if (Date.now() - usedAt > ABANDONED_MILLISECONDS) rmSync(path, { recursive: true, force: true });
   }
 }
 

@@ -6,7 +6,7 @@ import { turns } from "../media/queues.ts";
 import { pictureOf, type Source } from "../media/source.ts";
 import type { Key } from "./cache.ts";
 import { readFrame } from "./keyframe.ts";
-import { Ollama } from "./ollama.ts";
+import { Ollama } from "./ollama/client.ts";
 import type { Shot } from "./shots/index.ts";
 import type { Workshop } from "./workshop.ts";
 

@@ -3,8 +3,8 @@ import { BUDGET } from "../core/budget.ts";
 import { type Size, within } from "../core/geometry.ts";
 import { unwatched } from "../core/task.ts";
 import { Graph } from "../media/graph.ts";
+import { loadSharp } from "../media/image-file.ts";
 import { pictureOf, type Source } from "../media/source.ts";
-import { loadSharp } from "../media/still.ts";
 import { firstFrame, JPEG_BYTES, jpegWithin } from "./one-frame.ts";
 import type { Workshop } from "./workshop.ts";
 

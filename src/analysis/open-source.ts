@@ -2,11 +2,11 @@ import { stat } from "node:fs/promises";
 import { messageOf, systemCode } from "../core/problem.ts";
 import { type Task, unwatched } from "../core/task.ts";
 import { findBinaries } from "../media/binaries.ts";
+import { hashFile } from "../media/hash-file.ts";
 import { probe } from "../media/probe.ts";
 import { light } from "../media/queues.ts";
 import { type Media, type Source, unreadable } from "../media/source.ts";
 import { confirmUnchanged, stampOf } from "../media/unchanged.ts";
-import { hashFile } from "./hash-file.ts";
 import type { Workshop } from "./workshop.ts";
 
 const PROBE_VERSION = 4;

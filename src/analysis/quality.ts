@@ -1,4 +1,4 @@
-import { quantile, sum } from "../core/numbers.ts";
+import { mean, quantile } from "../core/numbers.ts";
 import { type Sample, THUMBNAIL } from "./shots/sample.ts";
 
 const FLAWS = ["dark", "blurred", "shaky"] as const;
@@ -55,8 +55,8 @@ export function signatureOf({ cells }: Pick<Sample, "cells">): Signature {
 /** How far each signature is from the mean of them all, in levels of luma and colour together. */
 export function oddities(signatures: readonly Signature[]): number[] {
   const pictures = signatures.map(levelsOf);
-  const mean = pictures[0]?.map((_, at) => sum(pictures.map((levels) => levels[at] ?? 0)) / pictures.length);
-  return pictures.map((levels) => distanceUpTo(Infinity, levels, mean ?? levels));
+  const usual = pictures[0]?.map((_, at) => mean(pictures.map((levels) => levels[at] ?? 0)));
+  return pictures.map((levels) => distanceUpTo(Infinity, levels, usual ?? levels));
 }
 
 /** For each signature, the index of the first earlier one that looks the same, or null. */
@@ -74,9 +74,9 @@ export function nearDuplicates(signatures: readonly Signature[]): (number | null
 function viewOf(signature: Signature): { levels: Float32Array; contrast: number } {
   const levels = levelsOf(signature);
   const luma = levels.subarray(0, levels.length / 3);
-  const mean = sum(luma) / luma.length;
-  const contrast = sum(luma.map((level) => Math.abs(level - mean))) / luma.length;
-  luma.set(luma.map((level) => level - 0.8 * mean));
+  const exposure = mean(luma);
+  const contrast = mean(luma.map((level) => Math.abs(level - exposure)));
+  luma.set(luma.map((level) => level - 0.8 * exposure));
   return { levels, contrast };
 }
 

@@ -1,7 +1,6 @@
 import type { Task } from "../core/task.ts";
 import { eachFrame, lengthOf, type Range, type Rate, toSeconds } from "../core/time.ts";
-import { pcmArguments } from "../media/pcm.ts";
-import { readBlocks } from "../media/run.ts";
+import { monoBlocks } from "../media/pcm.ts";
 import type { SoundTrack, Source } from "../media/source.ts";
 import type { Heard } from "../models/sound-classes/classify.ts";
 import { openSoundClassifier, SOUND_MODEL } from "../models/sound-classes/index.ts";
@@ -11,7 +10,7 @@ import type { Workshop } from "./workshop.ts";
 
 const VERSION = 1;
 const PATCH_SECONDS = PATCH.samples / PATCH.sampleRate;
-const PATCHES_PER_BLOCK = 64;
+const BLOCK = { ...PATCH, samples: 64 * PATCH.samples };
 const SILENT: Heard = { silence: 1 };
 
 const HEARD_SCORE = 0.3;
@@ -60,15 +59,8 @@ async function listen(
   task: Task,
 ): Promise<Heard[]> {
   const classify = await openSoundClassifier(settings, task);
-  const args = pcmArguments(source, track, 0, {
-    sampleRate: PATCH.sampleRate,
-    channels: 1,
-    encoding: "f32le",
-  });
-  const blockBytes = PATCHES_PER_BLOCK * PATCH.samples * Float32Array.BYTES_PER_ELEMENT;
   const patches: Heard[] = [];
-  for await (const block of readBlocks(args, blockBytes, task)) {
-    const samples = new Float32Array(block.buffer, 0, block.length / Float32Array.BYTES_PER_ELEMENT);
+  for await (const samples of monoBlocks(source, track, BLOCK, task.signal)) {
     patches.push(...(await classify(samples, task)));
     task.report(Math.min((patches.length * PATCH_SECONDS) / source.duration, 1), "Classifying sound");
   }

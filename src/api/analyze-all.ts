@@ -1,7 +1,8 @@
 import { Findings } from "../core/findings.ts";
 import type { Problem } from "../core/problem.ts";
 import { divide, type Task } from "../core/task.ts";
-import { type AnalyzeRequest, analyzeVideo, type FolderAnalysis } from "./analyze.ts";
+import { analyzeVideo, type FolderAnalysis } from "./analyze.ts";
+import type { AnalyzeRequest } from "./analyze-file.ts";
 import type { Session } from "./session.ts";
 
 export interface Analyses extends FolderAnalysis {

@@ -3,7 +3,7 @@ import { Findings } from "../core/findings.ts";
 import { readInput } from "../core/input.ts";
 import { once } from "../core/memo.ts";
 import { clamp } from "../core/numbers.ts";
-import { Failure, problemOf } from "../core/problem.ts";
+import { Failure, failureOf, problemOf } from "../core/problem.ts";
 import type { Task } from "../core/task.ts";
 import { Session } from "./session.ts";
 
@@ -61,8 +61,7 @@ export function checked<Request, Result>(
     const findings = new Findings();
     const input = readInput(schema, request, findings, {}, "invalid_arguments");
     const { errors } = findings;
-    if (errors[0])
-      throw new Failure(errors[0].code, errors.map(({ message }) => message).join(" "), errors[0]);
+    if (errors[0]) throw failureOf({ ...errors[0], message: errors.map(({ message }) => message).join(" ") });
     let last: Progress = { fraction: 0, activity: undefined };
     const report: Task["report"] = (fraction, activity = last.activity) => {
       last = { fraction: clamp(fraction, last.fraction, 1), activity };
@@ -75,9 +74,7 @@ export function checked<Request, Result>(
     } catch (error) {
       signal.throwIfAborted();
       const fault = problemOf(error);
-      throw error instanceof Failure || fault.code === "internal_error"
-        ? error
-        : new Failure(fault.code, fault.message, fault);
+      throw error instanceof Failure || fault.code === "internal_error" ? error : failureOf(fault);
     }
   };
 }

@@ -1,18 +1,17 @@
-import { stat } from "node:fs/promises";
 import { sep } from "node:path";
-import { keyframeJpeg } from "../analysis/keyframe.ts";
-import { type Entry, entriesOf, wordsOf } from "../catalog/entries.ts";
+import { type Entry, entriesOf } from "../catalog/entries.ts";
 import type { Library } from "../catalog/library.ts";
 import { fitPage, MOST_SCENES_A_PAGE } from "../catalog/page.ts";
-import { findScene, type Scene, shotScene, speechScene, unknownScenes } from "../catalog/scenes.ts";
+import { type Scene, shotScene, speechScene } from "../catalog/scenes.ts";
 import { type PassageLimits, passagesWithin } from "../catalog/sentences.ts";
-import { BUDGET, type Image } from "../core/budget.ts";
+import { nothingAnalysed } from "../catalog/working-set.ts";
 import { Findings } from "../core/findings.ts";
-import { Failure, type Problem } from "../core/problem.ts";
-import { textOf } from "../core/speech.ts";
+import { Failure, failureOf, type Problem } from "../core/problem.ts";
 import { type Task, unwatched } from "../core/task.ts";
 import type { Source } from "../media/source.ts";
 import type { Footage } from "../project/footage.ts";
+import { isFolder } from "./media-files.ts";
+import { type Illustrated, keyframesOf } from "./scenes.ts";
 import type { Session } from "./session.ts";
 
 export interface CatalogRequest {
@@ -22,12 +21,6 @@ export interface CatalogRequest {
   /** `speech` lists passages of whole sentences in place of shots. */
   mode?: "visual" | "speech";
   speech?: PassageLimits | undefined;
-}
-
-/** What a reply shows besides its JSON. */
-export interface Illustrated {
-  images: Image[];
-  note?: string | undefined;
 }
 
 export interface Catalog extends Illustrated {
@@ -94,9 +87,7 @@ export async function listScenes(
   findings: Findings,
 ): Promise<Scene[]> {
   const footage = request.sources?.length ? await footageAt(library, request.sources) : library.working();
-  if (footage.length === 0 && library.shelves.workingSet.running.size === 0) {
-    throw new Failure("nothing_analysed", "Nothing has been analysed yet. Call analyze_video first.");
-  }
+  if (footage.length === 0 && library.shelves.workingSet.running.size === 0) throw nothingAnalysed();
   const lists = footage.map((item) =>
     findings.attempt({}, async () => {
       const source = await library.sourceOf(item);
@@ -107,7 +98,7 @@ export async function listScenes(
   );
   const scenes = (await Promise.all(lists)).flatMap((list) => list ?? []);
   const [fault] = findings.errors;
-  if (fault && findings.errors.length === footage.length) throw new Failure(fault.code, fault.message, fault);
+  if (fault && findings.errors.length === footage.length) throw failureOf(fault);
   return scenes;
 }
 
@@ -126,7 +117,7 @@ async function footageAt(library: Library, typed: readonly string[]): Promise<Fo
     const isWanted = (other: string): boolean => other === path || other.startsWith(path + sep);
     let matches = library.working().filter((footage) => isWanted(footage.path));
     if (matches.length === 0 && [...workingSet.running.keys()].some(isWanted)) continue;
-    if (matches.length === 0 && !(await stat(path).catch(() => undefined))?.isDirectory()) {
+    if (matches.length === 0 && !(await isFolder(path))) {
       const { fingerprint } = await library.open(path);
       matches = project.footage.at(path).filter((footage) => footage.fingerprint === fingerprint);
       for (const footage of [...library.working(), ...matches]) workingSet.add(footage);
@@ -140,67 +131,4 @@ async function footageAt(library: Library, typed: readonly string[]): Promise<Fo
     for (const footage of matches) found.set(footage.label, footage);
   }
   return [...found.values()];
-}
-
-/** Keyframes for scene ids, or an `unknown_scene_ids` problem. */
-export async function sceneKeyframes(
-  session: Session,
-  { scene_ids }: { scene_ids: readonly string[] },
-  task: Task = unwatched(),
-): Promise<Problem | (Illustrated & { scene_ids: string[]; warnings?: Problem[] })> {
-  const library = session.library(task);
-  const scenes = await scenesNamed(library, scene_ids);
-  if (!Array.isArray(scenes)) return scenes;
-  const findings = new Findings();
-  const { ids, ...shown } = await keyframesOf(library, scenes, BUDGET.images, findings);
-  return { scene_ids: ids, ...(findings.errors.length > 0 && { warnings: findings.errors }), ...shown };
-}
-
-/** The whole transcript of each scene, by id, or an `unknown_scene_ids` problem. */
-export async function sceneTranscripts(
-  session: Session,
-  { scene_ids }: { scene_ids: readonly string[] },
-  task: Task = unwatched(),
-): Promise<Problem | Record<string, string>> {
-  const library = session.library(task);
-  const scenes = await scenesNamed(library, scene_ids);
-  if (!Array.isArray(scenes)) return scenes;
-  for (const { source } of scenes) if (source.sound) await library.transcriptOf(source);
-  return Object.fromEntries(scenes.map((scene) => [scene.id, textOf(wordsOf(library, scene)?.words ?? [])]));
-}
-
-async function scenesNamed(library: Library, ids: readonly string[]): Promise<Scene[] | Problem> {
-  const distinct = [...new Set(ids)];
-  const scenes = await Promise.all(distinct.map((id) => findScene(library, id)));
-  const unknown = distinct.filter((_, index) => !scenes[index]);
-  return unknown.length > 0
-    ? unknownScenes(library, unknown).problem
-    : scenes.filter((scene) => scene !== undefined);
-}
-
-async function keyframesOf(
-  library: Library,
-  scenes: readonly Scene[],
-  count: number,
-  findings: Findings,
-): Promise<Illustrated & { ids: string[] }> {
-  const visible = scenes.filter(({ source }) => source.picture);
-  const made = visible.slice(0, count).map(({ id, source, shot, words, from, to }) =>
-    findings.attempt({ location: id }, async () => {
-      const jpeg = await keyframeJpeg(
-        library.shelves.workshop,
-        source,
-        words ? (from + to) >> 1 : shot.keyframe,
-        library.task.signal,
-      );
-      return { id, image: { label: `scene ${id}:`, data: jpeg.toString("base64") } };
-    }),
-  );
-  const shown = (await Promise.all(made)).filter((keyframe) => keyframe !== undefined);
-  const rest = visible.slice(count).map(({ id }) => id);
-  const note =
-    rest.length > 0
-      ? `Keyframes omitted for ${rest.length} scenes (call scene_keyframes, ${BUDGET.images} ids at a time): ${rest.join(", ")}`
-      : undefined;
-  return { ids: shown.map(({ id }) => id), images: shown.map(({ image }) => image), note };
 }

@@ -2,7 +2,7 @@ import { constants, existsSync } from "node:fs";
 import { access, stat, statfs } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import prettyBytes from "pretty-bytes";
-import { Ollama } from "../analysis/ollama.ts";
+import { Ollama } from "../analysis/ollama/client.ts";
 import { Failure, messageOf } from "../core/problem.ts";
 import { type Task, unwatched } from "../core/task.ts";
 import { findBinaries } from "../media/binaries.ts";

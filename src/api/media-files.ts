@@ -16,6 +16,10 @@ const DEEPEST = 4;
 
 const byName = new Intl.Collator("en", { numeric: true }).compare;
 
+export async function isFolder(path: string): Promise<boolean> {
+  return (await stat(path).catch(() => undefined))?.isDirectory() ?? false;
+}
+
 /** The videos, photos and sound files in a folder and those below it, in natural order. */
 export async function mediaFilesIn(folder: string): Promise<{ path: string; bytes: number }[]> {
   const files: { path: string; bytes: number }[] = [];

@@ -1,7 +1,7 @@
-import { memo } from "../core/memo.ts";
-import { roundTo, sum } from "../core/numbers.ts";
+import { groupBy } from "../core/memo.ts";
+import { mean, roundTo, sum } from "../core/numbers.ts";
 import { shownSeconds } from "../core/time.ts";
-import { CallLog, type LoggedCall } from "../project/call-log.ts";
+import { CallLog } from "../project/call-log.ts";
 import { isUnfinished } from "../project/job-store.ts";
 import { timelineFrames } from "../timeline/timeline.ts";
 import type { Session } from "./session.ts";
@@ -25,12 +25,11 @@ export interface Metrics {
 }
 
 export function projectMetrics({ project }: Session): Metrics {
-  const byTool = new Map<string, LoggedCall[]>();
-  for (const call of new CallLog(project).calls()) memo(byTool, call.tool, () => []).push(call);
+  const byTool = groupBy(new CallLog(project).calls(), ({ tool }) => tool);
   const tools = [...byTool].map(([tool, calls]) => ({
     tool,
     calls: calls.length,
-    mean_ms: roundTo(sum(calls.map(({ duration_ms }) => duration_ms)) / calls.length, 1),
+    mean_ms: roundTo(mean(calls.map(({ duration_ms }) => duration_ms)), 1),
     error_rate: roundTo(calls.filter(({ outcome }) => outcome === "error").length / calls.length, 3),
   }));
   const { timeline } = project.history.current();

@@ -36,7 +36,7 @@ export class OutputFile {
     overwrite = false,
   ): Promise<OutputFile> {
     const asked = await library.shelves.locate(typed).catch(aboutOutput);
-    if (/[\\/]["']?\s*$/.test(typed) || stateOf(asked)?.isDirectory()) throw isFolder(asked);
+    if (/[\\/]["']?\s*$/.test(typed) || stateOf(asked)?.isDirectory()) throw namesFolder(asked);
     const stem = SUFFIX.test(extname(asked)) ? asked.slice(0, -extname(asked).length) : asked;
     const file = new OutputFile(session, library, await library.shelves.locate(stem + suffix), overwrite);
     // Where case matters, "clip.MP4" and "clip.mp4" are two files, but whoever names the first means the source.
@@ -78,7 +78,7 @@ export class OutputFile {
       throw unwritable(this.path, "has too long a name. Shorten it.");
     const existing = stateOf(this.path);
     if (!existing) return;
-    if (existing.isDirectory()) throw isFolder(this.path);
+    if (existing.isDirectory()) throw namesFolder(this.path);
     this.#refuseSource(this.path);
     if (existing.isFile() && (this.#overwrite || this.#isOwn(this.path))) return;
     const message = `${this.path} already exists. Choose another name, or pass overwrite: true to replace it.`;
@@ -110,7 +110,7 @@ function stateOf(path: string): BigIntStats | undefined {
   return existsSync(path) ? statSync(path, { bigint: true }) : undefined;
 }
 
-function isFolder(path: string): Failure {
+function namesFolder(path: string): Failure {
   return unwritable(path, "is a folder. Add a file name.");
 }
 

@@ -8,8 +8,8 @@ import { secondsOf } from "../operations/strip/strip.ts";
 import type { Lowered } from "../plan/lower.ts";
 import { contactSheets, TILES_PER_SHEET, type Tile } from "../render/contact-sheet.ts";
 import { type Clip, timelineFrames } from "../timeline/timeline.ts";
-import type { Illustrated } from "./catalog.ts";
 import { checkPlan, type PlanRequest, type Prediction, predict } from "./edit.ts";
+import type { Illustrated } from "./scenes.ts";
 import type { Session } from "./session.ts";
 
 export interface Preview extends Illustrated {

@@ -2,9 +2,10 @@ import { embedTexts } from "../analysis/embeddings.ts";
 import type { Library, Shelves } from "../catalog/library.ts";
 import { momentsOf } from "../catalog/moments.ts";
 import { type Moment, SearchIndex } from "../catalog/search-index.ts";
+import { nothingAnalysed } from "../catalog/working-set.ts";
 import { digest } from "../core/digest.ts";
 import { Findings } from "../core/findings.ts";
-import { Failure, type Problem } from "../core/problem.ts";
+import type { Problem } from "../core/problem.ts";
 import { divide, type Task, unwatched } from "../core/task.ts";
 import type { Source } from "../media/source.ts";
 import type { Session } from "./session.ts";
@@ -30,8 +31,7 @@ export async function searchFootage(
 ): Promise<Matches> {
   const library = session.library(task);
   const { workshop, workingSet } = library.shelves;
-  if (library.working().length === 0)
-    throw new Failure("nothing_analysed", "Nothing has been analysed yet. Call analyze_video first.");
+  if (library.working().length === 0) throw nothingAnalysed();
   const findings = new Findings();
   const opened = library
     .working()

@@ -1,9 +1,10 @@
 import { type Entry, entriesOf } from "../catalog/entries.ts";
 import { BUDGET } from "../core/budget.ts";
 import { Findings } from "../core/findings.ts";
-import { Failure, type Problem } from "../core/problem.ts";
+import { failureOf, type Problem } from "../core/problem.ts";
 import { type Task, unwatched } from "../core/task.ts";
-import { type CatalogRequest, listScenes, sceneKeyframes } from "./catalog.ts";
+import { type CatalogRequest, listScenes } from "./catalog.ts";
+import { sceneKeyframes } from "./scenes.ts";
 import type { Session } from "./session.ts";
 
 /** Every scene, with its text in full. */
@@ -37,7 +38,7 @@ export async function keyframesById(
     task.report(first / ids.length, "reading keyframes");
     const scene_ids = ids.slice(first, first + BUDGET.images);
     const shown = await sceneKeyframes(session, { scene_ids }, unwatched(task.signal));
-    if ("code" in shown) throw new Failure(shown.code, shown.message, shown);
+    if ("code" in shown) throw failureOf(shown);
     for (const [index, { data }] of shown.images.entries()) keyframes.set(shown.scene_ids[index] ?? "", data);
     warnings.push(...(shown.warnings ?? []));
   }

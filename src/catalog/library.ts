@@ -6,7 +6,7 @@ import { memo, once } from "../core/memo.ts";
 import { Failure } from "../core/problem.ts";
 import type { Task } from "../core/task.ts";
 import { toFrames, toSeconds } from "../core/time.ts";
-import { type Source, withSoundTrack } from "../media/source.ts";
+import { type Source, trackOf, withSoundTrack } from "../media/source.ts";
 import { whisperIdentity } from "../models/whisper/index.ts";
 import type { Footage } from "../project/footage.ts";
 import type { Project } from "../project/project.ts";
@@ -91,8 +91,7 @@ export class Library {
 
   /** A source's transcript, if it has one already. */
   knownTranscript(source: Source): StoredTranscript | undefined {
-    const key = `${source.fingerprint}:${source.sound?.stream}`;
-    return memo(this.#transcripts, key, () => this.shelves.project.transcripts.current(source));
+    return memo(this.#transcripts, trackOf(source), () => this.shelves.project.transcripts.current(source));
   }
 
   /** A source's transcript, made now if it has none. */

@@ -1,4 +1,5 @@
 import Database from "better-sqlite3";
+import { UNSPACED } from "../core/speech.ts";
 
 /** A few sentences of speech, or a scene's caption. */
 export interface Moment {
@@ -79,7 +80,7 @@ function quoted(text: string): string {
 
 /** Scripts that have no spaces are matched character by character. */
 function spaced(text: string): string {
-  return text.replace(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/gu, " $& ");
+  return text.replace(new RegExp(UNSPACED, "gu"), " $& ");
 }
 
 function dot(a: Float32Array | undefined, b: Float32Array | undefined): number {

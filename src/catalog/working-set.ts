@@ -1,6 +1,11 @@
 import { existsSync } from "node:fs";
+import { Failure } from "../core/problem.ts";
 import type { Footage } from "../project/footage.ts";
 import type { Project } from "../project/project.ts";
+
+export function nothingAnalysed(): Failure {
+  return new Failure("nothing_analysed", "Nothing has been analysed yet. Call analyze_video first.");
+}
 
 /** What this process has analysed or, until it analyses something, the project's last such set. */
 export class WorkingSet {

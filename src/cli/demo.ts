@@ -1,11 +1,12 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import type { Analysis, FolderAnalysis } from "../api/analyze.ts";
+import type { FolderAnalysis } from "../api/analyze.ts";
+import type { Analysis } from "../api/analyze-file.ts";
 import type { Catalog } from "../api/catalog.ts";
 import type { RunResult } from "../api/edit.ts";
 import type { Entry } from "../catalog/entries.ts";
 import { excerpt } from "../core/budget.ts";
-import { Failure, type Problem } from "../core/problem.ts";
+import { failureOf, type Problem } from "../core/problem.ts";
 import type { Task } from "../core/task.ts";
 import { ensureFfmpeg } from "../media/install-ffmpeg.ts";
 import { packageVersion, shippedFile } from "../media/shipped.ts";
@@ -55,7 +56,7 @@ async function demo(path: string, target: object, cwd: string, task: Task): Prom
     );
     for (const { message } of result.warnings ?? []) print(`  note: ${message}`);
     const [error] = result.errors ?? [];
-    if (error) throw new Failure(error.code, error.message);
+    if (error) throw failureOf(error);
     return result;
   };
   try {

@@ -4,7 +4,7 @@ import type { Session } from "../api/session.ts";
 import { roundTo } from "../core/numbers.ts";
 import { CallLog, type LoggedCall } from "../project/call-log.ts";
 import { answer } from "./answer.ts";
-import { exitAfterUsage, inTerminal, print } from "./terminal.ts";
+import { inTerminal, print } from "./terminal.ts";
 import { clock, counted, table } from "./text.ts";
 
 /** How many earlier calls `--follow` begins with. */
@@ -16,7 +16,6 @@ export function addLogCommands(program: Command, session: () => Session): void {
     .description("Show the project's tool calls, oldest first.")
     .option("-f, --follow", "go on showing calls as they end, until Ctrl-C")
     .option("--json", "print JSON lines")
-    .exitOverride(exitAfterUsage)
     .action(({ follow, json }: { follow?: boolean; json?: boolean }) =>
       inTerminal(async ({ signal }) => {
         const log = new CallLog(session().project);
@@ -36,7 +35,6 @@ export function addLogCommands(program: Command, session: () => Session): void {
     )
     .option("--csv", "print CSV")
     .addOption(new Option("--json", "print the result as JSON").conflicts("csv"))
-    .exitOverride(exitAfterUsage)
     .action(({ csv, json = false }: { csv?: boolean; json?: boolean }) =>
       answer(json, async () => {
         const data = projectMetrics(session());

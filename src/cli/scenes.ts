@@ -1,5 +1,5 @@
 import type { Entry } from "../catalog/entries.ts";
-import { memo } from "../core/memo.ts";
+import { groupBy } from "../core/memo.ts";
 
 /** A word or two about a scene. A `caution` is a reason to pass the scene over. */
 export interface Tag {
@@ -17,7 +17,5 @@ export function tagsOf(scene: Entry): Tag[] {
 
 /** Each file's path with its scenes, in the catalog's order. */
 export function bySource(scenes: readonly Entry[]): [string, Entry[]][] {
-  const groups = new Map<string, Entry[]>();
-  for (const scene of scenes) memo(groups, scene.source, (): Entry[] => []).push(scene);
-  return [...groups];
+  return [...groupBy(scenes, ({ source }) => source)];
 }

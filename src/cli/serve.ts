@@ -3,7 +3,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { Session, type SessionOptions } from "../api/session.ts";
 import { Failure } from "../core/problem.ts";
 import { serveOverStdio } from "../server/stdio.ts";
-import { exitAfterUsage, inTerminal, print } from "./terminal.ts";
+import { inTerminal, print } from "./terminal.ts";
 
 const USUAL_PORT = 7335;
 /** What a header and a shell both take as it is, and too long to guess. */
@@ -24,7 +24,6 @@ export function addServeCommand(program: Command, options: () => SessionOptions)
         .implies({ http: true }),
     )
     .addHelpText("after", "\nThe token is new at each start, unless REELWRIGHT_TOKEN sets it.")
-    .exitOverride(exitAfterUsage)
     .action(({ http, port }: { http?: boolean; port: number }) =>
       http ? inTerminal(() => startHttp(options(), port)) : serveOverStdio(new Session(options())),
     );

@@ -13,3 +13,10 @@ export function memo<K, V>(entries: Map<K, V>, key: K, make: () => V): V {
   entries.set(key, entry);
   return entry;
 }
+
+/** Items by their key, in order of first appearance. `Map.groupBy` needs Node 21. */
+export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
+  const groups = new Map<K, T[]>();
+  for (const item of items) memo(groups, keyOf(item), () => []).push(item);
+  return groups;
+}

@@ -30,3 +30,8 @@ export function firstIndex<T>(items: readonly T[], passes: (item: T) => boolean)
   }
   return low;
 }
+
+/** 0 when there are no values. */
+export function mean(values: ArrayLike<number> & Iterable<number>): number {
+  return sum(values) / (values.length || 1);
+}

@@ -29,6 +29,11 @@ export class Failure extends Error {
   }
 }
 
+/** Makes a problem that was only recorded one to throw. */
+export function failureOf({ code, message, ...facts }: Problem): Failure {
+  return new Failure(code, message, facts);
+}
+
 /** The `code` of a Node or SQLite error, such as `ENOENT`. */
 export function systemCode(error: unknown): string | undefined {
   return error instanceof Error && "code" in error ? String(error.code) : undefined;
@@ -36,6 +41,11 @@ export function systemCode(error: unknown): string | undefined {
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
+}
+
+/** Why a request failed. `fetch` says only "fetch failed", and keeps the reason in its cause. */
+export function reasonOf(error: unknown): string {
+  return messageOf(error instanceof Error ? (error.cause ?? error) : error);
 }
 
 export function diskFull(detail: string): Failure {

@@ -20,11 +20,15 @@ export function textOf(words: readonly Word[]): string {
     .trim();
 }
 
+/** Characters of the scripts that put no spaces between words. */
+export const UNSPACED =
+  /[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Mymr}\p{sc=Tibt}]/u;
+
 const SENTENCE_END = /[.?!…。？！؟।]\p{P}*$/u;
 const ABBREVIATION = /^\s*(?:Mr|Mrs|Ms|Dr|Prof|St|vs|(?:\p{L}\.)+\p{L})\.$/u;
 const CLAUSE_END = /[,;:—–，、；：،؛]\p{P}*$/u;
 
-export function endsSentence({ text }: Word): boolean {
+export function endsSentence({ text }: Pick<Word, "text">): boolean {
   return SENTENCE_END.test(text) && !ABBREVIATION.test(text);
 }
 

@@ -1,4 +1,4 @@
-import { roundTo } from "./numbers.ts";
+import { firstIndex, roundTo } from "./numbers.ts";
 
 /** Frames per second, as an exact fraction. */
 export interface Rate {
@@ -69,6 +69,22 @@ export function shift(range: Range, by: number): Range {
 export function overlap(a: Range, b: Range): Range | undefined {
   const shared = { from: Math.max(a.from, b.from), to: Math.min(a.to, b.to) };
   return shared.from < shared.to ? shared : undefined;
+}
+
+/** Those of some ranges, which are in order and none inside another, that overlap `range`. */
+export function overlapping<T extends Range>(ranges: readonly T[], range: Range): T[] {
+  return ranges.slice(
+    firstIndex(ranges, ({ to }) => to > range.from),
+    firstIndex(ranges, ({ from }) => from >= range.to),
+  );
+}
+
+/** Those of some frames, which are in order, that lie in `range`. */
+export function framesIn(frames: readonly number[], { from, to }: Range): number[] {
+  return frames.slice(
+    firstIndex(frames, (frame) => frame >= from),
+    firstIndex(frames, (frame) => frame >= to),
+  );
 }
 
 /** Cuts a range at each of the points that lie inside it. */

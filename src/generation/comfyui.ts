@@ -2,7 +2,7 @@ import { createWriteStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { z } from "zod";
-import { Failure, messageOf, type Problem } from "../core/problem.ts";
+import { Failure, messageOf, type Problem, reasonOf } from "../core/problem.ts";
 import type { Task } from "../core/task.ts";
 import * as replies from "./replies.ts";
 import type { Workflow } from "./workflow.ts";
@@ -102,7 +102,7 @@ export class ComfyUi {
     const sent = body && { method: "POST", body: JSON.stringify(body) };
     const options = { ...sent, headers: this.#headers, redirect: "error", signal } as const;
     return fetch(new URL(path, this.#base), options).catch((error: unknown) => {
-      throw this.#unavailable(messageOf(error instanceof Error ? (error.cause ?? error) : error));
+      throw this.#unavailable(reasonOf(error));
     });
   }
 

@@ -1,4 +1,4 @@
-import { memo } from "../core/memo.ts";
+import { groupBy, memo } from "../core/memo.ts";
 import { clamp, roundTo } from "../core/numbers.ts";
 import { eachFrame, fpsOf, toFrames, toSeconds } from "../core/time.ts";
 import { inputEnd, positionIn } from "../core/time-map.ts";
@@ -23,8 +23,7 @@ export async function cutListOf(edit: Edit): Promise<CutList> {
   const reels = new Map<string, Reel>();
   const reelFor = (source: Source): Reel => memo(reels, source.path, () => reelOf(source, strip));
   const cutsIn = (passages: readonly Passage[]): ((clip: Clip) => Cut[]) => {
-    const bySource = new Map<Source, Passage[]>();
-    for (const passage of passages) memo(bySource, passage.source, () => []).push(passage);
+    const bySource = groupBy(passages, ({ source }) => source);
     return (clip) =>
       joined(bySource.get(clip.material.source) ?? []).flatMap((passage) =>
         cutOf(passage, clip, reelFor(passage.source), strip),

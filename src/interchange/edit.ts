@@ -1,4 +1,3 @@
-import type { Findings } from "../core/findings.ts";
 import type { Problem } from "../core/problem.ts";
 import type { Resources } from "../operations/context.ts";
 import type { OperationSpec } from "../operations/definition.ts";
@@ -6,17 +5,20 @@ import { operationNamed } from "../operations/registry.ts";
 import type { Strip } from "../operations/strip/strip.ts";
 import type { Timeline } from "../timeline/timeline.ts";
 
+/** What is needed of the renderer's composer. */
+interface Composer {
+  readonly resources: Resources;
+  silent(): Composer;
+  timeline(timeline: Timeline): Promise<{ strip: Strip }>;
+}
+
 /** A timeline that is ready to render. */
 export interface Edit {
   readonly timeline: Timeline;
   /** The finished programme. */
   readonly strip: Strip;
   /** What made the strip. */
-  readonly composer: {
-    readonly resources: Resources;
-    readonly findings: Findings;
-    timeline(timeline: Timeline): Promise<{ strip: Strip }>;
-  };
+  readonly composer: Composer;
   /** What the file calls the edit. */
   readonly name: string;
 }
@@ -29,11 +31,7 @@ export interface Written {
 
 /** Composes a variant of an edit's timeline, without reporting its findings a second time. */
 export async function recompose({ composer }: Edit, variant: Timeline): Promise<Strip> {
-  const { errors, warnings, repairs, repaired } = composer.findings;
-  const reported = [errors, warnings, repairs, repaired].map((list) => ({ list, count: list.length }));
-  const { strip } = await composer.timeline(variant);
-  for (const { list, count } of reported) list.splice(count);
-  return strip;
+  return (await composer.silent().timeline(variant)).strip;
 }
 
 export function changesTime({ op }: OperationSpec): boolean {

@@ -1,5 +1,5 @@
 import type { Fit } from "../core/geometry.ts";
-import { memo } from "../core/memo.ts";
+import { groupBy } from "../core/memo.ts";
 import { type Problem, problem } from "../core/problem.ts";
 import { isStill } from "../media/source.ts";
 import type { OperationSpec } from "../operations/definition.ts";
@@ -19,9 +19,7 @@ const MOST_LOCATIONS = 20;
 
 /** One warning for each kind of loss, with its places in `detail`. */
 export function warningsOf(losses: readonly Loss[]): Problem[] {
-  const kinds = new Map<string, Loss[]>();
-  for (const loss of losses) memo(kinds, loss.what, () => []).push(loss);
-  return [...kinds].map(([what, found]) => {
+  return [...groupBy(losses, ({ what }) => what)].map(([what, found]) => {
     const locations = [...new Set(found.map(({ location }) => location))];
     const message = `This format does not carry ${what}. Redo it in the other editor, or export a video.`;
     return problem("not_carried", message, {

@@ -13,7 +13,8 @@ import {
   SQUARE_PIXELS,
   TAG_BT709,
 } from "./filter.ts";
-import { inputNear, isStill, localInput, type Picture, pictureOf, type Source } from "./source.ts";
+import { inputNear, localInput } from "./inputs.ts";
+import { isIndexed, isStill, type Picture, pictureOf, type Source } from "./source.ts";
 import { stillAsPng } from "./still.ts";
 import { colourTable, needsColourTable } from "./tone-map.ts";
 
@@ -86,12 +87,12 @@ export function inputChain(source: Source, range: Range, reading: Reading, attac
 /** A time to seek to, such that decoding starts on the keyframe before `frame`, or an earlier one. */
 export function seekTime(source: Source, { keyframeTimes, lag }: Picture, frame: number): number {
   // Formats with an index land on the keyframe before the time. The others land near it, by decoding time.
-  const indexed = source.container === "mov" || source.container === "matroska";
+
   const time = toSeconds(frame + 0.25 - (lag > 0 ? MOST_B_FRAMES : 0), source.rate);
   const index = firstIndex(keyframeTimes, (keyframe) => keyframe > time) - 1;
   if (index <= 0) return 0;
   const keyframe = keyframeTimes[index] ?? 0;
-  return indexed ? Math.min(time, keyframe + 0.15) : keyframe - 1;
+  return isIndexed(source) ? Math.min(time, keyframe + 0.15) : keyframe - 1;
 }
 
 /** Broadcasts and calls change their picture's size as they go. Cameras' files do not. */

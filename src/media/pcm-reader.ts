@@ -2,6 +2,7 @@ import { overlap, type Range, SAMPLE_RATE } from "../core/time.ts";
 import { pcmArguments } from "./pcm.ts";
 import { readBlocks } from "./run.ts";
 import type { SoundTrack, Source } from "./source.ts";
+import { trackOf } from "./source.ts";
 
 export const CHANNELS = 2;
 
@@ -52,7 +53,7 @@ export class PcmReader {
   }
 
   async #decoderFor(source: Source, sound: SoundTrack, second: number): Promise<Decoder> {
-    const track = `${source.fingerprint}:${sound.stream}`;
+    const track = trackOf(source);
     const reaches = ({ firstSecond, blocks, ...other }: Decoder): boolean =>
       other.track === track && second >= firstSecond && second <= firstSecond + blocks.length + REACH_SECONDS;
     const decoder = this.#decoders.findLast(reaches) ?? {

@@ -1,5 +1,7 @@
 import { chainText, type Filter, filter } from "./filter.ts";
-import { inputNear, type SoundTrack, type Source } from "./source.ts";
+import { inputNear } from "./inputs.ts";
+import { readBlocks } from "./run.ts";
+import { isIndexed, type SoundTrack, type Source } from "./source.ts";
 
 export interface PcmFormat {
   sampleRate: number;
@@ -35,13 +37,26 @@ export function pcmArguments(
   return ["-copyts", ...input, "-map", `0:${track.stream}`, "-af", chainText(filters), "-f", format.encoding];
 }
 
+/** A whole track as mono floats, in blocks of `samples`. The last may be shorter. */
+export async function* monoBlocks(
+  source: Source,
+  track: SoundTrack,
+  { sampleRate, samples }: { sampleRate: number; samples: number },
+  signal: AbortSignal,
+): AsyncGenerator<Float32Array> {
+  const { BYTES_PER_ELEMENT } = Float32Array;
+  const args = pcmArguments(source, track, 0, { sampleRate, channels: 1, encoding: "f32le" });
+  for await (const block of readBlocks(args, samples * BYTES_PER_ELEMENT, { signal }))
+    yield new Float32Array(block.buffer, 0, block.length / BYTES_PER_ELEMENT);
+}
+
 /**
  * Timestamps that count from `seconds`. When a broadcast changes its sound's format, FFmpeg builds the
  * filters anew, and they must then carry on, not fill the time so far with silence once more.
  */
 function clockFrom({ zero, container }: Source, { gaps }: SoundTrack, seconds: number): string {
   const origin = `round((${zero + seconds})/TB)`;
-  if (container === "mov" || container === "matroska") return `PTS-${origin}`;
+  if (isIndexed({ container })) return `PTS-${origin}`;
   const firstSound = gaps.find(({ start, end }) => start <= seconds && seconds < end)?.end ?? seconds;
   return `PTS-if(gt(STARTT,${zero + firstSound + LATEST_START_SECONDS}),STARTPTS,${origin})`;
 }

@@ -2,8 +2,9 @@ import type { Size } from "../core/geometry.ts";
 import { type Rate, toFrames } from "../core/time.ts";
 import { findBinaries } from "./binaries.ts";
 import { type Frames, lacksShowingTimes } from "./contents.ts";
+import { localInput } from "./inputs.ts";
 import { readBlocks } from "./run.ts";
-import { type Colour, localInput, type Picture, unreadable } from "./source.ts";
+import { type Colour, type Picture, unreadable } from "./source.ts";
 import type { Stream } from "./streams.ts";
 
 const RGB_FORMATS = /rgb|bgr|gbr|pal8/;

@@ -3,9 +3,10 @@ import { type Problem, problem } from "../core/problem.ts";
 import { toFrames, toSeconds } from "../core/time.ts";
 import { type Extent, type Interval, readContents } from "./contents.ts";
 import { chooseRate } from "./frame-rate.ts";
+import { wholeInput } from "./inputs.ts";
 import { describePicture } from "./picture.ts";
 import { findRecordings } from "./recordings.ts";
-import { type Media, NOMINAL_RATE, type SoundTrack, unreadable, wholeInput } from "./source.ts";
+import { type Media, NOMINAL_RATE, type SoundTrack, unreadable } from "./source.ts";
 import { probeStill } from "./still.ts";
 import { type Report, readHeaders, type Stream } from "./streams.ts";
 

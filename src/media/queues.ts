@@ -4,7 +4,7 @@ import { onAbort } from "../core/task.ts";
 
 export const CORES = availableParallelism();
 
-type Turn = <T>(signal: AbortSignal, work: () => Promise<T>) => Promise<T>;
+export type Turn = <T>(signal: AbortSignal, work: () => Promise<T>) => Promise<T>;
 
 /** Lets `concurrency` works run at once. An aborted one leaves the line at once, but not its turn. */
 export function turns(concurrency: number): Turn {

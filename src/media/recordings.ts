@@ -1,6 +1,7 @@
 import { LIMITS } from "../core/limits.ts";
+import { localInput } from "./inputs.ts";
 import { decodingTime, readPackets, showingTime } from "./packets.ts";
-import { localInput, type Recording, unreadable } from "./source.ts";
+import { type Recording, unreadable } from "./source.ts";
 
 /** As in FFmpeg, a longer leap forward in every track is a new clock, not a pause. */
 const LEAP_SECONDS = 10;

@@ -1,7 +1,7 @@
 import type { Size } from "../core/geometry.ts";
 import { Failure, type Problem } from "../core/problem.ts";
 import { makeRate, type Rate } from "../core/time.ts";
-import { guard, type Stamped } from "./unchanged.ts";
+import type { Stamped } from "./unchanged.ts";
 
 /** All that is known of a file's content. Every time is in seconds on its own clock, which starts at 0. */
 export interface Media {
@@ -102,6 +102,21 @@ export function unreadable(path: string, cause: string, detail: string | null = 
   return new Failure("source_unreadable", `${path} ${cause}`, { value: path, detail });
 }
 
+/** Whether its container has an index and stores each frame's time, as MP4, MOV and Matroska do. */
+export function isIndexed({ container }: Pick<Media, "container">): boolean {
+  return container === "mov" || container === "matroska";
+}
+
+/** Names the sound that a source is heard through. */
+export function trackOf(source: Source): string {
+  return `${source.fingerprint}:${source.sound?.stream}`;
+}
+
+/** The number that `withSoundTrack` takes for the track in use. Undefined where there is no choice. */
+export function chosenTrack({ sound, soundTracks }: Media): number | undefined {
+  return soundTracks.length > 1 ? soundTracks.findIndex(({ stream }) => stream === sound?.stream) : undefined;
+}
+
 /** The same file, heard through another of its sound tracks, counted from 0. */
 export function withSoundTrack(source: Source, track: number): Source {
   const sound = source.soundTracks[track];
@@ -112,34 +127,4 @@ export function withSoundTrack(source: Source, track: number): Source {
     `${source.path} has no audio track ${track}: it has ${count}, counted from 0.`,
     { field: "audio_track", value: track, limit: count - 1 },
   );
-}
-
-/** In a stream without an index, a track may first show itself later than FFmpeg usually looks. */
-const LOOK_FURTHER = ["-probesize", "50M", "-analyzeduration", "20M"];
-
-/** Input options under which a path is one local file: never a protocol, an option or a pattern. */
-export function localInput(path: string, demuxers: string): string[] {
-  const options = ["-protocol_whitelist", "file", "-format_whitelist", demuxers];
-  return [...(demuxers.includes("mpeg") ? LOOK_FURTHER : []), ...options, "-i", `file:${path}`];
-}
-
-/** A whole file on one clock. */
-export function wholeInput(file: Pick<Source, "path" | "container" | "recordings">): string[] {
-  const { path, container, recordings } = file;
-  if (recordings.length === 0) return localInput(path, container);
-  // The list has no way to quote one, and whatever followed it would be read as a directive.
-  if (/[\r\n]/.test(path)) throw unreadable(path, "has a line break in its name. Rename it.");
-  const entries = recordings.map(({ firstByte, endByte, seconds }) => {
-    const part = `subfile,,start,${firstByte},end,${endByte},,:file:${path}`;
-    return `file '${part.replaceAll("'", "'\\''")}'\nduration ${seconds.toFixed(6)}\n`;
-  });
-  const list = `data:text/plain;base64,${Buffer.from(entries.join("")).toString("base64")}`;
-  const allowed = ["-protocol_whitelist", "data,subfile,file", "-format_whitelist", `concat,${container}`];
-  return [...allowed, "-f", "concat", "-safe", "0", "-i", list];
-}
-
-/** Opens a source at or before `seconds`. Its timestamps are the container's, given `-copyts`. */
-export function inputNear(source: Source, seconds: number): string[] {
-  const seek = ["-noaccurate_seek", "-seek_timestamp", "1", "-ss", (source.zero + seconds).toFixed(6)];
-  return [...guard(source), ...(seconds > 0 ? seek : []), ...wholeInput(source)];
 }

@@ -5,8 +5,6 @@ import { openImage } from "./image-file.ts";
 import { type Media, NOMINAL_RATE, type Source, unreadable } from "./source.ts";
 import { confirmUnchanged } from "./unchanged.ts";
 
-export { loadSharp } from "./image-file.ts";
-
 /** Describes a photo or a drawing. Undefined for anything else, such as a GIF that moves. */
 export async function probeStill(path: string): Promise<Media | undefined> {
   const damaged = (error: unknown): never => {

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { Failure } from "../core/problem.ts";
+import { localInput } from "./inputs.ts";
 import { runLines } from "./run.ts";
-import { localInput, unreadable } from "./source.ts";
+import { unreadable } from "./source.ts";
 
 /** Formats that hold their own media. Playlists and scripts, which name other files, are left out. */
 const DEMUXERS = [

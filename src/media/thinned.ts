@@ -4,8 +4,9 @@ import { chainText } from "./filter.ts";
 import { byteReader, readTags, type Tag } from "./flv.ts";
 import { Graph } from "./graph.ts";
 import { inputChain, type Reading } from "./input-chain.ts";
+import { inputNear } from "./inputs.ts";
 import { start } from "./run.ts";
-import { inputNear, pictureOf, type Source } from "./source.ts";
+import { pictureOf, type Source } from "./source.ts";
 import { needsColourTable } from "./tone-map.ts";
 
 /** FLV has no negative times, and an edit list may hide frames before the clock's zero. */

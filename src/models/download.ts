@@ -1,10 +1,10 @@
-import { createHash } from "node:crypto";
-import { createReadStream, createWriteStream, existsSync } from "node:fs";
+import { createWriteStream, existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { Failure, messageOf } from "../core/problem.ts";
+import { Failure, reasonOf } from "../core/problem.ts";
 import type { Settings } from "../core/settings.ts";
 import type { Task } from "../core/task.ts";
+import { hashFile } from "../media/hash-file.ts";
 import { installOnce } from "./install.ts";
 
 /** A file in a repository on the model hub. */
@@ -41,7 +41,7 @@ export async function findModelFile(file: ModelFile, settings: Settings): Promis
 
   // Many repositories have a `model.safetensors`, so only its digest tells whose a loose file is.
   const loose = join(settings.modelsFolder, basename(target));
-  return file.sha256 && existsSync(loose) && (await digestOf(loose)) === file.sha256 ? loose : undefined;
+  return file.sha256 && existsSync(loose) && (await hashFile(loose)).hash === file.sha256 ? loose : undefined;
 }
 
 /** The local path of a model's file, downloaded first if the models folder lacks it. */
@@ -53,7 +53,7 @@ export async function fetchModelFile(file: ModelFile, settings: Settings, task: 
   return installOnce(download.target, task.signal, async (draft) => {
     const expected = file.sha256 ?? (await statedDigest(download, task));
     await pipeline(receive(download, task), createWriteStream(draft, { flush: true }));
-    if (expected && (await digestOf(draft)) !== expected) {
+    if (expected && (await hashFile(draft)).hash !== expected) {
       throw failed(download, "what arrived does not have the expected SHA-256");
     }
   });
@@ -85,7 +85,7 @@ async function* receive(download: Download, task: Task): AsyncGenerator<Uint8Arr
   for (let received = 0; ; ) {
     const { done, value } = await chunks.read().catch((error: unknown) => {
       task.signal.throwIfAborted();
-      throw failed(download, `it broke off after ${received} bytes (${causeOf(error)})`);
+      throw failed(download, `it broke off after ${received} bytes (${reasonOf(error)})`);
     });
     if (done) return;
     received += value.length;
@@ -97,7 +97,7 @@ async function* receive(download: Download, task: Task): AsyncGenerator<Uint8Arr
 async function request(download: Download, options: RequestInit): Promise<Response> {
   const response = await fetch(download.url, options).catch((error: unknown) => {
     options.signal?.throwIfAborted();
-    throw failed(download, `the server cannot be reached (${causeOf(error)})`);
+    throw failed(download, `the server cannot be reached (${reasonOf(error)})`);
   });
   if (response.status < 400) return response;
   await response.body?.cancel();
@@ -113,14 +113,4 @@ function failed(download: Download, reason: string, fix = "Check the connection 
     `Could not download ${label}: ${reason}. ${fix}, or save ${url} as ${target} yourself.`,
     { value: url },
   );
-}
-
-function causeOf(error: unknown): string {
-  return messageOf(error instanceof Error && error.cause ? error.cause : error);
-}
-
-async function digestOf(path: string): Promise<string> {
-  const hash = createHash("sha256");
-  await pipeline(createReadStream(path, { highWaterMark: 1 << 20 }), hash);
-  return hash.digest("hex");
 }

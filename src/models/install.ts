@@ -2,7 +2,11 @@ import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, readdir, rename, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { inTurn } from "./turns.ts";
+import { memo } from "../core/memo.ts";
+import { type Turn, turns } from "../media/queues.ts";
+
+/** One for each target, so that calls in one process do not fetch it twice. */
+const lines = new Map<string, Turn>();
 
 const DRAFT_PREFIX = ".partial-";
 const ABANDONED_AFTER_MS = 6 * 3600_000;
@@ -16,7 +20,7 @@ export async function installOnce(
   signal: AbortSignal,
   make: (draft: string) => Promise<void>,
 ): Promise<string> {
-  await inTurn(target, signal, async () => {
+  await memo(lines, target, () => turns(1))(signal, async () => {
     if (existsSync(target)) return;
     const folder = dirname(target);
     await mkdir(folder, { recursive: true });

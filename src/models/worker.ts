@@ -1,10 +1,10 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { Socket } from "node:net";
-import { Failure, type Problem } from "../core/problem.ts";
+import { Failure, failureOf, type Problem } from "../core/problem.ts";
 import type { Task } from "../core/task.ts";
 import { adopt } from "../media/children.ts";
+import { turns } from "../media/queues.ts";
 import { shippedFile } from "../media/shipped.ts";
-import { inTurn } from "./turns.ts";
 
 export interface Request {
   name: string;
@@ -30,6 +30,7 @@ type ResultOf<Work> = Work extends (...args: never[]) => infer Result ? Awaited<
 export class ModelWorker<Module> {
   readonly #moduleFile: string;
   readonly #idleMs: number;
+  readonly #inTurn = turns(1);
   #child: ChildProcess | undefined;
   #idleTimer: NodeJS.Timeout | undefined;
   #lastWords = "";
@@ -44,7 +45,7 @@ export class ModelWorker<Module> {
     input: InputOf<Module[Name]>,
     task: Task,
   ): Promise<ResultOf<Module[Name]>> {
-    return inTurn(this.#moduleFile, task.signal, async () => {
+    return this.#inTurn(task.signal, async () => {
       clearTimeout(this.#idleTimer);
       const child = this.#child ?? this.#start();
       holdOpen(child, "ref");
@@ -118,6 +119,6 @@ function holdOpen(child: ChildProcess, how: "ref" | "unref"): void {
   if (child.stderr instanceof Socket) child.stderr[how]();
 }
 
-function revive({ code, message, ...facts }: Problem): Error {
-  return code === "internal_error" ? new Error(message) : new Failure(code, message, facts);
+function revive(problem: Problem): Error {
+  return problem.code === "internal_error" ? new Error(problem.message) : failureOf(problem);
 }

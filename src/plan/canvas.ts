@@ -1,18 +1,16 @@
-import { areaOf, evenSize, type Size, within } from "../core/geometry.ts";
-import { memo } from "../core/memo.ts";
+import { areaOf, evenSize, type Size } from "../core/geometry.ts";
+import { groupBy } from "../core/memo.ts";
 import { sum } from "../core/numbers.ts";
 import { fpsOf, type Range, type Rate, toFrames, toSeconds } from "../core/time.ts";
 import { isStill, NOMINAL_RATE } from "../media/source.ts";
 import { type Strip, secondsOf } from "../operations/strip/strip.ts";
+import { sizeForPhoto } from "../timeline/canvas.ts";
 import type { Material } from "../timeline/timeline.ts";
 
 export interface Played {
   material: Material;
   strip: Strip;
 }
-
-/** A camera's photos are far larger than any screen that a slideshow is watched on. */
-const LONGEST_SIDE_FOR_PHOTOS = 3840;
 
 /** The largest picture in the orientation that fills most of the time. Photos count only where no video does. */
 export function usualSize(clips: readonly Played[]): Size {
@@ -23,7 +21,7 @@ export function usualSize(clips: readonly Played[]): Size {
   const videos = main.filter(({ material }) => !isStill(material.source));
   const sizes = (videos.length > 0 ? videos : main).map(({ strip }) => strip.size);
   const largest = sizes.reduce((best, size) => (areaOf(size) > areaOf(best) ? size : best));
-  return evenSize(videos.length > 0 ? largest : within(largest, LONGEST_SIDE_FOR_PHOTOS));
+  return videos.length > 0 ? evenSize(largest) : sizeForPhoto(largest);
 }
 
 /** The frame rate that fills most of the time. */
@@ -55,8 +53,7 @@ export function atRate(material: Material, rate: Rate): Material {
 
 /** Of the groups of clips that are alike by `trait`, the one that lasts longest. */
 function longest(clips: readonly Played[], trait: (strip: Strip) => number): Played[] {
-  const groups = new Map<number, Played[]>();
-  for (const clip of clips) memo(groups, trait(clip.strip), () => []).push(clip);
+  const groups = groupBy(clips, ({ strip }) => trait(strip));
   const seconds = (group: Played[]): number => sum(group.map(({ strip }) => secondsOf(strip)));
   return [...groups.values()].reduce(
     (best, group) => (seconds(group) > seconds(best) + 1e-9 ? group : best),

@@ -1,4 +1,5 @@
 import { shownFps, shownSeconds } from "../core/time.ts";
+import { chosenTrack } from "../media/source.ts";
 import type { Composed, Composer } from "../render/compose/composer.ts";
 import type { Material, Timeline } from "../timeline/timeline.ts";
 import type { Resolved } from "./arrange.ts";
@@ -31,9 +32,7 @@ export async function concretePlan({
       ...(removed.length > 0 && {
         remove: removed.map(({ from, to }) => ({ start: time(from), end: time(to) })),
       }),
-      ...(source.soundTracks.length > 1 && {
-        audio_track: source.soundTracks.findIndex(({ stream }) => stream === source.sound?.stream),
-      }),
+      ...(source.soundTracks.length > 1 && { audio_track: chosenTrack(source) }),
       operations: (await composer.material(material)).operations,
     };
   };

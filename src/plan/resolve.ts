@@ -1,11 +1,11 @@
 import type { Library } from "../catalog/library.ts";
 import { unknownScenes } from "../catalog/scenes.ts";
-import { Findings } from "../core/findings.ts";
+import type { Findings } from "../core/findings.ts";
 import type { Rate } from "../core/time.ts";
 import { readOperation } from "../operations/apply.ts";
 import type { OperationSpec } from "../operations/definition.ts";
 import { changes } from "../operations/registry.ts";
-import { Composer } from "../render/compose/composer.ts";
+import type { Composer } from "../render/compose/composer.ts";
 import type { Material } from "../timeline/timeline.ts";
 import type { Resolved } from "./arrange.ts";
 import { atRate, hasOwnRate, usualRate } from "./canvas.ts";
@@ -70,7 +70,7 @@ async function selectAll(
 
 /** Photos take the rate that is found here, so they are tried out without reporting on them twice. */
 async function rateOf(choices: readonly (Choice<Segment> | undefined)[], composer: Composer): Promise<Rate> {
-  const trial = new Composer(composer.resources, new Findings());
+  const trial = composer.silent();
   const timed = choices
     .flatMap((choice) => choice?.material ?? [])
     .filter((material) => hasOwnRate(material) || changes(material.operations, "rate"));

@@ -1,10 +1,18 @@
 import { findBeats } from "../analysis/beats/index.ts";
 import type { Library } from "../catalog/library.ts";
-import { Findings } from "../core/findings.ts";
-import { firstIndex, sum } from "../core/numbers.ts";
-import { lengthOf, type Rate, shownSeconds, toFrames, toSeconds, without } from "../core/time.ts";
+import { sum } from "../core/numbers.ts";
+import {
+  framesIn,
+  lengthOf,
+  type Rate,
+  shift,
+  shownSeconds,
+  toFrames,
+  toSeconds,
+  without,
+} from "../core/time.ts";
 import { isStill } from "../media/source.ts";
-import { Composer } from "../render/compose/composer.ts";
+import type { Composer } from "../render/compose/composer.ts";
 import { gridFit } from "../render/compose/place.ts";
 import type { Material, Music } from "../timeline/timeline.ts";
 import type { Resolved } from "./arrange.ts";
@@ -56,10 +64,7 @@ export async function syncCuts(
     // A cut by words stays in the quiet where it was put.
     const movable = index < segments.length - 1 && !segment.part.words;
     const reach = toFrames(FURTHEST_SECONDS, rate);
-    const near = beats.slice(
-      firstIndex(beats, (beat) => beat >= plannedStart + toCut - reach),
-      firstIndex(beats, (beat) => beat > plannedStart + toCut + reach),
-    );
+    const near = framesIn(beats, shift({ from: -reach, to: reach + 1 }, plannedStart + toCut));
     const [frames = length] = (movable ? near : [])
       .sort((a, b) => Math.abs(a - plannedStart - toCut) - Math.abs(b - plannedStart - toCut))
       .map((beat) => beat - start - toCut + length)
@@ -116,7 +121,7 @@ async function lasting(
   );
   const moved: Material = { ...segment.material, range: { from: range.from, to } };
   // A window that the new end cuts short is no fault of the plan's, so it is clamped without a word.
-  const { operations } = await new Composer(composer.resources, new Findings()).material(moved);
+  const { operations } = await composer.silent().material(moved);
   const material = { ...moved, operations };
   const [old, end] = [range.to, to].map((frame) => shownSeconds(frame, source.rate));
   composer.findings.note({ location: id, field: "end", old, new: end, code: "cut_synced" });

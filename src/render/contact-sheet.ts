@@ -5,7 +5,7 @@ import { BUDGET, type Image } from "../core/budget.ts";
 import { contained, floorEven, type Size } from "../core/geometry.ts";
 import { shownSeconds } from "../core/time.ts";
 import { Graph } from "../media/graph.ts";
-import { loadSharp } from "../media/still.ts";
+import { loadSharp } from "../media/image-file.ts";
 import type { Strip } from "../operations/strip/strip.ts";
 
 export interface Tile {

@@ -8,7 +8,7 @@ import { Graph } from "../media/graph.ts";
 import { heavy } from "../media/queues.ts";
 import { runFfmpeg } from "../media/run.ts";
 import { readBlack, WATCH_FOR_BLACK } from "./black.ts";
-import { BT709_TAGS, clockOf } from "./encoding.ts";
+import { BT709_TAGS, clockOf, NO_METADATA } from "./encoding.ts";
 import type { Piece, Rendering } from "./piece.ts";
 
 /** Side data such as closed captions, a rotation or HDR levels would otherwise reach the output. */
@@ -25,17 +25,7 @@ export async function encodeSpan(
   const graph = new Graph();
   const program = graph.finish(graph.chain(await strip.picture(graph, span, strip.size), ...FINISH));
   const clock = ["-video_track_timescale", String(clockOf(strip.rate).timescale)];
-  const output = [
-    ...codec,
-    ...BT709_TAGS,
-    ...clock,
-    "-map_metadata",
-    "-1",
-    "-map_chapters",
-    "-1",
-    "-f",
-    "mov",
-  ];
+  const output = [...codec, ...BT709_TAGS, ...clock, ...NO_METADATA, "-f", "mov"];
   const path = join(folder, `${span.from}.mov`);
   const key = ["span", (await findBinaries()).version, program.identity, output];
   const { value: black, stored } = await cache.rememberFile(key, path, () =>

@@ -27,7 +27,11 @@ export interface Target {
 const X264 = {
   draft: { preset: "ultrafast", crf: 26 },
   // With the look-ahead put back, this preset takes 30% less time than veryfast and loses half a decibel.
-  standard: { preset: "superfast", crf: 21, tuning: ["mbtree=1", "rc-lookahead=10", "chroma-qp-offset=-3"] },
+  standard: {
+    preset: "superfast",
+    crf: 22.5,
+    tuning: ["mbtree=1", "rc-lookahead=10", "chroma-qp-offset=-3"],
+  },
   high: { preset: "medium", crf: 17 },
 };
 
@@ -50,6 +54,12 @@ export const BT709_TAGS = [
   "-color_range",
   "tv",
 ];
+
+/** A phone's location, for one, would otherwise be passed on. */
+export const NO_METADATA = ["-map_metadata", "-1", "-map_chapters", "-1"];
+
+/** No encoder in use holds a frame back for longer, and a copied piece that did would not fit between its neighbours. */
+export const MOST_REORDERED_FRAMES = 4;
 
 /** The fast coder is several times quicker than the default one, and as good at this bit rate. */
 const AAC = ["-c:a", "aac", "-b:a", "192k", "-aac_coder", "fast"];

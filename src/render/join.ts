@@ -4,15 +4,12 @@ import { sameSize, sizeText } from "../core/geometry.ts";
 import { Failure } from "../core/problem.ts";
 import { toSeconds } from "../core/time.ts";
 import { chainText, filter } from "../media/filter.ts";
+import { localInput } from "../media/inputs.ts";
 import { probe } from "../media/probe.ts";
 import { runFfmpeg } from "../media/run.ts";
-import { localInput } from "../media/source.ts";
 import type { Strip } from "../operations/strip/strip.ts";
-import { BT709_TAGS, clockOf, type Encoding } from "./encoding.ts";
+import { BT709_TAGS, clockOf, type Encoding, MOST_REORDERED_FRAMES, NO_METADATA } from "./encoding.ts";
 import type { Piece, Rendering } from "./piece.ts";
-
-/** No encoder in use holds a frame back for longer than this before showing it. */
-const MOST_REORDERED_FRAMES = 4;
 
 /** Writes the pieces and the soundtrack as one file, and proves that it is the programme. */
 export async function joinPieces(
@@ -39,7 +36,7 @@ export async function joinPieces(
     ...["-copyts", "-f", "concat", "-auto_convert", "0", ...localInput("pieces", "concat,mov")],
     ...(soundtrack ? [...localInput(soundtrack, "mov"), "-map", "0:v", "-map", "1:a"] : []),
     ...["-bsf:v", chainText([restamp]), "-video_track_timescale", String(timescale), ...BT709_TAGS],
-    ...["-map_metadata", "-1", "-map_chapters", "-1", ...encoding.join, `file:${path}`],
+    ...[...NO_METADATA, ...encoding.join, `file:${path}`],
   ];
   // The list's entries are resolved as URLs, which a "#" in the folder's name would break.
   await runFfmpeg(args, { signal, cwd: folder });

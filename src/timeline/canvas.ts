@@ -7,7 +7,9 @@ import type { Fade } from "./timeline.ts";
 import { endOf, inOrder } from "./tracks.ts";
 
 /** A camera's photos are far larger than any screen. */
-const LONGEST_SIDE_FROM_PHOTO = 3840;
+export function sizeForPhoto(photo: Size): Size {
+  return evenSize(within(photo, 3840));
+}
 
 /** The first video decides whatever of the canvas has not been set. Until then, the first photo gives its size. */
 export function withCanvasFor(timeline: StoredTimeline, source: Source): StoredTimeline {
@@ -21,7 +23,7 @@ export function withCanvasFor(timeline: StoredTimeline, source: Source): StoredT
     });
   }
   if (undecided.size !== true) return timeline;
-  const sized = { ...canvas, size: evenSize(within(size, LONGEST_SIDE_FROM_PHOTO)) };
+  const sized = { ...canvas, size: sizeForPhoto(size) };
   return { ...timeline, canvas: sized, undecided: { ...undecided, size: "from_photo" } };
 }
 

@@ -1,4 +1,5 @@
-import { clamp, firstIndex } from "../core/numbers.ts";
+import { gainOf } from "../core/fade.ts";
+import { firstIndex } from "../core/numbers.ts";
 import type { Curve, Curves, Fade, Keyframe } from "./timeline.ts";
 import { PROPERTIES } from "./timeline.ts";
 
@@ -9,8 +10,6 @@ export const EASING_WEIGHTS: Record<Keyframe["easing"], readonly [number, number
   ease_out: [2, -1, 0],
   ease_in_out: [0, 3, -2],
 };
-
-const FADE_EXPONENTS = { sqrt: 0.5, linear: 1, exponential: 2 };
 
 /** The keyframes that a frame lies between. Outside them, both are the nearest one. */
 export function around(curve: Curve, frame: number): [Keyframe, Keyframe] | undefined {
@@ -30,8 +29,7 @@ export function valueAt(curve: Curve | undefined, frame: number, unset: number):
 
 /** From 0 to 1, as the distance in frames from a fade's end of the clip grows. */
 export function fadeGain(fade: Fade | undefined, distance: number): number {
-  if (!fade) return 1;
-  return clamp((distance + (fade.beyond ?? 0)) / fade.frames, 0, 1) ** FADE_EXPONENTS[fade.curve];
+  return fade ? gainOf(fade.curve, (distance + (fade.beyond ?? 0)) / fade.frames) : 1;
 }
 
 /** The same curves with each keyframe on another frame. Of those that meet, the last stays. */

@@ -1,3 +1,4 @@
+import type { FadeCurve } from "../core/fade.ts";
 import type { Box, Fit, Size } from "../core/geometry.ts";
 import type { Range, Rate } from "../core/time.ts";
 import type { Source } from "../media/source.ts";
@@ -62,12 +63,10 @@ export interface Clip {
   readonly curves?: Curves;
 }
 
-export const FADE_CURVES = ["sqrt", "linear", "exponential"] as const;
-
 /** Brings picture and sound in or out at one end of a clip. What lies below shows through. */
 export interface Fade {
   readonly frames: number;
-  readonly curve: (typeof FADE_CURVES)[number];
+  readonly curve: FadeCurve;
   /** Frames of it that lie beyond the clip's end, once a split has given them to another clip. */
   readonly beyond?: number;
 }

@@ -103,7 +103,7 @@ export function inOrder(clips: readonly StoredClip[], track: number, rate: Rate)
       const previous = sorted[index - 1];
       const shared = endOf(previous) - clip.start;
       if (!previous || shared <= 0) return clip.transition ? { ...clip, transition: undefined } : clip;
-      if (!clip.transition) throw overlapping(previous, clip, track, rate);
+      if (!clip.transition) throw clash(previous, clip, track, rate);
       if (shared >= Math.min(previous.frames, clip.frames)) throw transitionTooLong(previous, clip, rate);
       return shared === clip.transition.frames
         ? clip
@@ -128,7 +128,7 @@ function checkBounds({ id, start, frames, soundLead = 0, soundLag = 0 }: StoredC
   throw new Failure("time_out_of_range", message, { value: shownSeconds(start, rate) });
 }
 
-function overlapping(first: StoredClip, second: StoredClip, track: number, rate: Rate): Failure {
+function clash(first: StoredClip, second: StoredClip, track: number, rate: Rate): Failure {
   const start = shownSeconds(second.start, rate);
   const end = shownSeconds(Math.min(endOf(first), endOf(second)), rate);
   const message = `${first.id} and ${second.id} would overlap on track ${track} from ${start} to ${end} s. Choose another time or track, or make room with ripple.`;

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { analyzeVideo } from "../api/analyze.ts";
-import { buildCatalog, sceneKeyframes, sceneTranscripts } from "../api/catalog.ts";
+import { buildCatalog } from "../api/catalog.ts";
+import { sceneKeyframes, sceneTranscripts } from "../api/scenes.ts";
 import { searchFootage } from "../api/search.ts";
 import { correctTranscript, getTranscript } from "../api/transcript.ts";
 import { defineTool, type Tool } from "./tool.ts";

@@ -1,6 +1,7 @@
 import { describe, expect, test, vi } from "vitest";
 import { z } from "zod";
-import { Ollama, ollamaUrl } from "../../src/analysis/ollama.ts";
+import { ollamaUrl } from "../../src/analysis/ollama/address.ts";
+import { Ollama } from "../../src/analysis/ollama/client.ts";
 import { says, standInOllama } from "../support/ollama.ts";
 
 const { signal } = new AbortController();

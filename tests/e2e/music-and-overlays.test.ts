@@ -7,24 +7,22 @@ import { findBinaries } from "../../src/media/binaries.ts";
 import { connect } from "../support/client.ts";
 import { ROOT, scratchFolder } from "../support/folders.ts";
 import {
+  BLUE,
   colourGap,
   countFrom,
   Frame,
   ffmpeg,
   frameNumbers,
   framesOf,
+  GREEN,
   H264,
   make,
   numberedClip,
   plainClip,
+  RED,
 } from "../support/media.ts";
 import { Samples, soundOf } from "../support/sound.ts";
 
-const [RED, GREEN, BLUE] = [
-  [200, 40, 40],
-  [40, 180, 40],
-  [40, 40, 200],
-];
 const server = await connect();
 const [talk, silent, red, green, blue, whistle, clicks] = await Promise.all([
   make(

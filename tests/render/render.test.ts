@@ -3,6 +3,7 @@ import { describe, expect, it } from "vitest";
 import { TRANSITIONS } from "../../src/timeline/timeline.ts";
 import { connect } from "../support/client.ts";
 import {
+  BLUE,
   colourGap,
   countFrom,
   ffprobe,
@@ -12,14 +13,11 @@ import {
   make,
   numberedClip,
   plainClip,
+  RED,
 } from "../support/media.ts";
 import { BEEPS, soundOf } from "../support/sound.ts";
 
 const server = await connect();
-const [RED, BLUE] = [
-  [200, 40, 40],
-  [40, 40, 200],
-];
 const [tone, red, blue, tall] = await Promise.all([
   numberedClip(),
   plainClip(RED),

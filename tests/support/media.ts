@@ -29,6 +29,10 @@ export async function ffprobe(path) {
   return { format, streams, video: first("video"), audio: first("audio") };
 }
 
+export const RED = [200, 40, 40];
+export const GREEN = [40, 180, 40];
+export const BLUE = [40, 40, 200];
+
 export const BT709 = "-colorspace bt709 -color_primaries bt709 -color_trc bt709 -color_range tv";
 /** With lossless sound, so that what a test measures is not a codec's noise. */
 export const H264 = `-c:v libx264 -preset ultrafast -crf 14 -pix_fmt yuv420p ${BT709} -c:a alac`;

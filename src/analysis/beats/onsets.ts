@@ -1,7 +1,6 @@
 import FFT from "fft.js";
 import type { Task } from "../../core/task.ts";
-import { pcmArguments } from "../../media/pcm.ts";
-import { readBlocks } from "../../media/run.ts";
+import { monoBlocks } from "../../media/pcm.ts";
 import type { SoundTrack, Source } from "../../media/source.ts";
 
 export const TICKS_PER_SECOND = 200;
@@ -9,7 +8,7 @@ export const TICKS_PER_SECOND = 200;
 const SAMPLE_RATE = 24_000;
 const TICK_SAMPLES = SAMPLE_RATE / TICKS_PER_SECOND;
 const WINDOW = 512;
-const BLOCK_BYTES = 400 * TICK_SAMPLES * Float32Array.BYTES_PER_ELEMENT;
+const BLOCK = { sampleRate: SAMPLE_RATE, samples: 400 * TICK_SAMPLES };
 /** A band must top its level of the last few ticks, which the flutter of a low note or of noise seldom does. */
 const REMEMBERED_TICKS = 4;
 /** Beside the loudest band, anything this faint is leakage or a codec's noise. */
@@ -25,11 +24,9 @@ const BAND_ENDS = [
 /** How much new sound begins at each tick: the rise of the log spectrum. */
 export async function onsetStrength(source: Source, track: SoundTrack, task: Task): Promise<Float32Array> {
   const strength = new Float32Array(Math.ceil(source.duration * TICKS_PER_SECOND));
-  const args = pcmArguments(source, track, 0, { sampleRate: SAMPLE_RATE, channels: 1, encoding: "f32le" });
   const flux = new SpectralFlux();
   let tick = 0;
-  for await (const block of readBlocks(args, BLOCK_BYTES, task)) {
-    const samples = new Float32Array(block.buffer, 0, block.length / Float32Array.BYTES_PER_ELEMENT);
+  for await (const samples of monoBlocks(source, track, BLOCK, task.signal)) {
     for (let at = 0; at + TICK_SAMPLES <= samples.length; at += TICK_SAMPLES, tick++) {
       strength[tick] = flux.next(samples.subarray(at, at + TICK_SAMPLES));
     }

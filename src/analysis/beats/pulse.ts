@@ -1,5 +1,5 @@
 import { setImmediate } from "node:timers/promises";
-import { clamp, sum } from "../../core/numbers.ts";
+import { clamp, mean } from "../../core/numbers.ts";
 import { eachFrame } from "../../core/time.ts";
 import { TICKS_PER_SECOND } from "./onsets.ts";
 
@@ -27,9 +27,9 @@ export function blur(strength: Float32Array): Float32Array {
 
 /** Onsets as deviations from their mean, with a variance of 1. */
 export function standardise(strength: Float32Array): Float32Array {
-  const mean = sum(strength) / strength.length;
-  const deviation = Math.sqrt(sum(strength.map((value) => (value - mean) ** 2)) / strength.length);
-  return strength.map((value) => (value - mean) / (deviation || 1));
+  const usual = mean(strength);
+  const deviation = Math.sqrt(mean(strength.map((value) => (value - usual) ** 2)));
+  return strength.map((value) => (value - usual) / (deviation || 1));
 }
 
 /** The ticks from one beat to the next in standardised onsets, or undefined if they have no pulse. */

@@ -1,4 +1,4 @@
-import { firstIndex, sum } from "../../core/numbers.ts";
+import { firstIndex, mean } from "../../core/numbers.ts";
 import type { Range } from "../../core/time.ts";
 import { distance, resemblance, unexplained } from "./compare.ts";
 import { CELLS, isBlank, type Sample } from "./sample.ts";
@@ -68,7 +68,7 @@ function doubtAbout(first: Sample, between: readonly Sample[], last: Sample, unm
     const unsteadiness = Math.abs((1 + fresh - old) / 2 - progress);
     return misfit + 2 * unsteadiness + (2 * Math.abs(sample.detail - detail)) / usualDetail;
   });
-  return sum(doubts) / doubts.length;
+  return mean(doubts);
 }
 
 /** The shares of two pictures that best make up a sample, and what they leave over, against how they differ. */

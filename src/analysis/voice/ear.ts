@@ -1,7 +1,5 @@
 import { SAMPLE_RATE, TICK_SAMPLES } from "../../models/whisper/config.ts";
-
-/** A high-pass at about 130 Hz, so that rumble and hum do not hide the pauses. */
-const HIGH_PASS_POLE = 0.95;
+import { HighPass } from "../../models/whisper/high-pass.ts";
 
 // Pitch is found at a quarter of the sample rate, which is enough for a voice and sixteen times less work.
 const THINNING = 4;
@@ -16,8 +14,7 @@ const LONGER_PERIOD_HANDICAP = 1.1;
 
 /** Measures a mono recording, tick by tick. */
 export class Ear {
-  #previous = 0;
-  #filtered = 0;
+  readonly #filter = new HighPass();
   readonly #recent = new Float32Array(COMPARED + LONGEST_PERIOD);
 
   hear(samples: Float32Array): { power: number; pitch: number; brightness: number } {
@@ -27,15 +24,12 @@ export class Ear {
     let energy = 0;
     let movement = 0;
     for (let at = 0; at < TICK_SAMPLES; at++) {
-      const sample = samples[at] ?? 0;
-      // The tiny term keeps the filter out of denormal numbers, which are slow.
-      const filtered = HIGH_PASS_POLE * this.#filtered + sample - this.#previous + 1e-12;
+      const before = this.#filter.output;
+      const filtered = this.#filter.next(samples[at] ?? 0);
       energy += filtered * filtered;
-      movement += (filtered - this.#filtered) ** 2;
+      movement += (filtered - before) ** 2;
       const slot = fresh + Math.floor(at / THINNING);
       recent[slot] = (recent[slot] ?? 0) + filtered;
-      this.#previous = sample;
-      this.#filtered = filtered;
     }
     const brightness = (Math.sqrt(movement / energy) * SAMPLE_RATE) / (2 * Math.PI);
     return { power: energy / TICK_SAMPLES, pitch: this.#pitch(), brightness };

@@ -1,13 +1,11 @@
 import type { Task } from "../../core/task.ts";
-import { pcmArguments } from "../../media/pcm.ts";
-import { readBlocks } from "../../media/run.ts";
+import { monoBlocks } from "../../media/pcm.ts";
 import type { SoundTrack, Source } from "../../media/source.ts";
+import { trackOf } from "../../media/source.ts";
 import { SAMPLE_RATE, TICK_SAMPLES, TICKS_PER_SECOND } from "../../models/whisper/config.ts";
 import { audibleTicks } from "../../models/whisper/pauses.ts";
 import type { Workshop } from "../workshop.ts";
 import { Ear } from "./ear.ts";
-
-export { TICKS_PER_SECOND };
 
 /** A source's sound, with one value of each kind for every tick. */
 export interface Envelope {
@@ -22,7 +20,7 @@ export interface Envelope {
 }
 
 const VERSION = 2;
-const BLOCK_BYTES = 1000 * TICK_SAMPLES * Float32Array.BYTES_PER_ELEMENT;
+const BLOCK = { sampleRate: SAMPLE_RATE, samples: 1000 * TICK_SAMPLES };
 const MOST_HELD = 16;
 
 /** A plan asks once for each cut, which is too often to read the cache. */
@@ -31,7 +29,7 @@ const held = new Map<string, Envelope>();
 export async function envelopeOf({ cache }: Workshop, source: Source, task: Task): Promise<Envelope> {
   const track = source.sound;
   if (!track) return blankEnvelope(0);
-  const name = `${source.fingerprint}:${track.stream}`;
+  const name = trackOf(source);
   const envelope =
     held.get(name) ??
     (await cache.remember(["voice", VERSION, name], task, (shared) => listen(source, track, shared)));
@@ -44,11 +42,9 @@ export async function envelopeOf({ cache }: Workshop, source: Source, task: Task
 async function listen(source: Source, track: SoundTrack, task: Task): Promise<Envelope> {
   const ticks = Math.ceil(source.duration * TICKS_PER_SECOND);
   const envelope = blankEnvelope(ticks);
-  const args = pcmArguments(source, track, 0, { sampleRate: SAMPLE_RATE, channels: 1, encoding: "f32le" });
   const ear = new Ear();
   let tick = 0;
-  for await (const block of readBlocks(args, BLOCK_BYTES, task)) {
-    const samples = new Float32Array(block.buffer, 0, block.length / Float32Array.BYTES_PER_ELEMENT);
+  for await (const samples of monoBlocks(source, track, BLOCK, task.signal)) {
     for (let at = 0; at + TICK_SAMPLES <= samples.length && tick < ticks; at += TICK_SAMPLES, tick++) {
       const { power, pitch, brightness } = ear.hear(samples.subarray(at, at + TICK_SAMPLES));
       envelope.power[tick] = power;

@@ -1,7 +1,8 @@
 import { quantile } from "../../core/numbers.ts";
 import type { Transcript, Word } from "../../core/speech.ts";
 import { eachFrame, lengthOf, overlap, type Range } from "../../core/time.ts";
-import { type Envelope, TICKS_PER_SECOND } from "./envelope.ts";
+import { TICKS_PER_SECOND } from "../../models/whisper/config.ts";
+import type { Envelope } from "./envelope.ts";
 import { levelAt, runsIn, toTicks } from "./quiet.ts";
 
 export interface MarkedWord extends Word {

@@ -1,6 +1,7 @@
 import type { Word } from "../../core/speech.ts";
 import { lengthOf, type Range } from "../../core/time.ts";
-import { type Envelope, TICKS_PER_SECOND } from "./envelope.ts";
+import { TICKS_PER_SECOND } from "../../models/whisper/config.ts";
+import type { Envelope } from "./envelope.ts";
 
 /** Where a cut may land, in seconds. It has no length where one word runs into the next. */
 export interface Quiet {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Failure, type Problem, problem } from "../../core/problem.ts";
+import { Failure, failureOf, type Problem, problem } from "../../core/problem.ts";
 import { divide, type Task, unwatched } from "../../core/task.ts";
 import type { EditPlan } from "../../plan/schema.ts";
 import { analyzeAll } from "../analyze-all.ts";
@@ -92,7 +92,7 @@ async function survey(
   task: Task,
 ): Promise<{ scenes: Candidate[]; files: Commission["files"]; warnings: Problem[] }> {
   const { sources, errors, warnings } = await analyzeAll(session, paths, {}, task);
-  if (errors[0]) throw new Failure(errors[0].code, errors[0].message, errors[0]);
+  if (errors[0]) throw failureOf(errors[0]);
   const seen = sources.filter(({ width }) => width !== null).map(({ source }) => source);
   if (seen.length === 0)
     throw new Failure("source_has_no_picture", "None of these files has a picture. Add a video or a photo.");

@@ -1,5 +1,5 @@
 import type { Message } from "ollama";
-import { Ollama } from "../../analysis/ollama.ts";
+import { Ollama } from "../../analysis/ollama/client.ts";
 import { countWithin, tokensIn } from "../../core/budget.ts";
 import { Failure, type Problem } from "../../core/problem.ts";
 import { operationNamed } from "../../operations/registry.ts";

@@ -1,5 +1,4 @@
 import { existsSync } from "node:fs";
-import { stat } from "node:fs/promises";
 import { openSource } from "../../analysis/open-source.ts";
 import type { Library } from "../../catalog/library.ts";
 import { Findings } from "../../core/findings.ts";
@@ -8,7 +7,7 @@ import { type Task, unwatched } from "../../core/task.ts";
 import { CORES, turns } from "../../media/queues.ts";
 import type { Source } from "../../media/source.ts";
 import { type Asset, fileOf } from "../../project/assets.ts";
-import { mediaFilesIn } from "../media-files.ts";
+import { isFolder, mediaFilesIn } from "../media-files.ts";
 import type { Session } from "../session.ts";
 
 /** An asset as replies give it. */
@@ -127,8 +126,7 @@ export async function openAsItIs(library: Library, typed: string): Promise<Sourc
 
 async function filesAt(library: Library, typed: string): Promise<string[]> {
   const path = await library.locate(typed);
-  const isFolder = (await stat(path).catch(() => undefined))?.isDirectory();
-  return isFolder ? (await mediaFilesIn(path)).map((found) => found.path) : [path];
+  return (await isFolder(path)) ? (await mediaFilesIn(path)).map((found) => found.path) : [path];
 }
 
 async function relink(library: Library, relinking: Relinking, findings: Findings): Promise<void> {

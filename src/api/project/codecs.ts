@@ -3,10 +3,19 @@ import type { Workshop } from "../../analysis/workshop.ts";
 import { Failure } from "../../core/problem.ts";
 import { divide, type Task } from "../../core/task.ts";
 import { chainText, filter, toRgb } from "../../media/filter.ts";
+import { localInput } from "../../media/inputs.ts";
 import { heavy } from "../../media/queues.ts";
 import { runFfmpeg } from "../../media/run.ts";
-import { localInput } from "../../media/source.ts";
-import { BT709_TAGS, type Encoding, h264, hevc, master, prores, type Target } from "../../render/encoding.ts";
+import {
+  BT709_TAGS,
+  type Encoding,
+  h264,
+  hevc,
+  master,
+  NO_METADATA,
+  prores,
+  type Target,
+} from "../../render/encoding.ts";
 import { type Rendered, type RenderRequest, render } from "../../render/render.ts";
 
 export const CODECS = ["h264", "hevc", "vp9", "prores", "gif"] as const;
@@ -76,15 +85,7 @@ export function renderAs(
     const input = localInput(path, "mov");
     const written = await heavy(signal, async () => {
       const output = await convert(target, { input, folder, signal });
-      const args = [
-        ...input,
-        ...output,
-        "-fps_mode",
-        "passthrough",
-        "-map_metadata",
-        "-1",
-        `file:${request.path}`,
-      ];
+      const args = [...input, ...output, "-fps_mode", "passthrough", ...NO_METADATA, `file:${request.path}`];
       return runFfmpeg(args, { signal }, (done) => part(1).report(done / frames, "encoding"));
     });
     if (written === frames) return rendered;

@@ -4,13 +4,13 @@ import { within } from "../../core/geometry.ts";
 import { Failure, type Problem } from "../../core/problem.ts";
 import { type Task, unwatched } from "../../core/task.ts";
 import { shownSeconds, toFrames } from "../../core/time.ts";
+import { loadSharp } from "../../media/image-file.ts";
 import { isStill, pictureOf } from "../../media/source.ts";
-import { loadSharp } from "../../media/still.ts";
 import { flatten } from "../../operations/strip/fit.ts";
 import { sourceStrip } from "../../operations/strip/source-strip.ts";
 import type { Strip } from "../../operations/strip/strip.ts";
 import { pixelsOf } from "../../render/contact-sheet.ts";
-import type { Illustrated } from "../catalog.ts";
+import type { Illustrated } from "../scenes.ts";
 import type { Session } from "../session.ts";
 import { MediaPool } from "./media-pool.ts";
 

@@ -3,7 +3,7 @@ import type { Findings } from "../../core/findings.ts";
 import { memo } from "../../core/memo.ts";
 import { Failure } from "../../core/problem.ts";
 import { type Range, type Rate, shownSeconds, toFrames, toSeconds } from "../../core/time.ts";
-import { isStill, type Source, withSoundTrack } from "../../media/source.ts";
+import { chosenTrack, isStill, type Source, withSoundTrack } from "../../media/source.ts";
 import { atRate } from "../../plan/canvas.ts";
 import { type Lowered, resourcesOf } from "../../plan/lower.ts";
 import type { Asset } from "../../project/assets.ts";
@@ -58,10 +58,9 @@ export class MediaPool {
       start: toSeconds(from, source.rate),
       end: toSeconds(to, source.rate),
     });
-    const audioTrack = source.soundTracks.findIndex(({ stream }) => stream === source.sound?.stream);
     return {
       asset,
-      ...(source.soundTracks.length > 1 && { audioTrack }),
+      audioTrack: chosenTrack(source),
       ...span(range),
       removed: removed.map(span),
       effects: operations.map((spec) => ({ spec })),

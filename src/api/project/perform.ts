@@ -3,6 +3,7 @@ import { countWithin } from "../../core/budget.ts";
 import { Findings } from "../../core/findings.ts";
 import { readInput } from "../../core/input.ts";
 import { LIMITS } from "../../core/limits.ts";
+import { groupBy } from "../../core/memo.ts";
 import { type Problem, problem } from "../../core/problem.ts";
 import { type Task, unwatched } from "../../core/task.ts";
 import { shownSeconds } from "../../core/time.ts";
@@ -135,9 +136,9 @@ function stale(value: number | undefined, revision: number): Problem {
 
 /** Such as "add_clip ×3, trim". */
 function summaryOf(names: readonly string[]): string {
-  const counts = new Map<string, number>();
-  for (const name of names) counts.set(name, (counts.get(name) ?? 0) + 1);
-  return [...counts].map(([name, count]) => (count > 1 ? `${name} ×${count}` : name)).join(", ");
+  return [...groupBy(names, (name) => name)]
+    .map(([name, { length }]) => (length > 1 ? `${name} ×${length}` : name))
+    .join(", ");
 }
 
 /** Commands keep the very objects of whatever they leave alone. */

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
-import type { AnalyzeRequest } from "../../api/analyze.ts";
 import { analyzeAll } from "../../api/analyze-all.ts";
+import type { AnalyzeRequest } from "../../api/analyze-file.ts";
 import type { Session } from "../../api/session.ts";
 import { getTranscript, type TranscriptRequest } from "../../api/transcript.ts";
 import type { Task } from "../../core/task.ts";

@@ -1,5 +1,6 @@
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { TICK_SAMPLES, WINDOW_TICKS } from "./config.ts";
+import { HighPass } from "./high-pass.ts";
 
 /** A range of ticks; `end` is not in it. */
 export interface Span {
@@ -9,8 +10,7 @@ export interface Span {
 
 const SAMPLE_BYTES = Int16Array.BYTES_PER_ELEMENT;
 const FULL_SCALE = 32_768;
-/** A high-pass at about 130 Hz, so that rumble and hum do not hide the pauses. */
-const HIGH_PASS_POLE = 0.95;
+
 const DIGITAL_SILENCE = 1e-10;
 
 /** A file of 16 kHz mono s16le samples. Only its loudness is held in memory. */
@@ -23,19 +23,13 @@ export class Recording {
   constructor(pcmFile: string) {
     this.#file = openSync(pcmFile, "r");
     this.power = new Float32Array(Math.floor(fstatSync(this.#file).size / SAMPLE_BYTES / TICK_SAMPLES));
-    let [previous, filtered] = [0, 0];
+    const filter = new HighPass();
     for (let start = 0; start < this.power.length; start += WINDOW_TICKS) {
       const end = Math.min(start + WINDOW_TICKS, this.power.length);
       const samples = this.#read({ start, end });
       for (let tick = start, at = 0; tick < end; tick++) {
         let energy = 0;
-        for (const stop = at + TICK_SAMPLES; at < stop; at++) {
-          const sample = samples[at] ?? 0;
-          // The tiny term keeps the filter out of denormal numbers, which are slow.
-          filtered = HIGH_PASS_POLE * filtered + sample - previous + 1e-20;
-          previous = sample;
-          energy += filtered * filtered;
-        }
+        for (const stop = at + TICK_SAMPLES; at < stop; at++) energy += filter.next(samples[at] ?? 0) ** 2;
         this.power[tick] = energy / TICK_SAMPLES / FULL_SCALE ** 2;
       }
     }

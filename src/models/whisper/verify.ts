@@ -1,4 +1,5 @@
-import { sum } from "../../core/numbers.ts";
+import { mean } from "../../core/numbers.ts";
+import { endsSentence } from "../../core/speech.ts";
 import type { AlignedWord } from "./align.ts";
 
 // Whisper writes fluent text over music and noise, and often with confidence. But its attention then has
@@ -9,7 +10,6 @@ const RUN_REACH = 2;
 /** What counts against a sentence's support: each nat of doubt per token, and the chance of no speech. */
 const DOUBT_WEIGHT = 0.08;
 const NO_SPEECH_WEIGHT = 0.2;
-const SENTENCE_END = /[.?!。？！…]\p{P}*$/u;
 
 /** The words that were really said. */
 export function spokenWords(words: readonly AlignedWord[], noSpeechChance: number): AlignedWord[] {
@@ -29,7 +29,7 @@ function sentencesOf(words: readonly AlignedWord[]): AlignedWord[][] {
   const sentences: AlignedWord[][] = [[]];
   for (const word of words) {
     sentences.at(-1)?.push(word);
-    if (SENTENCE_END.test(word.text)) sentences.push([]);
+    if (endsSentence(word)) sentences.push([]);
   }
   return sentences;
 }
@@ -40,8 +40,4 @@ function supportOf(words: readonly AlignedWord[]): number {
 
 function doubtOf(words: readonly AlignedWord[]): number {
   return mean(words.flatMap(({ tokens }) => tokens.map(({ chance }) => -Math.log(chance))));
-}
-
-function mean(values: readonly number[]): number {
-  return sum(values) / (values.length || 1);
 }

@@ -1,3 +1,5 @@
+import { UNSPACED } from "../../core/speech.ts";
+
 /** A text token as it was decoded. */
 export interface HeardToken {
   token: number;
@@ -14,8 +16,7 @@ export interface HeardWord {
 
 const SPOKEN = /[\p{L}\p{N}\p{M}\p{Sc}\p{Sm}%&]/u;
 const OPENING = /^[\p{Ps}\p{Pi}¿¡]/u;
-const UNSPACED =
-  /[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Mymr}\p{sc=Tibt}]/u;
+
 const BROKEN_CHARACTER = "\ufffd";
 const MOST_BYTES_IN_CHARACTER = 4;
 

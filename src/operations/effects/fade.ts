@@ -1,15 +1,12 @@
 import { z } from "zod";
+import { FADE_CURVES, gainOf } from "../../core/fade.ts";
 import { clamp } from "../../core/numbers.ts";
 import { eachFrame, lengthOf, type Range, toFrames } from "../../core/time.ts";
 import { defineEffect } from "../definition.ts";
 import { duration } from "../fields.ts";
-import { blended, solid } from "../strip/pads.ts";
+import { blended, NOTHING, solid } from "../strip/pads.ts";
 import { amplify, paint } from "../strip/paint.ts";
 import type { Strip } from "../strip/strip.ts";
-
-const EXPONENTS = { sqrt: 0.5, linear: 1, exponential: 2 };
-/** Black where the strip is opaque, and clear where it can be. */
-const NOTHING = [0, 0, 0, 0];
 
 export const fade = defineEffect({
   name: "fade",
@@ -17,12 +14,12 @@ export const fade = defineEffect({
   fields: {
     mode: z.enum(["in", "out", "in_out"]).describe("Which end of the window fades."),
     duration: duration.default(1).describe("Seconds for each fade."),
-    curve: z.enum(["sqrt", "linear", "exponential"]).default("sqrt").describe("The gain is √t, t or t²."),
+    curve: z.enum(FADE_CURVES).default("sqrt").describe("The gain is √t, t or t²."),
   },
   example: { mode: "in_out", duration: 0.5 },
   apply(strip, window, { mode, duration, curve }) {
     const frames = clamp(toFrames(duration, strip.rate), 1, lengthOf(window));
-    const gain = (distance: number): number => clamp(distance / frames, 0, 1) ** EXPONENTS[curve];
+    const gain = (distance: number): number => gainOf(curve, distance / frames);
     let faded = strip;
     if (mode !== "out") {
       const opening = { from: window.from, to: window.from + frames };

@@ -1,9 +1,9 @@
 import { withFillers } from "../../analysis/voice/fillers.ts";
 import { framesAround, REMOVED } from "../../analysis/voice/word-cuts.ts";
-import { type Range, toFrames, toSeconds } from "../../core/time.ts";
+import { type Range, toFrames, toSeconds, without } from "../../core/time.ts";
 import { defineTransform } from "../definition.ts";
 import { wholeOf } from "../strip/strip.ts";
-import { dropping, gapsBetween } from "./dropping.ts";
+import { dropping } from "./dropping.ts";
 import { perTranscript } from "./per-transcript.ts";
 import { heardIn } from "./spoken-words.ts";
 
@@ -31,8 +31,8 @@ export const removeFillers = defineTransform({
         .map(({ start, end }) => ({ from: toFrames(start, strip.rate), to: toFrames(end, strip.rate) }));
     // Somebody else may be speaking during a filler, and a freeze frame may lie inside one.
     const holds = strip.heard().filter(({ speed }) => speed === 0);
-    const kept = [...gapsBetween(framesOf(true), wholeOf(strip)), ...framesOf(false), ...holds];
-    const dropped = gapsBetween(kept, wholeOf(strip));
+    const kept = [...without(wholeOf(strip), framesOf(true)), ...framesOf(false), ...holds];
+    const dropped = without(wholeOf(strip), kept);
     if (dropped.length === 0)
       context.warn("no_fillers", 'No "um" or "uh" is heard here, so nothing is removed.');
     return dropping(strip, dropped);

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { quietAfter, quietBefore } from "../../analysis/voice/quiet.ts";
-import { fpsOf, lengthOf, toFrames } from "../../core/time.ts";
+import { fpsOf, lengthOf, toFrames, without } from "../../core/time.ts";
 import { defineTransform } from "../definition.ts";
 import { duration } from "../fields.ts";
 import { wholeOf } from "../strip/strip.ts";
-import { dropping, gapsBetween } from "./dropping.ts";
+import { dropping } from "./dropping.ts";
 import { perTranscript } from "./per-transcript.ts";
 import { heardIn, spokenWords } from "./spoken-words.ts";
 import { talkingPassages } from "./takes.ts";
@@ -49,8 +49,8 @@ export const silenceRemoval = defineTransform({
       }),
     );
     const inTalk = talking.map(({ from, to }) => ({ from: Math.round(from), to: Math.round(to) }));
-    const kept = [...padded, ...sounded, ...gapsBetween(inTalk, wholeOf(strip))];
-    const silences = gapsBetween(kept, wholeOf(strip));
+    const kept = [...padded, ...sounded, ...without(wholeOf(strip), inTalk)];
+    const silences = without(wholeOf(strip), kept);
     return dropping(
       strip,
       silences.filter((gap) => lengthOf(gap) >= framesOf(min_silence_duration)),

@@ -4,6 +4,7 @@ import type { Word } from "../../core/speech.ts";
 import { toSeconds } from "../../core/time.ts";
 import { inputEnd } from "../../core/time-map.ts";
 import type { Source } from "../../media/source.ts";
+import { trackOf } from "../../media/source.ts";
 import type { Resources } from "../context.ts";
 import type { Passage, Strip } from "../strip/strip.ts";
 
@@ -71,11 +72,6 @@ export async function heardIn<T extends Timed>(
     .filter(({ item, played }) => played >= leastShare * (item.end - item.start))
     .map(({ item, start, end }) => ({ ...item, start, end }))
     .sort((a, b) => a.start - b.start);
-}
-
-/** Names the sound that a source is heard through. */
-export function trackOf(source: Source): string {
-  return `${source.fingerprint}:${source.sound?.stream}`;
 }
 
 /** Whether a part goes on from an earlier one or doubles it, rather than playing the item again after it. */

@@ -27,6 +27,9 @@ export interface Format {
 export type Colour = readonly number[];
 
 export const BLACK: Colour = [0, 0, 0];
+export const WHITE: Colour = [255, 255, 255];
+/** Clear where a format can be, and otherwise black. */
+export const NOTHING: Colour = [0, 0, 0, 0];
 
 /** Also pins the format: otherwise a later filter's wish for another would reach back to earlier scalers. */
 export function rescaled(graph: Graph, pad: Pad, from: Omit<Format, "rate">, to: Size): Pad {

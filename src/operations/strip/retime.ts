@@ -1,6 +1,6 @@
 import { once } from "../../core/memo.ts";
 import { clamp, firstIndex } from "../../core/numbers.ts";
-import { cutAt, eachFrame, fpsOf, lengthOf, type Rate, sameRate } from "../../core/time.ts";
+import { cutAt, eachFrame, fpsOf, framesIn, lengthOf, type Rate, sameRate } from "../../core/time.ts";
 import { carry, inputEnd, mappedLength, type Piece, positionIn, type TimeMap } from "../../core/time-map.ts";
 import { keepFrames, restamp, table } from "../../media/filter.ts";
 import type { Graph, Pad } from "../../media/graph.ts";
@@ -32,11 +32,7 @@ export function retime(strip: Strip, map: TimeMap, retiming: Retiming = {}): Str
     frames: mappedLength(map),
     async picture(graph, range, size) {
       const pads: Pad[] = [];
-      const inside = jumps().slice(
-        firstIndex(jumps(), (jump) => jump > range.from),
-        firstIndex(jumps(), (jump) => jump >= range.to),
-      );
-      for (const run of cutAt(range, inside)) {
+      for (const run of cutAt(range, framesIn(jumps(), range))) {
         const positions = eachFrame(run, (frame) =>
           clamp(shownPosition(map, frame, blend), 0, strip.frames - 1),
         );

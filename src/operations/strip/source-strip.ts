@@ -1,7 +1,7 @@
 import { lengthOf, type Range, SAMPLE_RATE, shift, toSamples, toSeconds } from "../../core/time.ts";
 import { isStill, type Source } from "../../media/source.ts";
 import { confined, delayed, type Sound, silence } from "../sound/sound.ts";
-import { solid } from "./pads.ts";
+import { NOTHING, solid } from "./pads.ts";
 import type { Passage, Strip } from "./strip.ts";
 
 /** Sound has no picture of its own, so it shows a clear frame of this size. */
@@ -21,7 +21,7 @@ export function sourceStrip(source: Source, range: Range): Strip {
     picture: async (graph, wanted, size) =>
       picture
         ? graph.read(source, shift(wanted, range.from), { size })
-        : solid(graph, { size, rate, transparent: true }, lengthOf(wanted), [0, 0, 0, 0]),
+        : solid(graph, { size, rate, transparent: true }, lengthOf(wanted), NOTHING),
     sound: source.sound ? delayed(sourceSound(source), -toSamples(range.from, rate)) : silence,
     stretches: () => [{ from: 0, to: frames, verbatim: { source, offset: range.from } }],
     seen: () => (picture ? [passage] : []),

@@ -1,6 +1,5 @@
 import type { Size } from "../../core/geometry.ts";
-import { firstIndex } from "../../core/numbers.ts";
-import { cutAt, overlap, type Range, type Rate, shift, toSeconds } from "../../core/time.ts";
+import { cutAt, overlap, overlapping, type Range, type Rate, shift, toSeconds } from "../../core/time.ts";
 import { type Piece, positionIn } from "../../core/time-map.ts";
 import type { Graph, Pad } from "../../media/graph.ts";
 import type { Source } from "../../media/source.ts";
@@ -52,9 +51,7 @@ export function secondsOf(strip: Strip): number {
 
 /** The stretches inside `range`, cut to fit it and moved later by `by` frames. */
 export function stretchesIn(all: readonly Stretch[], range: Range, by = 0): Stretch[] {
-  const first = firstIndex(all, ({ to }) => to > range.from);
-  const last = firstIndex(all, ({ from }) => from >= range.to);
-  return all.slice(first, last).flatMap(({ verbatim, ...stretch }) => {
+  return overlapping(all, range).flatMap(({ verbatim, ...stretch }) => {
     const inside = overlap(stretch, range);
     if (!inside) return [];
     return {

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { once } from "../../core/memo.ts";
-import { firstIndex, sum } from "../../core/numbers.ts";
+import { sum } from "../../core/numbers.ts";
 import { textOf, type Word } from "../../core/speech.ts";
-import { cutAt, lengthOf, overlap, type Range, type Rate, toFrames } from "../../core/time.ts";
+import { cutAt, lengthOf, overlap, overlapping, type Range, type Rate, toFrames } from "../../core/time.ts";
 import { defineEffect } from "../definition.ts";
 import { type Cue, capitalized, cuesOf } from "../speech/cues.ts";
 import { spokenWords } from "../speech/spoken-words.ts";
@@ -69,12 +69,9 @@ export const addSubtitles = defineEffect({
       );
     });
     const subtitled = draw(strip, window, (range) =>
-      cues()
-        .slice(
-          firstIndex(cues(), ({ to }) => to > range.from),
-          firstIndex(cues(), ({ from }) => from >= range.to),
-        )
-        .flatMap((cue) => marksOf(cue, layoutOf(cue.words, typeface, look, strip.size), look, strip.rate)),
+      overlapping(cues(), range).flatMap((cue) =>
+        marksOf(cue, layoutOf(cue.words, typeface, look, strip.size), look, strip.rate),
+      ),
     );
     return { ...subtitled, stretches: once(() => stretchesAround(strip, cues())) };
   },

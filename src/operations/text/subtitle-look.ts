@@ -3,6 +3,7 @@ import type { Size } from "../../core/geometry.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { anchor, colour, fraction, pixels, point } from "../fields.ts";
 import type { Colour } from "../strip/pads.ts";
+import { WHITE } from "../strip/pads.ts";
 
 const styleName = z.enum(["boxed", "outline", "clean", "karaoke"]);
 const thickness = z.int().min(0).max(LIMITS.side);
@@ -49,7 +50,6 @@ export interface Look extends Style {
   anchor: z.output<typeof anchor>;
 }
 
-const WHITE = [255, 255, 255];
 const YELLOW = [255, 226, 52];
 const GREEN = [84, 226, 110];
 const CORAL = [255, 96, 102];

@@ -1,9 +1,9 @@
 import { once } from "../../core/memo.ts";
+import { UNSPACED } from "../../core/speech.ts";
 
 /** Baselines are this many ems apart. */
 export const LINE_PITCH = 1.25;
 
-const UNSPACED = /[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Mymr}]/u;
 const OPENING = /[\p{Ps}\p{Pi}]$/u;
 const MAY_START_LINE = /^[\p{L}\p{N}\p{Ps}\p{Pi}]/u;
 

@@ -1,4 +1,4 @@
-import { clamp, sum } from "../../core/numbers.ts";
+import { clamp, mean } from "../../core/numbers.ts";
 
 // A camera that slides along one axis. It plans a whole take at once, so it sets off before its subject
 // would leave the picture rather than after.
@@ -43,9 +43,9 @@ function rests(aims: readonly Aim[], deadZone: number, before: number): number[]
     }
   }
   return holds.flatMap(({ low, high, bests }, index) => {
-    const mean = sum(bests) / bests.length;
-    const stays = index === 0 && Math.abs(before - mean) <= deadZone / 2;
-    const position = Math.round(clamp(stays ? before : mean, low, high));
+    const best = mean(bests);
+    const stays = index === 0 && Math.abs(before - best) <= deadZone / 2;
+    const position = Math.round(clamp(stays ? before : best, low, high));
     return bests.map(() => position);
   });
 }

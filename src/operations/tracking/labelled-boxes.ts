@@ -3,7 +3,7 @@ import type { Box, Size } from "../../core/geometry.ts";
 import { clamp } from "../../core/numbers.ts";
 import type { Range } from "../../core/time.ts";
 import { COCO_CLASSES } from "../../models/objects/classes.ts";
-import { BLACK, type Colour, toYuv } from "../strip/pads.ts";
+import { BLACK, type Colour, toYuv, WHITE } from "../strip/pads.ts";
 import type { Mark } from "../text/marks.ts";
 import { lineOf, type Typeface } from "../text/typeface.ts";
 import { scoreOf, steadyDetectionAt, type Track } from "./tracks.ts";
@@ -20,7 +20,6 @@ export interface BoxStyle {
   showsScore: boolean;
 }
 
-const WHITE: Colour = [255, 255, 255];
 const LIGHT_LUMA = 140;
 const STEADYING_SECONDS = 0.1;
 /** In ems. */

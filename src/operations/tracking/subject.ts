@@ -1,5 +1,5 @@
 import { areaOf, type Box } from "../../core/geometry.ts";
-import { sum } from "../../core/numbers.ts";
+import { mean } from "../../core/numbers.ts";
 import { lengthOf, type Range } from "../../core/time.ts";
 import { SURE_FACE_SCORE } from "../../models/faces/index.ts";
 import type { Look } from "./examine.ts";
@@ -51,7 +51,7 @@ export function takesIn(shot: Range, looks: readonly Look[], casting: Casting): 
 function meritOf({ sightings }: Track, { selection }: Casting): number {
   const centrality = ({ x, y, width, height }: Box): number =>
     1 / (0.1 + Math.hypot(x + width / 2 - 0.5, y + height / 2 - 0.5));
-  return sum(sightings.map(selection === "centered" ? centrality : areaOf)) / sightings.length;
+  return mean(sightings.map(selection === "centered" ? centrality : areaOf));
 }
 
 function choose(

@@ -1,4 +1,4 @@
-import { firstIndex, sum } from "../../core/numbers.ts";
+import { firstIndex, mean } from "../../core/numbers.ts";
 import type { Range } from "../../core/time.ts";
 import { type Detection, overlapOf } from "../../models/objects/detection.ts";
 import type { Look } from "./examine.ts";
@@ -62,7 +62,7 @@ function likeness(a: Detection, b: Detection, reach: number): number {
 
 /** How sure the detector is of a track as a whole. */
 export function scoreOf({ sightings }: Track): number {
-  return sum(sightings.map(({ score }) => score)) / sightings.length;
+  return mean(sightings.map(({ score }) => score));
 }
 
 /** Where a track is on any frame: between sightings it moves evenly, and beyond them it stays put. */
@@ -81,7 +81,7 @@ export function steadyDetectionAt(track: Track, frame: number, wantedRadius: num
   const near = Array.from({ length: 2 * radius + 1 }, (_, index) =>
     detectionAt(track, frame - radius + index),
   );
-  return combine(track.sightings[0].label, (field) => sum(near.map((each) => each[field])) / near.length);
+  return combine(track.sightings[0].label, (field) => mean(near.map((each) => each[field])));
 }
 
 function combine(label: string, value: (field: Exclude<keyof Detection, "label">) => number): Detection {

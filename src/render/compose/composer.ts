@@ -1,4 +1,4 @@
-import type { Findings } from "../../core/findings.ts";
+import { Findings } from "../../core/findings.ts";
 import { completeSize } from "../../core/geometry.ts";
 import { memo } from "../../core/memo.ts";
 import { shift, toFrames, without } from "../../core/time.ts";
@@ -32,6 +32,11 @@ export class Composer {
   constructor(resources: Resources, findings: Findings) {
     this.resources = resources;
     this.findings = findings;
+  }
+
+  /** A composer whose findings nobody hears of, for trying out what is reported on elsewhere. */
+  silent(): Composer {
+    return new Composer(this.resources, new Findings());
   }
 
   /** A clip's material at its own size and rate. Each is composed, and reported on, once. */

@@ -1,11 +1,11 @@
 import type { Size } from "../../core/geometry.ts";
 import { once } from "../../core/memo.ts";
 import { firstIndex } from "../../core/numbers.ts";
-import { cutAt, lengthOf, type Range, shift, toSamples } from "../../core/time.ts";
+import { cutAt, lengthOf, overlapping, type Range, shift, toSamples } from "../../core/time.ts";
 import { pixelFormat } from "../../media/filter.ts";
 import type { Graph, Pad } from "../../media/graph.ts";
 import { joinAt, mixed, type Part } from "../../operations/sound/sound.ts";
-import { concatenated, type Format, solid } from "../../operations/strip/pads.ts";
+import { concatenated, type Format, NOTHING, solid } from "../../operations/strip/pads.ts";
 import { type Passage, type Stretch, type Strip, stretchesIn } from "../../operations/strip/strip.ts";
 import type { Transition } from "../../timeline/timeline.ts";
 import type { Veiled } from "./levels.ts";
@@ -25,8 +25,6 @@ interface Section extends Range {
   readonly clips: readonly Placed[];
 }
 
-const NOTHING = [0, 0, 0, 0];
-
 /** One track as a strip. Its gaps are clear if the format is transparent, and otherwise black. */
 export function sequence(clips: readonly Placed[], format: Format, frames: number): Strip {
   const sections = once(() => sectionsOf(clips, frames));
@@ -43,12 +41,11 @@ export function sequence(clips: readonly Placed[], format: Format, frames: numbe
     async picture(graph, range, size) {
       const player = new Player(graph, { ...format, size });
       const pads: Pad[] = [];
-      for (let index = firstIndex(sections(), ({ to }) => to > range.from); ; index++) {
-        const section = sections()[index];
-        if (!section || section.from >= range.to) return concatenated(graph, pads, format.rate);
+      for (const section of overlapping(sections(), range)) {
         const part = { from: Math.max(section.from, range.from), to: Math.min(section.to, range.to) };
         pads.push(await player.play(section.clips, part));
       }
+      return concatenated(graph, pads, format.rate);
     },
     sound: (reader, range) => sound()(reader, range),
     stretches: once(() => sections().flatMap(stretchesOf)),

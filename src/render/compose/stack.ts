@@ -1,6 +1,5 @@
 import { once } from "../../core/memo.ts";
-import { firstIndex } from "../../core/numbers.ts";
-import { cutAt, overlap, type Range, shift } from "../../core/time.ts";
+import { cutAt, overlap, overlapping, type Range, shift } from "../../core/time.ts";
 import type { Pad } from "../../media/graph.ts";
 import { summed } from "../../operations/sound/sound.ts";
 import { concatenated, overlaid } from "../../operations/strip/pads.ts";
@@ -17,19 +16,15 @@ export function stack(below: Strip, clips: readonly Placed[]): Strip {
       ...shift(wholeOf(strip), start),
       clear: (strip.transparent ? (strip.clearIn ?? [wholeOf(strip)]) : []).map((run) => shift(run, start)),
     }));
-  const shownIn = (range: Range): typeof shown =>
-    shown.slice(
-      firstIndex(shown, ({ to }) => to > range.from),
-      firstIndex(shown, ({ from }) => from >= range.to),
-    );
+
   const partsOf = (range: Range): { part: Range; cover: "none" | "some" | "all" }[] =>
     cutAt(
       range,
-      shownIn(range)
+      overlapping(shown, range)
         .flatMap((layer) => [layer, ...layer.clear])
         .flatMap(({ from, to }) => [from, to]),
     ).map((part) => {
-      const layers = shownIn(part);
+      const layers = overlapping(shown, part);
       const isClear = layers.some(({ clear }) => clear.some((run) => overlap(run, part)));
       return { part, cover: layers.length === 0 ? "none" : isClear ? "some" : "all" };
     });

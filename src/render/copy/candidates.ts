@@ -1,6 +1,14 @@
 import { sameSize } from "../../core/geometry.ts";
-import { firstIndex } from "../../core/numbers.ts";
-import { cutAt, lengthOf, type Range, sameRate, shift, toFrames, without } from "../../core/time.ts";
+import {
+  cutAt,
+  framesIn,
+  lengthOf,
+  type Range,
+  sameRate,
+  shift,
+  toFrames,
+  without,
+} from "../../core/time.ts";
 import type { Source } from "../../media/source.ts";
 import { needsColourTable } from "../../media/tone-map.ts";
 import type { Stretch, Strip } from "../../operations/strip/strip.ts";
@@ -31,10 +39,7 @@ export function copyCandidates(strip: Strip): Candidate[] {
 export function regularParts(candidate: Candidate, frames: readonly number[]): Candidate[] {
   const cuts = (candidate.source.picture?.cleanCuts ?? []).map((cut) => cut - candidate.offset);
   const irregular = cutAt(candidate, cuts).filter((gop) => {
-    const held = frames.slice(
-      firstIndex(frames, (frame) => frame >= gop.from),
-      firstIndex(frames, (frame) => frame >= gop.to),
-    );
+    const held = framesIn(frames, gop);
     return held.length !== lengthOf(gop) || held.some((frame, index) => frame !== gop.from + index);
   });
   return without(candidate, irregular)
@@ -73,10 +78,7 @@ function wholeGops(stretch: Candidate, longest: number): Candidate[] {
   const { source, offset } = stretch;
   const { cleanCuts = [], lastFrame = 0 } = source.picture ?? {};
   const used = shift(stretch, offset);
-  const cuts = cleanCuts.slice(
-    firstIndex(cleanCuts, (cut) => cut >= used.from),
-    firstIndex(cleanCuts, (cut) => cut > Math.min(used.to, lastFrame + 1)),
-  );
+  const cuts = framesIn(cleanCuts, { from: used.from, to: Math.min(used.to, lastFrame + 1) + 1 });
   const parts: Candidate[] = [];
   let from = cuts[0] ?? 0;
   for (const to of cuts.slice(1)) {

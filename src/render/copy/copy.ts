@@ -1,14 +1,14 @@
 import { copyFile, rename } from "node:fs/promises";
 import { join } from "node:path";
 import { areaOf } from "../../core/geometry.ts";
-import { memo } from "../../core/memo.ts";
+import { groupBy } from "../../core/memo.ts";
 import { sum } from "../../core/numbers.ts";
 import { together, unwatched } from "../../core/task.ts";
 import { lengthOf, type Range, shift } from "../../core/time.ts";
 import { chainText } from "../../media/filter.ts";
+import { localInput } from "../../media/inputs.ts";
 import { CORES, heavy, turns } from "../../media/queues.ts";
 import { runFfmpeg } from "../../media/run.ts";
-import { localInput } from "../../media/source.ts";
 import { readBlack, WATCH_FOR_BLACK } from "../black.ts";
 import type { Piece, Rendering } from "../piece.ts";
 import { type AvcConfig, inspectFrames, PROFILE, readConfig, setId, writeConfig } from "./avc.ts";
@@ -41,8 +41,7 @@ export async function copyPieces(rendering: Rendering, signal: AbortSignal): Pro
       (candidate) => (signal) => inTurn(signal, () => copy(rendering, candidate, signal)),
     ),
   );
-  const families = new Map<string, Copied[]>();
-  for (const copied of copies.flat()) memo(families, JSON.stringify(copied.config), () => []).push(copied);
+  const families = groupBy(copies.flat(), ({ config }) => JSON.stringify(config));
   const frames = (pieces: Copied[]): number => sum(pieces.map(lengthOf));
   return [...families.values()].sort((a, b) => frames(b) - frames(a))[0] ?? [];
 }

@@ -4,13 +4,11 @@ import { fpsOf, lengthOf, toFrames } from "../../core/time.ts";
 import { readContents } from "../../media/contents.ts";
 import { chainText, filter } from "../../media/filter.ts";
 import { seekTime } from "../../media/input-chain.ts";
+import { inputNear, localInput } from "../../media/inputs.ts";
 import { runFfmpeg } from "../../media/run.ts";
-import { inputNear, localInput, pictureOf } from "../../media/source.ts";
-import { clockOf } from "../encoding.ts";
+import { pictureOf } from "../../media/source.ts";
+import { clockOf, MOST_REORDERED_FRAMES, NO_METADATA } from "../encoding.ts";
 import type { Candidate } from "./candidates.ts";
-
-/** A piece that reorders deeper than this would not fit between its neighbours' decoding times. */
-const MOST_REORDERED_FRAMES = 4;
 
 /** Writes a candidate's packets to `path`. Returns the frames of the programme that they proved to be, in order. */
 export async function extract(candidate: Candidate, path: string, signal: AbortSignal): Promise<number[]> {
@@ -64,6 +62,6 @@ function copyArguments(candidate: Candidate): string[] {
     ...["-c", "copy", "-bsf", chainText(packets), "-frames:v", String(lengthOf(candidate))],
     // FFmpeg 5 gives packet filters the wrong time base unless it is told the muxer's beforehand.
     ...["-time_base", `1/${timescale}`, "-video_track_timescale", String(timescale)],
-    ...["-map_metadata", "-1", "-map_chapters", "-1", "-tag:v", "avc1", "-f", "mov"],
+    ...[...NO_METADATA, "-tag:v", "avc1", "-f", "mov"],
   ];
 }

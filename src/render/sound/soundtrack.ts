@@ -4,9 +4,9 @@ import { Failure } from "../../core/problem.ts";
 import type { Task } from "../../core/task.ts";
 import { type Range, SAMPLE_RATE, toSamples } from "../../core/time.ts";
 import { chainText, type Filter, filter } from "../../media/filter.ts";
+import { localInput } from "../../media/inputs.ts";
 import { CHANNELS, PcmReader } from "../../media/pcm-reader.ts";
 import { runLines, start } from "../../media/run.ts";
-import { localInput } from "../../media/source.ts";
 import { confined } from "../../operations/sound/sound.ts";
 import type { Strip } from "../../operations/strip/strip.ts";
 

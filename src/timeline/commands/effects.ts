@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { FADE_CURVES } from "../../core/fade.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { clamp } from "../../core/numbers.ts";
 import { Failure } from "../../core/problem.ts";
@@ -8,7 +9,6 @@ import { duration } from "../../operations/fields.ts";
 import { movedCurves } from "../curves.ts";
 import type { StoredClip, StoredTimeline } from "../stored.ts";
 import { rulerFor, withEffect, withoutEffect } from "../takes.ts";
-import { FADE_CURVES } from "../timeline.ts";
 import { type Found, findClip, following, withClip } from "../tracks.ts";
 import { type Command, clipId, defineCommand, readParams, rippleFields } from "./command.ts";
 

@@ -1,7 +1,7 @@
 import { openSource } from "../../../analysis/open-source.ts";
 import { type Box, type Size, sizeText } from "../../../core/geometry.ts";
 import { LIMITS } from "../../../core/limits.ts";
-import { Failure } from "../../../core/problem.ts";
+import { Failure, failureOf } from "../../../core/problem.ts";
 import { filter, pixelFormat } from "../../../media/filter.ts";
 import type { Graph, Pad } from "../../../media/graph.ts";
 import { isStill, pictureOf, type Source } from "../../../media/source.ts";
@@ -44,9 +44,7 @@ async function openImage(path: string, context: Context): Promise<Source> {
     .locate(path)
     .then((found) => openSource(context, found, context.task))
     .catch((error: unknown) => {
-      if (error instanceof Failure)
-        throw new Failure(error.problem.code, error.message, { ...error.problem, field: "source" });
-      throw error;
+      throw error instanceof Failure ? failureOf({ ...error.problem, field: "source" }) : error;
     });
   if (!isStill(image) && image.frames > 1) {
     const message = `${image.path} moves, but only its first frame is drawn. To play it, put it in overlays.`;

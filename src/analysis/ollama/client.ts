@@ -1,9 +1,10 @@
 import type { Ollama as Client, Message } from "ollama";
 import { z } from "zod";
-import { Failure, messageOf } from "../core/problem.ts";
+import { Failure, reasonOf } from "../../core/problem.ts";
+import { ollamaUrl } from "./address.ts";
+import { HttpError, objectIn, patientFetch } from "./transport.ts";
 
 const PREFERRED_MODEL = "qwen3.6:27b";
-const OLLAMA_PORT = "11434";
 /** Listing and describing models reads a few files, so a server that takes longer is stuck. */
 const LOOKUP_SECONDS = 10;
 /** Enough to load a large model and run it without a GPU. */
@@ -36,18 +37,6 @@ export interface Question<T> {
   /** Room for the messages and the reply together. */
   contextTokens?: number;
   temperature: number;
-}
-
-/** The server that `OLLAMA_HOST` names, by the rules of Ollama's own command. */
-export function ollamaUrl(setting = ""): string {
-  const text = setting.trim().replace(/^["']+|["']+$/g, "");
-  const [, scheme, authority = "", path = ""] = /^(?:(\w+):\/\/)?([^/]*)(.*)$/s.exec(text) ?? [];
-  const isBareIpv6 = /^[^[].*:.*:|^::/.test(authority);
-  const [, host, port] = /^(.*?)(?::(\d+))?$/s.exec(isBareIpv6 ? `[${authority}]` : authority) ?? [];
-  // These tell a server to listen everywhere. Not every system lets a client connect to them.
-  const reachable = { "": "127.0.0.1", "0.0.0.0": "127.0.0.1", "[::]": "[::1]" }[host ?? ""] ?? host;
-  const usualPort = scheme === undefined ? OLLAMA_PORT : scheme === "https" ? "443" : "80";
-  return `${scheme ?? "http"}://${reachable}:${Number(port) < 2 ** 16 ? port : usualPort}${path.replace(/\/+$/, "")}`;
 }
 
 /** An Ollama server. Every reply is checked, and every fault is a `Failure` that names the fix. */
@@ -143,11 +132,11 @@ export class Ollama {
   }
 
   #explain(error: unknown, model: string | undefined): Failure {
-    if (error instanceof Refusal && error.status === 404 && model) {
+    if (error instanceof HttpError && error.status === 404 && model) {
       const message = `Ollama does not have the model ${model}. Run \`ollama pull ${model}\`.`;
       return new Failure("ollama_model_missing", message, { value: model });
     }
-    if (error instanceof Refusal) {
+    if (error instanceof HttpError) {
       const message = `Ollama at ${this.#url} answered ${error.status}: ${error.message}. See its log, or try another model.`;
       return new Failure("ollama_failed", message, { value: model });
     }
@@ -159,51 +148,7 @@ export class Ollama {
       "ollama_unavailable",
       `Ollama does not answer at ${this.#url}. ${HOW_TO_START}, and run \`ollama pull ${PREFERRED_MODEL}\` ` +
         "or pull a smaller model.",
-      { detail: messageOf(error instanceof Error && error.cause ? error.cause : error) },
+      { detail: reasonOf(error) },
     );
-  }
-}
-
-/** A reply with an HTTP error status. */
-class Refusal extends Error {
-  readonly status: number;
-
-  constructor(status: number, body: string) {
-    super((z.object({ error: z.string() }).safeParse(objectIn(body)).data?.error ?? body).slice(0, 300));
-    this.status = status;
-  }
-}
-
-/**
- * Node's own `fetch` gives up on headers after five minutes, and Ollama sends none until the model is done.
- * Errors are thrown here because the client library would log some of them to stdout.
- */
-function patientFetch(signal: AbortSignal): typeof fetch {
-  return async (url, init) => {
-    const { Agent, request } = await import("undici");
-    const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
-    try {
-      const { statusCode, body } = await request(String(url), {
-        method: init?.body ? "POST" : "GET",
-        headers: { "content-type": "application/json" },
-        body: init?.body?.toString(),
-        signal,
-        dispatcher,
-      });
-      const text = await body.text();
-      if (statusCode !== 200) throw new Refusal(statusCode, text);
-      return new Response(text);
-    } finally {
-      await dispatcher.destroy();
-    }
-  };
-}
-
-/** The JSON object in a text, whatever surrounds it. */
-function objectIn(text: string): unknown {
-  try {
-    return JSON.parse(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1));
-  } catch {
-    return undefined;
   }
 }
