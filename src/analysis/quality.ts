@@ -1,5 +1,5 @@
 import { mean, quantile } from "../core/numbers.ts";
-import { type Sample, THUMBNAIL } from "./shots/sample.ts";
+import { coarsened, type Sample } from "./shots/sample.ts";
 
 const FLAWS = ["dark", "blurred", "shaky"] as const;
 export type Flaw = (typeof FLAWS)[number];
@@ -41,15 +41,10 @@ export function flawsOf(looks: readonly Look[]): Flaw[] {
 }
 
 export function signatureOf({ cells }: Pick<Sample, "cells">): Signature {
-  const { width, height } = BLOCK;
-  const means = new Float32Array(cells.length / (width * height));
-  cells.forEach((level, cell) => {
-    const row = Math.floor(cell / THUMBNAIL.width / height);
-    const at = (row * THUMBNAIL.width) / width + Math.floor((cell % THUMBNAIL.width) / width);
-    means[at] = (means[at] ?? 0) + level / (width * height);
-  });
   // Halved, luma and colour alike fit a signed byte.
-  return Buffer.from(Int8Array.from(means, (mean) => Math.round(mean / 2)).buffer).toString("base64");
+  return Buffer.from(
+    Int8Array.from(coarsened(cells, BLOCK), (level) => Math.round(level / 2)).buffer,
+  ).toString("base64");
 }
 
 /** How far each signature is from the mean of them all, in levels of luma and colour together. */

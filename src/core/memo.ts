@@ -8,7 +8,11 @@ export function once<T>(make: () => T): () => T {
 }
 
 /** The entry under `key`, made and stored if there is none. */
-export function memo<K, V>(entries: Map<K, V>, key: K, make: () => V): V {
+export function memo<K, V>(
+  entries: { get(key: K): V | undefined; set(key: K, entry: V): unknown },
+  key: K,
+  make: () => NoInfer<V>,
+): V {
   const entry = entries.get(key) ?? make();
   entries.set(key, entry);
   return entry;

@@ -1,12 +1,12 @@
 import { pipeline } from "node:stream/promises";
 import { areaOf } from "../core/geometry.ts";
-import { chainText } from "./filter.ts";
+import { chainText, scaleTo } from "./filter.ts";
 import { byteReader, readTags, type Tag } from "./flv.ts";
 import { Graph } from "./graph.ts";
 import { inputChain, type Reading } from "./input-chain.ts";
 import { inputNear } from "./inputs.ts";
 import { start } from "./run.ts";
-import { pictureOf, type Source } from "./source.ts";
+import { isIndexed, pictureOf, type Source } from "./source.ts";
 import { needsColourTable } from "./tone-map.ts";
 
 /** FLV has no negative times, and an edit list may hide frames before the clock's zero. */
@@ -15,8 +15,9 @@ const ZERO_SECONDS = 1000;
 /** Whether a source passes through FLV unchanged, which keeps no rotation and rounds times to milliseconds. */
 export function canThin(source: Source): boolean {
   const { codec, asStored, steady, interlaced, colour } = pictureOf(source);
-  const indexed = source.container === "mov" || source.container === "matroska";
-  return indexed && codec === "h264" && asStored && steady && !interlaced && !needsColourTable(colour);
+  return (
+    isIndexed(source) && codec === "h264" && asStored && steady && !interlaced && !needsColourTable(colour)
+  );
 }
 
 /**
@@ -51,8 +52,9 @@ export async function* thinnedFrames(
     "pipe:0",
   ];
   const output = [
+    // Shrinking first spares doing so for each repeat.
     "-vf",
-    chainText(filters),
+    chainText([...scaleTo(reading.size, reading.rough?.scaler), ...filters]),
     "-fps_mode",
     "passthrough",
     "-f",

@@ -1,3 +1,5 @@
+import { memo } from "../../core/memo.ts";
+import { eachFrame } from "../../core/time.ts";
 import { CELLS, type Sample, THUMBNAIL } from "./sample.ts";
 
 const { width: WIDTH, height: HEIGHT } = THUMBNAIL;
@@ -11,15 +13,45 @@ interface Offset {
   y: number;
 }
 
+/** Every move within reach, the smallest first. The smaller its overlap, the likelier a match by chance. */
+const MOVES = eachFrame({ from: -REACH.y, to: REACH.y + 1 }, (y) =>
+  eachFrame({ from: -REACH.x, to: REACH.x + 1 }, (x) => ({
+    x,
+    y,
+    area: overlapAt({ x, y }, 0),
+    handicap: 1 + Math.abs(x) / WIDTH + Math.abs(y) / HEIGHT,
+  })),
+)
+  .flat()
+  .sort((a, b) => a.handicap - b.handicap);
+
+type Comparison = (a: Sample, b: Sample) => number;
+
 /** The mean difference between two thumbnails, in levels of luma and colour together. */
-export function distance({ cells: a }: Sample, { cells: b }: Sample): number {
+export const distance: Comparison = remembered(meanDifference);
+/** What is left of `distance` once the camera and the things in view have been allowed to move. */
+export const unexplained: Comparison = remembered(differenceAfterMoving);
+/** How well the outlines in two thumbnails agree at their best offset, up to 1, however they are lit. */
+export const resemblance: Comparison = remembered(bestAgreement);
+
+/** Stretches overlap, and are judged again when skipped frames are put in. */
+function remembered(compare: Comparison): Comparison {
+  const results = new WeakMap<Sample, Map<number, number>>();
+  return (a, b) =>
+    memo(
+      memo(results, a, () => new Map()),
+      b.frame,
+      () => compare(a, b),
+    );
+}
+
+function meanDifference({ cells: a }: Sample, { cells: b }: Sample): number {
   let total = 0;
   for (let cell = 0; cell < a.length; cell++) total += Math.abs((a[cell] ?? 0) - (b[cell] ?? 0));
   return total / CELLS;
 }
 
-/** What is left of `distance` once the camera and the things in view have been allowed to move. */
-export function unexplained(a: Sample, b: Sample): number {
+function differenceAfterMoving(a: Sample, b: Sample): number {
   const camera = bestOffset(a.cells, b.cells);
   const area = overlapAt(camera, 0);
   let total = 0;
@@ -31,7 +63,7 @@ export function unexplained(a: Sample, b: Sample): number {
       for (let y = camera.y - 1; y <= camera.y + 1; y++) {
         for (let x = camera.x - 1; x <= camera.x + 1; x++) {
           if (left + x < 0 || part.right + x > WIDTH || top + y < 0 || part.bottom + y > HEIGHT) continue;
-          least = Math.min(least, difference(a.cells, b.cells, part, { x, y }, 1));
+          least = Math.min(least, difference(a.cells, b.cells, part, { x, y }, 1, least));
         }
       }
       total += least;
@@ -41,8 +73,7 @@ export function unexplained(a: Sample, b: Sample): number {
   return total / cells;
 }
 
-/** How well the outlines in two thumbnails agree at their best offset, up to 1, however they are lit. */
-export function resemblance(a: Sample, b: Sample): number {
+function bestAgreement(a: Sample, b: Sample): number {
   const [first, second] = [outlines(a.cells), outlines(b.cells)];
   let best = 0;
   for (let y = -REACH.y; y <= REACH.y; y++) {
@@ -88,15 +119,11 @@ function removeMean(values: Float32Array, first: number, step: number, count: nu
 }
 
 function bestOffset(a: Float32Array, b: Float32Array): Offset {
-  let best = { x: 0, y: 0 };
+  let best: Offset = { x: 0, y: 0 };
   let least = Infinity;
-  for (let y = -REACH.y; y <= REACH.y; y++) {
-    for (let x = -REACH.x; x <= REACH.x; x++) {
-      // The smaller the overlap, the likelier a match by chance.
-      const handicap = 1 + Math.abs(x) / WIDTH + Math.abs(y) / HEIGHT;
-      const cost = handicap * difference(a, b, overlapAt({ x, y }, 0), { x, y }, 3);
-      if (cost < least) [best, least] = [{ x, y }, cost];
-    }
+  for (const move of MOVES) {
+    const cost = move.handicap * difference(a, b, move.area, move, 3, least / move.handicap);
+    if (cost < least) [best, least] = [move, cost];
   }
   return best;
 }
@@ -118,15 +145,25 @@ function overlapAt({ x, y }: Offset, margin: number): Area {
   };
 }
 
-function difference(a: Float32Array, b: Float32Array, area: Area, { x, y }: Offset, rowStep: number): number {
+/** The mean over an area, or Infinity as soon as it is sure to pass `limit`. */
+function difference(
+  a: Float32Array,
+  b: Float32Array,
+  area: Area,
+  { x, y }: Offset,
+  rowStep: number,
+  limit: number,
+): number {
   const { left, right, top, bottom } = area;
+  const count = (right - left) * Math.ceil((bottom - top) / rowStep);
   const moved = y * WIDTH + x;
   let total = 0;
   for (let plane = 0; plane < a.length; plane += CELLS) {
     for (let row = plane + top * WIDTH; row < plane + bottom * WIDTH; row += rowStep * WIDTH) {
       for (let at = row + left; at < row + right; at++)
         total += Math.abs((a[at] ?? 0) - (b[at + moved] ?? 0));
+      if (total > limit * count) return Infinity;
     }
   }
-  return total / ((right - left) * Math.ceil((bottom - top) / rowStep));
+  return total / count;
 }

@@ -18,12 +18,14 @@ const MOST_CANDIDATES = 100;
 /** A few samples a second, and always the first after a transition, so that no shot is without one. */
 export function momentsOf(
   samples: readonly Sample[],
+  stretch: Range,
   transitions: readonly Transition[],
   fps: number,
 ): Moment[] {
   const slotOf = (frame: number): number => Math.floor((frame * MOMENTS_PER_SECOND) / fps);
   return samples.flatMap((sample, index) => {
     const { frame, sharpness, cells } = sample;
+    if (frame < stretch.from || frame >= stretch.to) return [];
     const previous = samples[index - 1]?.frame ?? -Infinity;
     if (slotOf(frame) === slotOf(previous) && !transitions.some(({ to }) => to > previous && to <= frame))
       return [];

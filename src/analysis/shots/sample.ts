@@ -8,6 +8,8 @@ export const CELLS: number = THUMBNAIL.width * THUMBNAIL.height;
 
 const { width: WIDTH, height: HEIGHT } = FRAME;
 const BLOCK = WIDTH / THUMBNAIL.width;
+/** In cells. */
+const AREA: Size = { width: 8, height: 6 };
 const BLACK = 16;
 const NEUTRAL = 128;
 /** A frame with less contrast than this, in levels, shows nothing. */
@@ -18,6 +20,8 @@ export interface Sample {
   readonly frame: number;
   /** The thumbnail's three planes: luma counted from black, then two colour differences counted from grey. */
   readonly cells: Float32Array;
+  /** The same planes as 4 by 3 areas, within which most movement stays. */
+  readonly layout: Float32Array;
   /** The mean and the standard deviation of the thumbnail's luma. */
   readonly brightness: number;
   readonly contrast: number;
@@ -45,6 +49,7 @@ export function sampleOf(frame: number, pixels: Uint8Array): Sample {
   return {
     frame,
     cells,
+    layout: coarsened(cells, AREA),
     ...spreadOf(luma),
     detail: across.detail + down.detail,
     // Movement blurs in one direction only.
@@ -52,6 +57,20 @@ export function sampleOf(frame: number, pixels: Uint8Array): Sample {
     columns: profile(pixels, WIDTH, 1, HEIGHT, WIDTH),
     rows: profile(pixels, HEIGHT, WIDTH, WIDTH, 1),
   };
+}
+
+/** The means of a thumbnail's blocks of cells. */
+export function coarsened(cells: Float32Array, { width, height }: Size): Float32Array {
+  const means = new Float32Array(cells.length / (width * height));
+  for (let block = 0, across = THUMBNAIL.width / width; block < means.length; block++) {
+    const corner = Math.floor(block / across) * height * THUMBNAIL.width + (block % across) * width;
+    let total = 0;
+    for (let row = corner; row < corner + height * THUMBNAIL.width; row += THUMBNAIL.width) {
+      for (let at = row; at < row + width; at++) total += cells[at] ?? 0;
+    }
+    means[block] = total / (width * height);
+  }
+  return means;
 }
 
 function shrink(plane: Uint8Array, block: number, zero: number, cells: Float32Array): void {

@@ -1,3 +1,4 @@
+import { Readable } from "node:stream";
 import type { Task } from "../../core/task.ts";
 import { fpsOf, type Range } from "../../core/time.ts";
 import type { Source } from "../../media/source.ts";
@@ -15,7 +16,8 @@ export interface Scan {
 }
 
 /** Samples are judged a stretch at a time and then dropped, which keeps memory flat and the server responsive. */
-const STRETCH_SECONDS = 20;
+const STRETCH_SECONDS = 3;
+const READ_AHEAD_SECONDS = 20;
 /** How far beyond a stretch the detectors may look. */
 const MARGIN_SECONDS = 4;
 /** Skipped frames make movement look faster, so a cut may at first seem this much weaker than it is. */
@@ -47,7 +49,7 @@ export async function scan(source: Source, folder: string, task: Task): Promise<
     const fades = findFades(samples, end, fps);
     const transitions = [...cuts, ...fades, ...findDissolves(samples, [...cuts, ...fades], fps)];
     found.transitions.push(...transitions.filter(({ at }) => holds(stretch, at)));
-    found.moments.push(...momentsOf(samples, transitions, fps).filter(({ frame }) => holds(stretch, frame)));
+    found.moments.push(...momentsOf(samples, stretch, transitions, fps));
     // A sample stays on screen until the next, however long ago it began.
     samples = samples.slice(
       Math.max(
@@ -58,7 +60,11 @@ export async function scan(source: Source, folder: string, task: Task): Promise<
     judged = to;
   };
 
-  for await (const sample of decoder.skim()) {
+  // Reading ahead keeps FFmpeg at work while a stretch waits for its skipped frames.
+  const skimmed: AsyncIterable<Sample> = Readable.from(decoder.skim(), {
+    highWaterMark: Math.ceil(READ_AHEAD_SECONDS * fps),
+  });
+  for await (const sample of skimmed) {
     samples.push(sample);
     task.report(sample.frame / source.frames, "finding shots");
     const settled = Math.floor(sample.frame - margin);
