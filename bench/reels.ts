@@ -14,6 +14,8 @@ import { labelsOf, type Truth } from "./shots-truth.ts";
 export interface Reel {
   seed: number;
   shots: number;
+  /** Hard cuts between shots of 3 to 5 s, from each file alike. Otherwise shots are shorter, with blends, flashes and pans. */
+  plain?: boolean;
   size: Size;
   /** The files to write, each with its number of frames from one keyframe to the next. */
   outputs: { path: string; gop: number }[];
@@ -34,6 +36,7 @@ interface Clip extends Take {
 
 const FPS = 30;
 const SHORTEST_TAKE = 45;
+const PLAIN_TAKE = 90;
 const NARROWEST_SOURCE = 600;
 /** A pan crosses a picture that is this many frames wide. */
 const PAN_ZOOM = 2.5;
@@ -82,7 +85,14 @@ function takesOf(source: Source): Take[] {
     .map((range) => ({ source, range }));
 }
 
-function chooseClips(takes: readonly Take[], { seed, shots }: Reel): Clip[] {
+function chooseClips(all: readonly Take[], { seed, shots, plain }: Reel): Clip[] {
+  const takes = plain
+    ? [
+        ...new Map(
+          all.filter(({ range }) => lengthOf(range) >= PLAIN_TAKE).map((take) => [take.source, take]),
+        ).values(),
+      ]
+    : all;
   let state = Math.imul(seed, 0x9e3779b1);
   const between = (low: number, high: number): number => {
     state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
@@ -94,11 +104,12 @@ function chooseClips(takes: readonly Take[], { seed, shots }: Reel): Clip[] {
     if (!take || takes.length < 2) throw new Error("A reel needs at least two shots of 45 frames or more.");
     const last = clips.at(-1);
     if (last?.source === take.source && overlap(last.range, take.range)) continue;
-    const frames = Math.min(between(SHORTEST_TAKE, 150), lengthOf(take.range));
+    const frames = Math.min(between(plain ? PLAIN_TAKE : SHORTEST_TAKE, 150), lengthOf(take.range));
     const from = between(take.range.from, take.range.to - frames);
-    const join = (last && (["dissolve", "dissolve", "fade"] as const)[between(0, 7)]) ?? "cut";
+    const join =
+      (last && !plain ? (["dissolve", "dissolve", "fade"] as const)[between(0, 7)] : undefined) ?? "cut";
     const room = Math.floor(Math.min(frames, last ? lengthOf(last.range) : 0) / 3);
-    const trap = (["flash", "pan"] as const)[between(0, 5)] ?? "none";
+    const trap = (plain ? undefined : (["flash", "pan"] as const)[between(0, 5)]) ?? "none";
     clips.push({
       source: take.source,
       range: { from, to: from + frames },

@@ -1,7 +1,3 @@
-// Shot detection beside its peers, for accuracy and speed:
-//   npx tsx bench/shots.ts FOOTAGE_FOLDER PYTHON [--seed 3] [--shots 40] [--height 1080]
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
 import { basename, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { execa } from "execa";
@@ -12,6 +8,7 @@ import { nearestEven } from "../src/core/geometry.ts";
 import { roundTo, sum } from "../src/core/numbers.ts";
 import { readSettings } from "../src/core/settings.ts";
 import { unwatched } from "../src/core/task.ts";
+import { withFolder } from "./harness.ts";
 import { makeReel } from "./reels.ts";
 import { f1, labelsOf, type Tally, type Truth, tally, videosIn } from "./shots-truth.ts";
 
@@ -79,25 +76,22 @@ const { positionals, values } = parseArgs({
 const [footage, python] = positionals;
 if (!footage || !python) throw new Error("Name a folder of footage and a Python that has scenedetect.");
 
-const home = await mkdtemp(join(tmpdir(), "reelwright-bench-"));
-try {
+await withFolder(async (home) => {
   const workshop = openWorkshop(readSettings({ REELWRIGHT_HOME: home }));
   const videos = await videosIn(workshop, resolve(footage));
   const size = { width: nearestEven((Number(values.height) * 16) / 9), height: Number(values.height) };
-  const outputs = [30, 250].map((gop) => ({ gop, path: join(home, `reel-${gop}.mp4`) }));
-  const truth = await makeReel(workshop, videos, {
-    seed: Number(values.seed),
-    shots: Number(values.shots),
-    size,
-    outputs,
-  });
-  const suites: [string, [string, Truth][]][] = [
-    ...outputs.map(({ gop, path }): [string, [string, Truth][]] => [
-      `Reel, a keyframe every ${gop} frames`,
-      [[path, truth]],
-    ]),
-    ["The footage itself", videos.map(({ path }) => [path, labelsOf(path)])],
-  ];
+  const suites: [string, [string, Truth][]][] = [];
+  for (const [kind, shots, gops] of [
+    ["plain", 12, [30]],
+    ["hard", Number(values.shots), [30, 250]],
+  ] as const) {
+    const outputs = gops.map((gop) => ({ gop, path: join(home, `${kind}-${gop}.mp4`) }));
+    const reel = { seed: Number(values.seed), shots, plain: kind === "plain", size, outputs };
+    const truth = await makeReel(workshop, videos, reel);
+    for (const { gop, path } of outputs)
+      suites.push([`A ${kind} reel, with a keyframe every ${gop} frames`, [[path, truth]]]);
+  }
+  suites.push(["The footage itself", videos.map(({ path }) => [path, labelsOf(path)])]);
   const detectors: [string, Detector][] = [["Reelwright", ours(workshop)], ...(await peers(python))];
   for (const [title, files] of suites) {
     const rows: Record<string, object> = {};
@@ -105,6 +99,4 @@ try {
     console.log(title);
     console.table(rows);
   }
-} finally {
-  await rm(home, { recursive: true, force: true });
-}
+});

@@ -1,8 +1,7 @@
 // Compares our Whisper with openai-whisper and faster-whisper: same weights, greedy decoding, word times.
 // Usage: npm run build && npx tsx bench/speech.ts CORPUS_FOLDER [--python PYTHON] [--model base]
 // PYTHON is an interpreter with the packages that speech-peer.py names. Without it, only ours runs.
-import { mkdtemp, readFile, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { parseArgs } from "node:util";
 import { execa } from "execa";
@@ -14,6 +13,7 @@ import { shippedFile } from "../src/media/shipped.ts";
 import { checkpointOf, fetchCheckpoint } from "../src/models/whisper/checkpoint.ts";
 import { installWhisper, transcribe } from "../src/models/whisper/index.ts";
 import { edgeErrors, pcmOf, plainWords, spokenFixture, wordErrors } from "../tests/support/speech.ts";
+import { withFolder } from "./harness.ts";
 
 interface Recording {
   file: string;
@@ -75,8 +75,7 @@ function summarise(results: Result[]): Record<string, number> {
   };
 }
 
-const scratch = await mkdtemp(join(tmpdir(), "reelwright-bench-"));
-try {
+await withFolder(async (scratch) => {
   await installWhisper(settings, unwatched());
   const checkpoint = dirname(
     (await fetchCheckpoint(checkpointOf(whisperModel), settings, unwatched())).weights,
@@ -89,6 +88,4 @@ try {
     Object.assign(table, { [peer]: summarise(JSON.parse(stdout)) });
   }
   console.table(table);
-} finally {
-  await rm(scratch, { recursive: true });
-}
+});

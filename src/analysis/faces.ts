@@ -1,11 +1,10 @@
-import { firstIndex } from "../core/numbers.ts";
 import { divide, type Task } from "../core/task.ts";
-import { lengthOf, type Range, toFrames } from "../core/time.ts";
+import { framesIn, lengthOf, type Range } from "../core/time.ts";
 import { filter, restamp } from "../media/filter.ts";
 import { rawFrames, type Tap } from "../media/frames.ts";
 import { Graph } from "../media/graph.ts";
 import { heavy } from "../media/queues.ts";
-import { pictureOf, type Source } from "../media/source.ts";
+import { keyframesOf, pictureOf, type Source } from "../media/source.ts";
 import { FACE_MODEL, facePictureSize, openFaceDetector, SURE_FACE_SCORE } from "../models/faces/index.ts";
 import type { Key } from "./cache.ts";
 import type { Workshop } from "./workshop.ts";
@@ -61,12 +60,7 @@ async function search(
   task: Task,
 ): Promise<boolean[]> {
   const detect = await openFaceDetector(workshop.settings, task);
-  const keyframes = pictureOf(source).keyframeTimes.map((time) => toFrames(time, source.rate));
-  const keyframesIn = ({ from, to }: Range): number[] =>
-    keyframes.slice(
-      firstIndex(keyframes, (frame) => frame >= from),
-      firstIndex(keyframes, (frame) => frame >= to),
-    );
+  const keyframes = keyframesOf(source);
   const hasFace = new Map<number, boolean>();
 
   const lookAt = (frames: readonly number[]): Promise<void> =>
@@ -78,7 +72,8 @@ async function search(
         hasFace.set(waiting.shift() ?? -1, (surest?.score ?? 0) >= SURE_FACE_SCORE);
       }
     });
-  const samplesOf = (scene: Range): number[] => LOOKS.flatMap((look) => look(scene, keyframesIn(scene)));
+  const samplesOf = (scene: Range): number[] =>
+    LOOKS.flatMap((look) => look(scene, framesIn(keyframes, scene)));
   const showsFace = (scene: Range): boolean => samplesOf(scene).some((frame) => hasFace.get(frame));
 
   const partOf = divide(
@@ -88,7 +83,7 @@ async function search(
   for (const [index, look] of LOOKS.entries()) {
     const frames = scenes
       .filter((scene) => !showsFace(scene))
-      .flatMap((scene) => look(scene, keyframesIn(scene)))
+      .flatMap((scene) => look(scene, framesIn(keyframes, scene)))
       .filter((frame) => !hasFace.has(frame));
     for (let done = 0; done < frames.length; done += FRAMES_PER_RUN) {
       partOf(index).report(done / frames.length, "Looking for faces");

@@ -9,7 +9,7 @@ import { type Media, type Source, unreadable } from "../media/source.ts";
 import { confirmUnchanged, stampOf } from "../media/unchanged.ts";
 import type { Workshop } from "./workshop.ts";
 
-const PROBE_VERSION = 4;
+const PROBE_VERSION = 5;
 
 /** Understands the file at an absolute path, once for each content. */
 export async function openSource(workshop: Workshop, path: string, task: Task): Promise<Source> {

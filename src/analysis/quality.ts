@@ -9,7 +9,8 @@ export interface Look {
   /** The luma of its brightest parts, counted from black. */
   readonly highlights: number;
   readonly sharpness: number;
-  readonly shake: number;
+  /** Undefined where it could not be measured. */
+  readonly shake: number | undefined;
 }
 
 /** A picture of 8 by 6 cells in three planes, in base64, for `nearDuplicates`. */
@@ -27,7 +28,7 @@ const DUPLICATE_WITHIN = 14;
 export function flawsOf(looks: readonly Look[]): Flaw[] {
   const usual = (measure: keyof Look): number =>
     quantile(
-      looks.map((look) => look[measure]),
+      looks.flatMap((look) => look[measure] ?? []),
       0.5,
     );
   // In the dark, edges and movement are mostly noise.

@@ -11,7 +11,7 @@ import { type Task, unwatched } from "../core/task.ts";
 import type { Source } from "../media/source.ts";
 import type { Footage } from "../project/footage.ts";
 import { isFolder } from "./media-files.ts";
-import { type Illustrated, keyframesOf } from "./scenes.ts";
+import { type Illustrated, showKeyframes } from "./scenes.ts";
 import type { Session } from "./session.ts";
 
 export interface CatalogRequest {
@@ -58,7 +58,7 @@ export async function buildCatalog(
     entriesOf(library, all.slice(first, first + MOST_SCENES_A_PAGE)),
   );
   const next = first + scenes.length;
-  const shown = await keyframesOf(library, all.slice(first, next), images, findings);
+  const shown = await showKeyframes(library, all.slice(first, next), images, findings);
   const notes = [
     shown.note,
     shortened &&

@@ -25,7 +25,7 @@ export async function sceneKeyframes(
   const scenes = await scenesNamed(library, scene_ids);
   if (!Array.isArray(scenes)) return scenes;
   const findings = new Findings();
-  const { ids, ...shown } = await keyframesOf(library, scenes, BUDGET.images, findings);
+  const { ids, ...shown } = await showKeyframes(library, scenes, BUDGET.images, findings);
   return { scene_ids: ids, ...(findings.errors.length > 0 && { warnings: findings.errors }), ...shown };
 }
 
@@ -51,7 +51,7 @@ async function scenesNamed(library: Library, ids: readonly string[]): Promise<Sc
     : scenes.filter((scene) => scene !== undefined);
 }
 
-export async function keyframesOf(
+export async function showKeyframes(
   library: Library,
   scenes: readonly Scene[],
   count: number,

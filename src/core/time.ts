@@ -94,6 +94,11 @@ export function cutAt(range: Range, points: Iterable<number>): Range[] {
   return starts.map((from, index) => ({ from, to: starts[index + 1] ?? range.to }));
 }
 
+export function evenParts(range: Range, count: number): Range[] {
+  const edge = (index: number): number => range.from + Math.round((lengthOf(range) * index) / count);
+  return Array.from({ length: count }, (_, index) => ({ from: edge(index), to: edge(index + 1) }));
+}
+
 /** What is left of a range when others, in any order, are taken out. */
 export function without(range: Range, removed: readonly Range[]): Range[] {
   const left: Range[] = [];

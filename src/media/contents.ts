@@ -15,7 +15,7 @@ export interface Frames {
   /** When each frame is shown, in order. */
   times: number[];
   /** Every packet in decoding order. */
-  stored: { time: number; key: boolean; hidden: boolean }[];
+  stored: { time: number; bytes: number; key: boolean; hidden: boolean }[];
 }
 
 /** What a file really holds, since headers lie about durations and rates. */
@@ -58,7 +58,7 @@ export async function readContents(
   if (container !== "mov") hideUndecodable(pictures);
   const shown = pictures.filter(({ hidden }) => !hidden).sort((a, b) => a.shownAt - b.shownAt);
   for (const packet of shown) extend(packet, packet.shownAt);
-  const stored = pictures.map(({ shownAt, key, hidden }) => ({ time: shownAt, key, hidden }));
+  const stored = pictures.map(({ shownAt, bytes, key, hidden }) => ({ time: shownAt, bytes, key, hidden }));
   return { extents, frames: { times: shown.map(({ shownAt }) => shownAt), stored }, endsEarly };
 }
 

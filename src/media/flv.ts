@@ -8,11 +8,10 @@ export interface Tag {
   readonly frame?: CodedFrame;
 }
 
-export interface CodedFrame {
+interface CodedFrame {
   /** When it is shown, in milliseconds. */
   readonly time: number;
-  /** An IDR frame: nothing after it depends on anything before it. */
-  readonly startsAfresh: boolean;
+
   /** No other frame depends on it. */
   readonly disposable: boolean;
 }
@@ -59,7 +58,10 @@ export async function* readTags(stream: Readable): AsyncGenerator<Tag> {
     if (content === CONFIGURATION) lengthBytes = ((data[4] ?? 3) & 3) + 1;
     if (content === FRAME_DATA) {
       const decodedAt = header.readUIntBE(4, 3) + header.readUInt8(7) * 2 ** 24;
-      yield { bytes, frame: { time: decodedAt + body.readIntBE(2, 3), ...roleOf(data, lengthBytes) } };
+      yield {
+        bytes,
+        frame: { time: decodedAt + body.readIntBE(2, 3), disposable: isDisposable(data, lengthBytes) },
+      };
     } else {
       yield { bytes };
     }
@@ -67,15 +69,12 @@ export async function* readTags(stream: Readable): AsyncGenerator<Tag> {
 }
 
 /** Reads the first byte of each NAL unit: its type, and two bits that are 0 if nothing refers to it. */
-function roleOf(units: Buffer, lengthBytes: number): Omit<CodedFrame, "time"> {
-  let startsAfresh = false;
-  let disposable = true;
+function isDisposable(units: Buffer, lengthBytes: number): boolean {
   for (let at = 0; at + lengthBytes < units.length; at += lengthBytes + units.readUIntBE(at, lengthBytes)) {
     const first = units.readUInt8(at + lengthBytes);
     const type = first & 0x1f;
-    startsAfresh ||= type === IDR_SLICE;
-    if (type === SEQUENCE_SET || type === PICTURE_SET) disposable = false;
-    if (type >= SLICE && type <= IDR_SLICE && first & 0x60) disposable = false;
+    if (type === SEQUENCE_SET || type === PICTURE_SET) return false;
+    if (type >= SLICE && type <= IDR_SLICE && first & 0x60) return false;
   }
-  return { startsAfresh, disposable };
+  return true;
 }

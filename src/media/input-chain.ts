@@ -14,7 +14,7 @@ import {
   TAG_BT709,
 } from "./filter.ts";
 import { inputNear, localInput } from "./inputs.ts";
-import { isIndexed, isStill, type Picture, pictureOf, type Source } from "./source.ts";
+import { isIndexed, isStill, type Picture, pictureOf, SEEK_LEAD, type Source } from "./source.ts";
 import { stillAsPng } from "./still.ts";
 import { colourTable, needsColourTable } from "./tone-map.ts";
 
@@ -25,6 +25,8 @@ export interface Reading {
   size: Size;
   /** For analysis, which trades looks for speed: options for the decoder, and a cheaper scaler. */
   rough?: { decoder: readonly string[]; scaler: string };
+  /** Gives just those frames of the range that `keyframesOf` lists, or fewer if some do not decode alone. */
+  keyframesOnly?: boolean;
 }
 
 interface Chain {
@@ -63,32 +65,51 @@ export function inputChain(source: Source, range: Range, reading: Reading, attac
     ...(picture.interlaced ? deinterlace(source) : []),
     filter("settb", { expr: "AVTB" }),
     filter("setpts", { expr: `PTS-(${Math.round(zero * 1e6)})` }),
+    ...(reading.keyframesOnly ? keyframesIn(source, range) : onGrid(source, range, first)),
+    ...colour,
+  ];
+  // The deinterlacer looks one frame back. Rebuilding the graph on a change of size would reset its counters.
+  const seek = seekTime(source, picture, picture.interlaced ? first - 1 : first);
+  const decoder = [
+    ...picture.decoderHints,
+    ...(reading.rough?.decoder ?? []),
+    ...(reading.keyframesOnly ? ["-skip_frame", "nokey"] : []),
+  ];
+  const input = ["-reinit_filter", "0", ...decoder, ...inputNear(source, seek)];
+  return { input, stream: picture.stream, filters };
+}
+
+/** One frame for each tick of a range, from frames that are decoded from the tick `first` on. */
+function onGrid(source: Source, range: Range, first: number): Filter[] {
+  const { firstFrame, lastFrame } = pictureOf(source);
+  return [
     // Some decoders make grey frames of what comes before the first keyframe.
-    ...(first < picture.firstFrame
-      ? [filter("trim", { start: toSeconds(picture.firstFrame - 0.5, source.rate) })]
-      : []),
-    ...(range.to > picture.lastFrame ? [keepLastFrame(source)] : []),
+    ...(first < firstFrame ? [filter("trim", { start: toSeconds(firstFrame - 0.5, source.rate) })] : []),
+    ...(range.to > lastFrame ? [keepLastFrame(source)] : []),
     filter("fps", {
       fps: rateText(source.rate),
       start_time: toSeconds(first, source.rate),
       eof_action: "pass",
     }),
-    ...(range.to > picture.lastFrame ? [filter("tpad", { stop: -1, stop_mode: "clone" })] : []),
+    ...(range.to > lastFrame ? [filter("tpad", { stop: -1, stop_mode: "clone" })] : []),
     ...keepFrames({ from: range.from - first, to: range.from - first + lengthOf(range) }, source.rate),
-    ...colour,
   ];
-  // The deinterlacer looks one frame back. Rebuilding the graph on a change of size would reset its counters.
-  const seek = seekTime(source, picture, picture.interlaced ? first - 1 : first);
-  const decoder = [...picture.decoderHints, ...(reading.rough?.decoder ?? [])];
-  const input = ["-reinit_filter", "0", ...decoder, ...inputNear(source, seek)];
-  return { input, stream: picture.stream, filters };
+}
+
+function keyframesIn({ rate }: Source, range: Range): Filter[] {
+  const timeOf = (frame: number): number => toSeconds(frame - 1 + SEEK_LEAD, rate);
+  return [
+    filter("trim", { start: timeOf(range.from).toFixed(6), end: timeOf(range.to).toFixed(6) }),
+    // Without the frames between them, a decoder may put the keyframes of open GOPs out of order.
+    filter("select", { expr: "not(lte(t,prev_selected_t))" }),
+  ];
 }
 
 /** A time to seek to, such that decoding starts on the keyframe before `frame`, or an earlier one. */
 export function seekTime(source: Source, { keyframeTimes, lag }: Picture, frame: number): number {
   // Formats with an index land on the keyframe before the time. The others land near it, by decoding time.
 
-  const time = toSeconds(frame + 0.25 - (lag > 0 ? MOST_B_FRAMES : 0), source.rate);
+  const time = toSeconds(frame + SEEK_LEAD - (lag > 0 ? MOST_B_FRAMES : 0), source.rate);
   const index = firstIndex(keyframeTimes, (keyframe) => keyframe > time) - 1;
   if (index <= 0) return 0;
   const keyframe = keyframeTimes[index] ?? 0;
@@ -117,8 +138,10 @@ function deinterlace(source: Source): Filter[] {
 /** Options for `scale`, and filters to follow it, that put bars beside a frame of another shape than the first. */
 function fitting(source: Source, { size, rough }: Reading): { sized: Filter["options"]; bars: Filter[] } {
   const { width: w, height: h } = size;
+  // So little scaling costs less than sharing it out.
+  if (rough) return { sized: { w, h, threads: 1 }, bars: [] };
   // `pad` makes even sizes only.
-  if (rough || !mayChangeSize(source) || w % 2 || h % 2) return { sized: { w, h }, bars: [] };
+  if (!mayChangeSize(source) || w % 2 || h % 2) return { sized: { w, h }, bars: [] };
   const shown = pictureOf(source).size;
   const side = (length: number, share: string): string =>
     `if(lt(${share},${SAME_SHAPE}),2*ceil(${length / 2}*${share}),${length})`;

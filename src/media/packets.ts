@@ -6,6 +6,7 @@ export interface Packet {
   shownAt: number;
   decodedAt: number;
   duration: number;
+  bytes: number;
   /** Its offset in the file, or NaN. */
   position: number;
   key: boolean;
@@ -19,16 +20,17 @@ export async function readPackets(
   signal: AbortSignal,
   onPacket: (packet: Packet) => void,
 ): Promise<boolean> {
-  const entries = "packet=stream_index,pts_time,dts_time,duration_time,pos,flags";
+  const entries = "packet=stream_index,pts_time,dts_time,duration_time,size,pos,flags";
   const args = ["-show_entries", entries, "-of", "csv=p=0", ...input];
   const log = await runLines("ffprobe", args, { signal }, (line) => {
-    const [stream, pts, dts, duration, position, flags] = line.split(",");
+    const [stream, pts, dts, duration, bytes, position, flags] = line.split(",");
     if (flags === undefined || (pts === "N/A" && dts === "N/A")) return;
     onPacket({
       stream: Number(stream),
       shownAt: Number(pts),
       decodedAt: Number(dts),
       duration: Number(duration) || 0,
+      bytes: Number(bytes),
       position: Number(position),
       key: flags.includes("K"),
       hidden: flags.includes("D"),

@@ -2,6 +2,7 @@ import type { Size } from "../core/geometry.ts";
 import { type Rate, toFrames } from "../core/time.ts";
 import { findBinaries } from "./binaries.ts";
 import { type Frames, lacksShowingTimes } from "./contents.ts";
+import { cleanCuts, gopsOf } from "./gops.ts";
 import { localInput } from "./inputs.ts";
 import { readBlocks } from "./run.ts";
 import { type Colour, type Picture, unreadable } from "./source.ts";
@@ -48,6 +49,7 @@ export async function describePicture(
   const cropped = stream.side_data_list.some((data) => data.crop_top !== undefined);
   const decoder = alphaDecoder ?? (await x264Hints(localInput(path, container), stream, signal));
   const lag = lacksShowingTimes(container) ? stream.has_b_frames : 0;
+  const gops = gopsOf(packets.stored);
   const frameAt = (time = 0): number => toFrames(time - clock.zero, clock.rate);
   return {
     stream: stream.index,
@@ -63,33 +65,13 @@ export async function describePicture(
     colour: colourOf(stream),
     firstFrame: frameAt(packets.times[0]),
     lastFrame: frameAt(packets.times.at(-1)),
-    keyframeTimes: packets.stored
-      .filter(({ key }) => key)
-      .map(({ time }) => time - clock.zero)
-      .sort((a, b) => a - b),
-    cleanCuts: stream.codec_name === "h264" && lag === 0 ? cleanCuts(packets, clock) : [],
+    keyframeTimes: gops.map(({ time }) => time - clock.zero),
+    surges: gops.map(({ surges }) => surges),
+    cleanCuts:
+      stream.codec_name === "h264" && lag === 0 ? cleanCuts(packets.stored, clock.zero, clock.rate) : [],
     decoderHints: [...decoder, ...(cropped ? ["-apply_cropping", "codec"] : [])],
     lag,
   };
-}
-
-/**
- * A cut before a packet is clean if all earlier packets are shown before all later ones. Between two such
- * cuts that start on a keyframe, the packets are just those frames.
- */
-function cleanCuts({ stored }: Frames, { zero, rate }: Clock): number[] {
-  const earliestFrom = stored.map(({ time }) => time);
-  for (let index = stored.length - 2; index >= 0; index--) {
-    earliestFrom[index] = Math.min(earliestFrom[index] ?? 0, earliestFrom[index + 1] ?? 0);
-  }
-  const cuts: number[] = [];
-  let latest = -Infinity;
-  stored.forEach(({ time, key, hidden }, index) => {
-    if (key && !hidden && time > latest && time === earliestFrom[index])
-      cuts.push(toFrames(time - zero, rate));
-    latest = Math.max(latest, time);
-  });
-  return [...cuts, toFrames(latest - zero, rate) + 1];
 }
 
 /** WebM keeps transparency beside the frames, where only libvpx looks for it. */

@@ -1,6 +1,6 @@
 import type { Size } from "../core/geometry.ts";
 import { Failure, type Problem } from "../core/problem.ts";
-import { makeRate, type Rate } from "../core/time.ts";
+import { fpsOf, makeRate, type Rate } from "../core/time.ts";
 import type { Stamped } from "./unchanged.ts";
 
 /** All that is known of a file's content. Every time is in seconds on its own clock, which starts at 0. */
@@ -56,6 +56,8 @@ export interface Picture {
   firstFrame: number;
   lastFrame: number;
   keyframeTimes: number[];
+  /** For each keyframe, whether a frame in its GOP is unusually large. */
+  surges: boolean[];
   /** For H.264 on the grid: the frames before which it can be cut without decoding, its end included. */
   cleanCuts: number[];
   /** Input options without which the stream decodes wrongly. */
@@ -86,6 +88,8 @@ export interface SoundTrack {
 }
 
 export const NOMINAL_RATE = makeRate(30);
+/** A keyframe that is up to this many frames late for its tick is still the one to seek to. */
+export const SEEK_LEAD = 0.25;
 
 export function isStill(media: Media): boolean {
   return media.container === "still";
@@ -96,6 +100,11 @@ export function pictureOf(source: Source): Picture {
   throw new Failure("source_has_no_picture", `${source.path} has only sound. Name a video or a photo.`, {
     value: source.path,
   });
+}
+
+/** For each keyframe, the first frame that can be read without decoding the GOP before it. */
+export function keyframesOf(source: Source): number[] {
+  return pictureOf(source).keyframeTimes.map((time) => Math.ceil(time * fpsOf(source.rate) - SEEK_LEAD));
 }
 
 export function unreadable(path: string, cause: string, detail: string | null = null): Failure {

@@ -40,6 +40,7 @@ export async function probeStill(path: string): Promise<Media | undefined> {
       firstFrame: 0,
       lastFrame: 0,
       keyframeTimes: [0],
+      surges: [false],
       cleanCuts: [],
       decoderHints: [],
       lag: 0,

@@ -1,79 +1,60 @@
 import { pipeline } from "node:stream/promises";
 import { areaOf } from "../core/geometry.ts";
-import { chainText, scaleTo } from "./filter.ts";
+import { eachFrame, overlapping, type Range, toFrames, without } from "../core/time.ts";
+import { chainText, type Filter, filter, scaleTo, table } from "./filter.ts";
 import { byteReader, readTags, type Tag } from "./flv.ts";
 import { Graph } from "./graph.ts";
-import { inputChain, type Reading } from "./input-chain.ts";
+import { inputChain, type Reading, seekTime } from "./input-chain.ts";
 import { inputNear } from "./inputs.ts";
 import { start } from "./run.ts";
-import { isIndexed, pictureOf, type Source } from "./source.ts";
+import { isIndexed, keyframesOf, pictureOf, type Source } from "./source.ts";
 import { needsColourTable } from "./tone-map.ts";
 
 /** FLV has no negative times, and an edit list may hide frames before the clock's zero. */
 const ZERO_SECONDS = 1000;
 
-/** Whether a source passes through FLV unchanged, which keeps no rotation and rounds times to milliseconds. */
+/**
+ * Whether any of a source's GOPs can be left out, and it passes through FLV unchanged, which keeps no rotation
+ * and rounds times to milliseconds.
+ */
 export function canThin(source: Source): boolean {
-  const { codec, asStored, steady, interlaced, colour } = pictureOf(source);
-  return (
-    isIndexed(source) && codec === "h264" && asStored && steady && !interlaced && !needsColourTable(colour)
-  );
+  const { asStored, steady, interlaced, colour, cleanCuts } = pictureOf(source);
+  const isClosed = cleanCuts.length > keyframesOf(source).filter((frame) => frame >= 0).length;
+  return isIndexed(source) && isClosed && asStored && steady && !interlaced && !needsColourTable(colour);
 }
 
 /**
- * A whole source through the input chain as `yuv420p` frames of an even size, decoding only the coded frames
- * that `thin` lets through. In place of each other one, the frame before it is repeated.
+ * Ranges of whole GOPs through the input chain, by one decoder, as `yuv420p` frames of an even size. Only the
+ * coded frames that `thin` lets through are decoded. In place of each other one, the frame before it is repeated.
  */
 export async function* thinnedFrames(
   source: Source,
+  ranges: readonly Range[],
   reading: Reading,
   thin: (tags: AsyncIterable<Tag>) => AsyncIterable<Tag>,
   signal: AbortSignal,
 ): AsyncGenerator<Buffer> {
-  const { stream, decoderHints } = pictureOf(source);
-  const copy = [
-    "-map",
-    `0:${stream}`,
-    "-c",
-    "copy",
-    "-output_ts_offset",
-    (ZERO_SECONDS - source.zero).toFixed(6),
-  ];
-  const whole = { from: 0, to: source.frames };
-  const { filters } = inputChain({ ...source, zero: ZERO_SECONDS }, whole, reading, new Graph().attach);
-  const input = [
-    "-reinit_filter",
-    "0",
-    ...decoderHints,
-    ...(reading.rough?.decoder ?? []),
-    "-f",
-    "flv",
-    "-i",
-    "pipe:0",
-  ];
-  const output = [
-    // Shrinking first spares doing so for each repeat.
-    "-vf",
-    chainText([...scaleTo(reading.size, reading.rough?.scaler), ...filters]),
-    "-fps_mode",
-    "passthrough",
-    "-f",
-    "rawvideo",
-    "-pix_fmt",
-    "yuv420p",
-  ];
-
+  const whole = { from: ranges[0]?.from ?? 0, to: ranges.at(-1)?.to ?? 0 };
+  const gaps = without(whole, ranges);
+  const isInGap = (frame: number): boolean => overlapping(gaps, { from: frame, to: frame + 1 }).length > 0;
+  async function* wantedBytes(tags: AsyncIterable<Tag>): AsyncGenerator<Buffer> {
+    for await (const { bytes, frame } of thin(tags)) {
+      if (!frame || !isInGap(toFrames(frame.time / 1000 - ZERO_SECONDS, source.rate))) yield bytes;
+    }
+  }
+  const selection = filter("select", {
+    expr: table(
+      eachFrame(whole, (frame) => Number(!isInGap(frame))),
+      "n",
+    ),
+  });
   const left = new AbortController();
   const options = { signal: AbortSignal.any([signal, left.signal]) };
   try {
-    const demuxer = await start(
-      "ffmpeg",
-      ["-copyts", ...inputNear(source, 0), ...copy, "-f", "flv", "pipe:1"],
-      options,
-    );
-    const decoder = await start("ffmpeg", ["-copyts", ...input, ...output, "pipe:1"], options);
+    const demuxer = await start("ffmpeg", toFlv(source, whole.from), options);
+    const decoder = await start("ffmpeg", fromFlv(source, whole, reading, selection), options);
     // The decoder stops reading once it has its last frame. Any real fault shows in how the two programs end.
-    const fed = pipeline(bytesOf(thin(readTags(demuxer.stdout))), decoder.stdin).then(
+    const fed = pipeline(wantedBytes(readTags(demuxer.stdout)), decoder.stdin).then(
       () => demuxer.done,
       () => {},
     );
@@ -91,6 +72,21 @@ export async function* thinnedFrames(
   }
 }
 
-async function* bytesOf(tags: AsyncIterable<Tag>): AsyncGenerator<Buffer> {
-  for await (const { bytes } of tags) yield bytes;
+function toFlv(source: Source, first: number): string[] {
+  const picture = pictureOf(source);
+  const input = inputNear(source, seekTime(source, picture, first));
+  const clock = ["-output_ts_offset", (ZERO_SECONDS - source.zero).toFixed(6)];
+  return ["-copyts", ...input, "-map", `0:${picture.stream}`, "-c", "copy", ...clock, "-f", "flv", "pipe:1"];
+}
+
+function fromFlv(source: Source, range: Range, reading: Reading, selection: Filter): string[] {
+  const { filters } = inputChain({ ...source, zero: ZERO_SECONDS }, range, reading, new Graph().attach);
+  // Shrinking first spares doing so for each repeat.
+  const chain = chainText([...scaleTo(reading.size, reading.rough?.scaler), ...filters, selection]);
+  const decoder = [...pictureOf(source).decoderHints, ...(reading.rough?.decoder ?? [])];
+  return [
+    ...["-copyts", "-reinit_filter", "0", ...decoder, "-f", "flv", "-i", "pipe:0"],
+    ...["-filter_threads", "1", "-vf", chain, "-fps_mode", "passthrough"],
+    ...["-f", "rawvideo", "-pix_fmt", "yuv420p", "pipe:1"],
+  ];
 }

@@ -1,6 +1,6 @@
 import { areaOf } from "../core/geometry.ts";
 import { sum } from "../core/numbers.ts";
-import { lengthOf, overlap, type Range, type Rate, toFrames } from "../core/time.ts";
+import { evenParts, lengthOf, overlap, type Range, toFrames } from "../core/time.ts";
 import { CORES, HEAVY_WORKS } from "../media/queues.ts";
 import { pictureOf } from "../media/source.ts";
 import { type Strip, stretchesIn } from "../operations/strip/strip.ts";
@@ -24,7 +24,9 @@ export function planSpans(strip: Strip, range: Range): Range[] {
   const mostStretches = Math.min(MOST_STRETCHES, Math.ceil(MOST_PIXELS / largest));
   const shortest = toFrames(SHORTEST_SECONDS, rate);
   const spans: (Range & { stretches: number })[] = [];
-  for (const part of stretchesIn(strip.stretches(), range).flatMap((stretch) => evenParts(stretch, rate))) {
+  for (const part of stretchesIn(strip.stretches(), range).flatMap((stretch) =>
+    evenParts(stretch, Math.ceil(lengthOf(stretch) / toFrames(LONGEST_SECONDS, rate))),
+  )) {
     const open = spans.at(-1);
     const joins =
       open && open.stretches < mostStretches && Math.min(lengthOf(open), lengthOf(part) * 2) < shortest;
@@ -44,10 +46,4 @@ export function threadShares(spans: readonly Range[]): number[] {
     later -= lengthOf(span);
     return later >= lengthOf(span) * (HEAVY_WORKS - 1) ? Math.ceil(CORES / HEAVY_WORKS) : 0;
   });
-}
-
-function evenParts(range: Range, rate: Rate): Range[] {
-  const count = Math.ceil(lengthOf(range) / toFrames(LONGEST_SECONDS, rate));
-  const edge = (index: number): number => range.from + Math.round((lengthOf(range) * index) / count);
-  return Array.from({ length: count }, (_, index) => ({ from: edge(index), to: edge(index + 1) }));
 }

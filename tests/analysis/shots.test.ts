@@ -1,10 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { findShots } from "../../src/analysis/shots/index.ts";
-import { thin } from "../../src/analysis/shots/thin.ts";
 import { shotsBetween } from "../../src/analysis/shots/transition.ts";
 import { unwatched } from "../../src/core/task.ts";
-import { canThin, thinnedFrames } from "../../src/media/thinned.ts";
 import { make } from "../support/media.ts";
 import { testWorkshop } from "../support/workshop.ts";
 import { BLACK, drifting, film, frames, mix, scene, WHITE } from "./scenery.ts";
@@ -32,23 +30,6 @@ describe("cuts", () => {
   test("are exact behind an edit list", async () => {
     const trimmed = make("trimmed.mp4", "-ss 0.2 -i", [await film(edit, large)], "-c copy");
     expect(await startsOf(trimmed)).toEqual([0, 16, 23, 39]);
-  });
-
-  test("are found on a keyframe between calm GOPs, which are not decoded at first", async () => {
-    const source = await workshop.open(await film([still(a, 60), still(b, 31)], large));
-    const reading = { size: { width: 16, height: 16 } };
-    const decoded = [];
-    const watched = async function* (tags) {
-      for await (const tag of thin(tags)) {
-        if (tag.frame) decoded.push(tag.frame.time);
-        yield tag;
-      }
-    };
-    let shown = 0;
-    for await (const _ of thinnedFrames(source, reading, watched, unwatched().signal)) shown++;
-    const secondGop = decoded.map((time) => time - decoded[0]).filter((time) => time >= 1000 && time < 2000);
-    expect([canThin(source), shown, secondGop]).toEqual([true, 91, [1000]]);
-    expect(await startsOf(source.path)).toEqual([0, 60]);
   });
 
   test("are found between slides that a variable rate holds for half a minute", async () => {

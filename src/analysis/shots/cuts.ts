@@ -1,5 +1,5 @@
 import { memo } from "../../core/memo.ts";
-import { firstIndex, sum } from "../../core/numbers.ts";
+import { firstIndex, mean } from "../../core/numbers.ts";
 import { distance, resemblance, unexplained } from "./compare.ts";
 import type { Sample } from "./sample.ts";
 
@@ -16,7 +16,7 @@ export interface Jump extends Step {
 }
 
 /** A smaller change, in levels, is never a cut. */
-const LEAST_CHANGE = 5;
+export const LEAST_CUT_CHANGE = 5;
 /** Nor is one that movement or a flash explains, all but this share. */
 const LEAST_LASTING_SHARE = 0.2;
 /** A picture that is back within this time was only interrupted. */
@@ -35,8 +35,9 @@ const LEAST_PLAIN_RATIO = 1.1;
 export function findJumps(samples: readonly Sample[], fps: number): Jump[] {
   const steps = samples.flatMap((after, index) => {
     const before = samples[index - 1];
-    return before ? [{ before, after, distance: distance(before, after) }] : [];
+    return before && !before.standsForGop ? [{ before, after, distance: distance(before, after) }] : [];
   });
+  const followsGop = new Set(samples.filter((_, index) => samples[index - 1]?.standsForGop));
   const around = ({ after: { frame } }: Step, seconds: number): Step[] =>
     steps.slice(
       firstIndex(steps, ({ after }) => after.frame >= frame - Math.max(1, seconds * fps)),
@@ -47,18 +48,22 @@ export function findJumps(samples: readonly Sample[], fps: number): Jump[] {
     memo(changes, step, () => lastingChange(step, around(step, FLASH_SECONDS), FLASH_SECONDS * fps));
 
   return steps.flatMap((step) => {
-    if (step.distance < LEAST_CHANGE) return [];
+    if (step.distance < LEAST_CUT_CHANGE) return [];
     const neighbours = around(step, NEIGHBOUR_SECONDS);
     const sides = [
       neighbours.slice(0, neighbours.indexOf(step)),
       neighbours.slice(neighbours.indexOf(step) + 1),
     ];
     const largest = sides.map((side) => side.sort((a, b) => b.distance - a.distance).slice(0, 2));
+    // Where a side has not been decoded, nothing is known of its movement.
+    const known = largest.filter(
+      (_, side) => !(side === 0 ? followsGop.has(step.before) : step.after.standsForGop),
+    );
     const usual = (measure: (other: Step) => number): number =>
-      sum(largest.map((side) => Math.max(0, ...side.map(measure)))) / 2;
+      mean(known.map((side) => Math.max(0, ...side.map(measure))));
     // Allowing for movement is slow, and the plain distances rule out most steps.
     if (step.distance < LEAST_PLAIN_RATIO * usual((other) => other.distance)) return [];
-    if (changeIn(step) < Math.max(LEAST_CHANGE, LEAST_LASTING_SHARE * step.distance)) return [];
+    if (changeIn(step) < Math.max(LEAST_CUT_CHANGE, LEAST_LASTING_SHARE * step.distance)) return [];
     const ratio = changeIn(step) / (usual(changeIn) + 1);
     if (ratio < 1) return [];
     return [{ ...step, strength: ratio / ratioNeeded(step, around(step, FLASH_SECONDS)) }];

@@ -1,58 +1,81 @@
+import { mkdtemp } from "node:fs/promises";
+import { join } from "node:path";
+import { Readable } from "node:stream";
 import { areaOf } from "../../core/geometry.ts";
-import { firstIndex } from "../../core/numbers.ts";
-import { type Range, toFrames } from "../../core/time.ts";
+import { firstIndex, sum } from "../../core/numbers.ts";
+import { cutAt, evenParts, fpsOf, framesIn, lengthOf, type Range, without } from "../../core/time.ts";
 import { rawFrames } from "../../media/frames.ts";
 import { Graph } from "../../media/graph.ts";
 import type { Reading } from "../../media/input-chain.ts";
-import { pictureOf, type Source } from "../../media/source.ts";
+import { CORES } from "../../media/queues.ts";
+import { isIndexed, keyframesOf, pictureOf, type Source } from "../../media/source.ts";
 import { canThin, thinnedFrames } from "../../media/thinned.ts";
 import { FRAME, type Sample, sampleOf } from "./sample.ts";
+import { type Gop, mayBeUneventful, uneventful } from "./survey.ts";
 import { thin } from "./thin.ts";
 
-/** Below this many pixels, going back for skipped frames costs more than skipping them saves. */
-const LEAST_AREA_TO_SKIM = 500_000;
-/** Starting FFmpeg costs as much as decoding about this many frames. */
-const FRAMES_PER_START = 30;
+/** Starting FFmpeg costs as much as decoding this many pixels, and measuring a frame as much as the latter. */
+const COST = { start: 80e6, sample: 3e5 };
+/** Below this many pixels, going back for a frame that was thinned out costs more than thinning saves. */
+const LEAST_AREA_TO_THIN = 500_000;
+/** This many keyframes are held at once. */
+const GOPS_PER_SURVEY = 300;
+const LEAST_GOPS_PER_SHARE = 15;
+/** Keyframes take about this share of the time to decode everything. */
+const SURVEY_SHARE = 0.15;
+/** How many samples a decoder may be ahead by. */
+const READ_AHEAD = 600;
+/** FFmpeg would take one thread more than there are cores, and advises against over 16. */
+const READING = roughly(Math.min(CORES, 16));
+const KEYFRAMES: Reading = { ...roughly(1), keyframesOnly: true };
 
 /** Reads a source as samples, running FFmpeg in `folder`. A frame that repeats the one before it gives none. */
 export class Decoder {
   readonly #source: Source;
-  readonly #run: { folder: string; signal: AbortSignal };
-  /** Whether `skim` leaves frames out. */
-  readonly #skips: boolean;
+  readonly #folder: string;
+  readonly #signal: AbortSignal;
+  readonly #keyframes: readonly number[];
+  /** Whether one decoder is fed just the frames that are wanted. */
+  readonly #thins: boolean;
+  /** How many frames are decoded in the time that FFmpeg takes to start. */
+  readonly #framesPerStart: number;
 
   constructor(source: Source, folder: string, signal: AbortSignal) {
-    const { codec, size, interlaced } = pictureOf(source);
-    // Other containers leave some frames' times to be guessed by counting, which skipping would upset.
-    const timed = ["mov", "matroska", "mpegts"].includes(source.container);
-    this.#skips =
-      timed && ["h264", "hevc"].includes(codec) && !interlaced && areaOf(size) >= LEAST_AREA_TO_SKIM;
+    const area = areaOf(pictureOf(source).size);
     this.#source = source;
-    this.#run = { folder, signal };
+    this.#folder = folder;
+    this.#signal = signal;
+    this.#keyframes = keyframesOf(source);
+    this.#thins = area >= LEAST_AREA_TO_THIN && canThin(source);
+    this.#framesPerStart = COST.start / (area + COST.sample);
   }
 
   /** The whole source, from as few of its frames as pays. */
-  skim(): AsyncGenerator<Sample> {
-    if (this.#skips && canThin(this.#source)) {
-      return samplesOf(thinnedFrames(this.#source, reading(), thin, this.#run.signal), 0);
-    }
-    return this.#read({ from: 0, to: this.#source.frames }, this.#skips ? ["-skip_frame", "noref"] : []);
+  async *skim(): AsyncGenerator<Sample> {
+    const whole = { from: 0, to: this.#source.frames };
+    const { surges } = pictureOf(this.#source);
+    const gops = cutAt(whole, hasSeparableGops(this.#source) ? this.#keyframes : []).map((gop) => ({
+      ...gop,
+      surges: surges[this.#gopAt(gop.from)] ?? true,
+    }));
+    for (let first = 0; first < gops.length; first += GOPS_PER_SURVEY)
+      yield* this.#skimGops(gops.slice(first, first + GOPS_PER_SURVEY));
   }
 
-  /** What `skim` left out between each pair of samples, `from` and `to` being their frames, in order. */
+  /** What thinning left out between each pair of samples, `from` and `to` being their frames, in order. */
   async fill(gaps: readonly Range[]): Promise<Sample[]> {
-    if (!this.#skips) return [];
+    if (!this.#thins) return [];
     const runs: Range[] = [];
-    for (const gap of gaps.filter(({ from, to }) => to - from > 1)) {
-      // Keyframes are never skipped, so until the last of them the picture really was held.
-      const keyframe = this.#keyframeBefore(gap.to - 1);
+    for (const gap of gaps.filter((gap) => lengthOf(gap) > 1)) {
+      // Keyframes are never left out, so until the last of them the picture really was held.
+      const keyframe = this.#keyframes[this.#gopAt(gap.to - 1)] ?? 0;
       const last = runs.at(-1);
-      const joined = last && keyframe <= last.to + FRAMES_PER_START ? runs.pop() : undefined;
+      const joined = last && keyframe <= last.to + this.#framesPerStart ? runs.pop() : undefined;
       runs.push({ from: joined?.from ?? Math.max(gap.from, keyframe), to: gap.to });
     }
     const samples: Sample[] = [];
     for (const run of runs) {
-      for await (const sample of this.#read(run, [])) {
+      for await (const sample of samplesOf(this.#frames(run), [run])) {
         const { frame } = sample;
         if (frame > run.from && gaps.some(({ from, to }) => frame > from && frame < to)) samples.push(sample);
       }
@@ -60,29 +83,111 @@ export class Decoder {
     return samples;
   }
 
-  #keyframeBefore(frame: number): number {
-    const { keyframeTimes } = pictureOf(this.#source);
-    const frameAt = (time = 0): number => toFrames(time, this.#source.rate);
-    return frameAt(keyframeTimes[firstIndex(keyframeTimes, (time) => frameAt(time) > frame) - 1]);
+  async *#skimGops(gops: readonly Gop[]): AsyncGenerator<Sample> {
+    const range = { from: gops[0]?.from ?? 0, to: gops.at(-1)?.to ?? 0 };
+    const keyframes = await this.#survey(gops, range);
+    const skippable = without(range, without(range, uneventful(gops, keyframes, fpsOf(this.#source.rate))));
+    const skipped = skippable.filter((run) => this.#thins || lengthOf(run) >= this.#framesPerStart);
+    const standIns = skipped
+      .flatMap((run) => framesIn(this.#keyframes, run))
+      .flatMap((frame) => keyframes.get(frame) ?? [])
+      .map((sample) => ({ ...sample, standsForGop: true }));
+    for await (const sample of this.#read(without(range, skipped))) {
+      yield* standIns.splice(
+        0,
+        firstIndex(standIns, ({ frame }) => frame > sample.frame),
+      );
+      yield sample;
+    }
+    yield* standIns;
   }
 
-  #read(range: Range, options: readonly string[]): AsyncGenerator<Sample> {
+  /** The keyframes of some GOPs and of the next, by frame. None if that would not pay. */
+  async #survey(gops: readonly Gop[], range: Range): Promise<Map<number, Sample>> {
+    const atStake = sum(
+      gops
+        .slice(0, -1)
+        .filter((gop) => mayBeUneventful(gop, fpsOf(this.#source.rate)))
+        .map(lengthOf),
+    );
+    if (atStake < 2 * (this.#framesPerStart + SURVEY_SHARE * lengthOf(range))) return new Map();
+    // One decoder's threads take the skipped frames in turn too, and so never work on two keyframes at once.
+    const shares = evenParts(
+      { ...range, to: range.to + 1 },
+      Math.min(CORES, Math.ceil(gops.length / LEAST_GOPS_PER_SHARE)),
+    );
+    const samples = await Promise.all(shares.map((share) => this.#keyframesIn(share)));
+    return new Map(samples.flat().map((sample) => [sample.frame, sample]));
+  }
+
+  /** None if they do not all decode alone. */
+  async #keyframesIn(range: Range): Promise<Sample[]> {
+    const frames = framesIn(this.#keyframes, range);
+    const samples: Sample[] = [];
+    if (frames.length === 0) return samples;
+    for await (const pixels of this.#frames(
+      { ...range, from: Math.max(range.from, frames[0] ?? 0) },
+      KEYFRAMES,
+    ))
+      samples.push(sampleOf(frames[samples.length] ?? 0, pixels));
+    return samples.length === frames.length ? samples : [];
+  }
+
+  async *#read(ranges: readonly Range[]): AsyncGenerator<Sample> {
+    const sources =
+      this.#thins && ranges.length > 0
+        ? [samplesOf(thinnedFrames(this.#source, ranges, READING, thin, this.#signal), ranges)]
+        : ranges.map((range) => samplesOf(this.#frames(range), [range]));
+    // Whoever comes to read a stream gets its error.
+    const streams = sources.map((samples) =>
+      Readable.from(samples, { highWaterMark: READ_AHEAD }).on("error", () => {}),
+    );
+    try {
+      for (const [index, stream] of streams.entries()) {
+        // The next decoder starts up while this one works.
+        streams[index + 1]?.read(0);
+        yield* stream;
+      }
+    } finally {
+      for (const stream of streams) stream.destroy();
+    }
+  }
+
+  async *#frames(range: Range, reading = READING): AsyncGenerator<Buffer> {
     const graph = new Graph();
-    const pad = graph.read(this.#source, range, reading(options));
-    return samplesOf(rawFrames({ graph, pad, size: FRAME }, "yuv420p", this.#run), range.from);
+    const pad = graph.read(this.#source, range, reading);
+    // Several run at once, and each writes its graph to a file.
+    const folder = await mkdtemp(join(this.#folder, "part-"));
+    yield* rawFrames({ graph, pad, size: FRAME }, "yuv420p", { folder, signal: this.#signal });
+  }
+
+  #gopAt(frame: number): number {
+    return firstIndex(this.#keyframes, (keyframe) => keyframe > frame) - 1;
   }
 }
 
-function reading(options: readonly string[] = []): Reading {
-  return { size: FRAME, rough: { decoder: ["-skip_loop_filter", "all", ...options], scaler: "neighbor" } };
+function roughly(threads: number): Reading {
+  return {
+    size: FRAME,
+    rough: { decoder: ["-threads", String(threads), "-skip_loop_filter", "all"], scaler: "neighbor" },
+  };
 }
 
-async function* samplesOf(frames: AsyncIterable<Buffer>, first: number): AsyncGenerator<Sample> {
-  let frame = first;
+/** Other containers leave some frames' times to be guessed by counting, which skipping would upset. */
+function hasSeparableGops(source: Source): boolean {
+  const { codec, interlaced } = pictureOf(source);
+  return (
+    (isIndexed(source) || source.container === "mpegts") && ["h264", "hevc"].includes(codec) && !interlaced
+  );
+}
+
+/** `frames` holds those of the ranges, one after another. */
+async function* samplesOf(frames: AsyncIterable<Buffer>, ranges: readonly Range[]): AsyncGenerator<Sample> {
+  let [index, frame] = [0, ranges[0]?.from ?? 0];
   let previous: Buffer | undefined;
   for await (const pixels of frames) {
     if (!previous?.equals(pixels)) yield sampleOf(frame, pixels);
     previous = pixels;
-    frame++;
+    if (++frame === ranges[index]?.to) [frame, previous] = [ranges[++index]?.from ?? frame, undefined];
   }
 }

@@ -46,6 +46,8 @@ function candidateAround(middle: Sample, samples: readonly Sample[], reach: numb
   const [first, last] = [samples[low], samples[high]];
   if (!first || !last || high - low < 3 || isBlank(first) || isBlank(last)) return undefined;
   if (middle.detail > (MOST_DETAIL_LEFT * (first.detail + last.detail)) / 2) return undefined;
+  // The middle alone rules out most.
+  if (doubtAbout(first, middle, last) > 2 * MOST_DOUBT) return undefined;
   const doubt = mean(samples.slice(low + 1, high).map((sample) => doubtAbout(first, sample, last)));
   return doubt < MOST_DOUBT && distance(first, last) >= LEAST_CHANGE
     ? { from: first.frame, to: last.frame + 1, at: middle.frame, first, last, doubt }

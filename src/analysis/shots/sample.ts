@@ -32,6 +32,8 @@ export interface Sample {
   /** The mean luma of each column and each row, which slide when the camera moves. */
   readonly columns: Float32Array;
   readonly rows: Float32Array;
+  /** Set on a keyframe whose shot is known to go on, unseen, until the next sample. */
+  readonly standsForGop?: boolean;
 }
 
 export function isBlank({ contrast }: Pick<Sample, "contrast">): boolean {

@@ -1,4 +1,3 @@
-import { Readable } from "node:stream";
 import type { Task } from "../../core/task.ts";
 import { fpsOf, type Range } from "../../core/time.ts";
 import type { Source } from "../../media/source.ts";
@@ -16,8 +15,8 @@ export interface Scan {
 }
 
 /** Samples are judged a stretch at a time and then dropped, which keeps memory flat and the server responsive. */
-const STRETCH_SECONDS = 3;
-const READ_AHEAD_SECONDS = 20;
+const STRETCH_SECONDS = 6;
+
 /** How far beyond a stretch the detectors may look. */
 const MARGIN_SECONDS = 4;
 /** Skipped frames make movement look faster, so a cut may at first seem this much weaker than it is. */
@@ -60,11 +59,7 @@ export async function scan(source: Source, folder: string, task: Task): Promise<
     judged = to;
   };
 
-  // Reading ahead keeps FFmpeg at work while a stretch waits for its skipped frames.
-  const skimmed: AsyncIterable<Sample> = Readable.from(decoder.skim(), {
-    highWaterMark: Math.ceil(READ_AHEAD_SECONDS * fps),
-  });
-  for await (const sample of skimmed) {
+  for await (const sample of decoder.skim()) {
     samples.push(sample);
     task.report(sample.frame / source.frames, "finding shots");
     const settled = Math.floor(sample.frame - margin);

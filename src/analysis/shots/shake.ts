@@ -1,16 +1,19 @@
 import { clamp } from "../../core/numbers.ts";
+import { distance } from "./compare.ts";
 import { FRAME, type Sample } from "./sample.ts";
 
 /** A hand's tremor reverses within this time; a pan does not. */
 const SWING_SECONDS = 0.13;
 /** The furthest slide that is looked for, in pixels of the frame. */
 const REACH = 14;
+/** Samples that are further apart, and differ by less than this, come from a steady camera. */
+const STILL_LEVELS = 4;
 
 /**
  * How far the picture strays at one sample from the straight line between two samples near it,
- * as a fraction of its size. A steady pan gives 0.
+ * as a fraction of its size. A steady pan gives 0. Undefined if it moves and there are no such samples.
  */
-export function shakeAt(samples: readonly Sample[], index: number, fps: number): number {
+export function shakeAt(samples: readonly Sample[], index: number, fps: number): number | undefined {
   const swing = Math.max(1, Math.floor(SWING_SECONDS * fps));
   const middle = samples[index];
   if (!middle) return 0;
@@ -18,7 +21,8 @@ export function shakeAt(samples: readonly Sample[], index: number, fps: number):
     .slice(Math.max(0, index - swing), index + swing + 1)
     .filter(({ frame }) => Math.abs(frame - middle.frame) <= swing);
   const [first = middle, last = middle] = [near[0], near.at(-1)];
-  if (first === middle || last === middle) return 0;
+  if (first === middle || last === middle)
+    return distance(middle, samples[index + 1] ?? middle) < STILL_LEVELS ? 0 : undefined;
   const share = (middle.frame - first.frame) / (last.frame - first.frame);
   const stray = (lines: "columns" | "rows"): number => {
     const inward = slide(first[lines], middle[lines]);
