@@ -11,6 +11,8 @@ export interface Job {
   /** Seconds of crossfade at each join. */
   crossfade?: number;
   operationsOf?(index: number): object[];
+  /** Subtitles go on each segment with a word in it, since videopython refuses them anywhere else. */
+  subtitled?: boolean;
   post_operations?: object[];
   /** For a job that is rendered twice: what the second time changes. Only that one is timed. */
   change?(index: number): object[];
@@ -43,12 +45,7 @@ export const JOBS: readonly Job[] = [
     ],
   },
   { name: "long takes", cuts: cuts(3, 3.4, 11.2, 24.3) },
-  // videopython takes subtitles only in segments.
-  {
-    name: "200 jump cuts, subtitles",
-    cuts: cuts(200, 0, 0.3, 0.4),
-    operationsOf: () => [{ op: "add_subtitles" }],
-  },
+  { name: "200 jump cuts, subtitles", cuts: cuts(200, 0, 0.3, 0.4), subtitled: true },
   {
     name: "one of 20 segments changed",
     cuts: cuts(20, 0.7, 2, 3.9),
@@ -57,12 +54,18 @@ export const JOBS: readonly Job[] = [
   },
 ];
 
-export function planOf(job: Job, source: string, operationsOf = job.operationsOf): object {
+export function planOf(
+  job: Job,
+  source: string,
+  words: readonly Cut[],
+  operationsOf = job.operationsOf,
+): object {
+  const hasWord = (cut: Cut): boolean => words.some(({ start, end }) => start < cut.end && end > cut.start);
   const transition_in = job.crossfade && { type: "fade", duration: job.crossfade };
   const segments = job.cuts.map((cut, index) => ({
     source,
     ...cut,
-    operations: operationsOf?.(index) ?? [],
+    operations: job.subtitled && hasWord(cut) ? [{ op: "add_subtitles" }] : (operationsOf?.(index) ?? []),
     ...(index > 0 && { transition_in }),
   }));
   return { segments, post_operations: job.post_operations ?? [] };
@@ -70,10 +73,10 @@ export function planOf(job: Job, source: string, operationsOf = job.operationsOf
 
 /** The job as one hand-written FFmpeg graph, up to the output's options. Undefined if it has operations. */
 export function graphOf(
-  { cuts, crossfade, operationsOf, post_operations }: Job,
+  { cuts, crossfade, operationsOf, subtitled, post_operations }: Job,
   source: string,
 ): string[] | undefined {
-  if (operationsOf || post_operations) return undefined;
+  if (operationsOf || subtitled || post_operations) return undefined;
   const frames = ({ start, end }: Cut): number => Math.round((end - start) * 30);
   const inputs = cuts.flatMap(({ start }) => ["-ss", String(start - 0.01), "-i", source]);
   const trims = cuts.flatMap((cut, n) => [

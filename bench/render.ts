@@ -9,6 +9,7 @@ import { execa } from "execa";
 import { openWorkshop } from "../src/analysis/workshop.ts";
 import type { RunResult } from "../src/api/edit.ts";
 import { readSettings } from "../src/core/settings.ts";
+import type { Word } from "../src/core/speech.ts";
 import { runLines } from "../src/media/run.ts";
 import { shippedFile } from "../src/media/shipped.ts";
 import { ffmpeg, rounded, skip, timed, videopython, withFolder, withServer, X264 } from "./harness.ts";
@@ -61,17 +62,17 @@ async function ours(
   job: Job,
   source: string,
   output_path: string,
-): Promise<{ seconds: number; copied: number; words: unknown[] }> {
+): Promise<{ seconds: number; copied: number; words: Word[] }> {
   return withServer(async ({ call }) => {
-    const needsWords = JSON.stringify(planOf(job, source)).includes("add_subtitles");
-    const { words = [] } = needsWords
-      ? await call<{ words: unknown[] }>("get_transcript", { source, words: true })
+    const { words = [] } = job.subtitled
+      ? await call<{ words: Word[] }>("get_transcript", { source, words: true })
       : {};
-    if (job.change) await call("run_edit", { plan: planOf(job, source), output_path, overwrite: true });
+    if (job.change)
+      await call("run_edit", { plan: planOf(job, source, words), output_path, overwrite: true });
     let copied = 0;
     const seconds = await timed(async () => {
       const { output } = await call<RunResult>("run_edit", {
-        plan: planOf(job, source, job.change),
+        plan: planOf(job, source, words, job.change),
         output_path,
         overwrite: true,
       });
@@ -117,7 +118,7 @@ async function measure(job: Job, gop: string, folder: string, scratch: string): 
     (name) => join(scratch, name),
   );
   const { seconds, copied, words } = await ours(job, source, own);
-  const plan = planOf(job, source, job.change);
+  const plan = planOf(job, source, words, job.change);
   const theirs = python
     ? await videopython(python, { plan, words, output_path: peer }).catch(skip("videopython"))
     : undefined;
@@ -154,7 +155,7 @@ await withFolder(async (scratch) => {
     const rows: Record<string, object> = {};
     for (const job of JOBS.filter((_, index) => values.only?.split(",").includes(String(index)) ?? true)) {
       rows[job.name] = await measure(job, gop, folder, scratch);
-      console.log(job.name, JSON.stringify(rows[job.name]));
+      console.error(`${job.name}: ${JSON.stringify(rows[job.name])}`);
     }
     console.log(`A keyframe every ${gop} frames`);
     console.table(rows);
