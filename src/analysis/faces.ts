@@ -1,20 +1,16 @@
-import { divide, type Task } from "../core/task.ts";
+import { divide, type Task, together, unwatched } from "../core/task.ts";
 import { framesIn, lengthOf, type Range } from "../core/time.ts";
-import { filter, restamp } from "../media/filter.ts";
-import { rawFrames, type Tap } from "../media/frames.ts";
-import { Graph } from "../media/graph.ts";
-import { heavy } from "../media/queues.ts";
+import { rawFrames } from "../media/frames.ts";
+import { HEAVY_WORKS, heavy, turns } from "../media/queues.ts";
 import { keyframesOf, pictureOf, type Source } from "../media/source.ts";
 import { FACE_MODEL, facePictureSize, openFaceDetector, SURE_FACE_SCORE } from "../models/faces/index.ts";
 import type { Key } from "./cache.ts";
+import { type Batch, batchesOf } from "./scattered-frames.ts";
 import type { Workshop } from "./workshop.ts";
 
 const VERSION = 1;
-/** Each may open a decoder of its own, so this bounds memory. */
-const FRAMES_PER_RUN = 12;
 const MOST_KEYFRAMES = 6;
 const ENOUGH_KEYFRAMES = 3;
-const ROUGH = { decoder: ["-threads", "1", "-skip_loop_filter", "all"], scaler: "bilinear" };
 
 /** Picks the frames of a scene to look at, given the keyframes in it. */
 type Look = (scene: Range, keyframes: readonly number[]) => number[];
@@ -63,15 +59,17 @@ async function search(
   const keyframes = keyframesOf(source);
   const hasFace = new Map<number, boolean>();
 
-  const lookAt = (frames: readonly number[]): Promise<void> =>
+  const size = facePictureSize(pictureOf(source).size);
+  const lookAt = (batch: Batch, signal: AbortSignal): Promise<void> =>
     workshop.cache.withScratch(async (folder) => {
-      const tap = framesAt(source, frames);
-      const waiting = [...frames];
-      for await (const pixels of rawFrames(tap, "yuv420p", { folder, signal: task.signal })) {
-        const [surest] = await detect({ size: tap.size, pixels }, task);
+      const waiting = [...batch.frames];
+      for await (const pixels of rawFrames(batch, "yuv420p", { folder, signal })) {
+        const [surest] = await detect({ size, pixels }, unwatched(signal));
         hasFace.set(waiting.shift() ?? -1, (surest?.score ?? 0) >= SURE_FACE_SCORE);
       }
     });
+  // Only so many batches wait for the processor at once, so that other jobs still get their turns.
+  const inTurn = turns(HEAVY_WORKS);
   const samplesOf = (scene: Range): number[] =>
     LOOKS.flatMap((look) => look(scene, framesIn(keyframes, scene)));
   const showsFace = (scene: Range): boolean => samplesOf(scene).some((frame) => hasFace.get(frame));
@@ -85,26 +83,21 @@ async function search(
       .filter((scene) => !showsFace(scene))
       .flatMap((scene) => look(scene, framesIn(keyframes, scene)))
       .filter((frame) => !hasFace.has(frame));
-    for (let done = 0; done < frames.length; done += FRAMES_PER_RUN) {
-      partOf(index).report(done / frames.length, "Looking for faces");
-      await heavy(task.signal, () => lookAt(frames.slice(done, done + FRAMES_PER_RUN)));
-    }
+    const batches = batchesOf(source, frames, size);
+    let done = 0;
+    await together(
+      task.signal,
+      batches.map(
+        (batch) => (signal) =>
+          inTurn(signal, async () => {
+            await heavy(signal, () => lookAt(batch, signal));
+            partOf(index).report(++done / batches.length, "Looking for faces");
+          }),
+      ),
+    );
     partOf(index).report(1, "Looking for faces");
   }
   return scenes.map(showsFace);
-}
-
-function framesAt(source: Source, frames: readonly number[]): Tap {
-  const graph = new Graph();
-  const size = facePictureSize(pictureOf(source).size);
-  const pads = frames.map((frame) =>
-    graph.read(source, { from: frame, to: frame + 1 }, { size, rough: ROUGH }),
-  );
-  return {
-    graph,
-    size,
-    pad: graph.chain(pads, filter("concat", { n: pads.length }), ...restamp(source.rate)),
-  };
 }
 
 /** Up to `count` of the frames, each from the middle of an equal share of them. */

@@ -1,7 +1,7 @@
 import type { Size } from "../core/geometry.ts";
 import { memo } from "../core/memo.ts";
 import { clamp, firstIndex } from "../core/numbers.ts";
-import { lengthOf, type Range, shift, toSeconds } from "../core/time.ts";
+import { eachFrame, lengthOf, type Range, shift, toSeconds } from "../core/time.ts";
 import {
   EXACT_SCALING,
   type Filter,
@@ -12,6 +12,7 @@ import {
   rateText,
   SQUARE_PIXELS,
   TAG_BT709,
+  table,
 } from "./filter.ts";
 import { inputNear, localInput } from "./inputs.ts";
 import { isIndexed, isStill, type Picture, pictureOf, SEEK_LEAD, type Source } from "./source.ts";
@@ -27,6 +28,8 @@ export interface Reading {
   rough?: { decoder: readonly string[]; scaler: string };
   /** Gives just those frames of the range that `keyframesOf` lists, or fewer if some do not decode alone. */
   keyframesOnly?: boolean;
+  /** Gives just these frames of the range. */
+  only?: readonly number[];
 }
 
 interface Chain {
@@ -66,6 +69,7 @@ export function inputChain(source: Source, range: Range, reading: Reading, attac
     filter("settb", { expr: "AVTB" }),
     filter("setpts", { expr: `PTS-(${Math.round(zero * 1e6)})` }),
     ...(reading.keyframesOnly ? keyframesIn(source, range) : onGrid(source, range, first)),
+    ...(reading.only ? [selecting(reading.only, range)] : []),
     ...colour,
   ];
   // The deinterlacer looks one frame back. Rebuilding the graph on a change of size would reset its counters.
@@ -94,6 +98,16 @@ function onGrid(source: Source, range: Range, first: number): Filter[] {
     ...(range.to > lastFrame ? [filter("tpad", { stop: -1, stop_mode: "clone" })] : []),
     ...keepFrames({ from: range.from - first, to: range.from - first + lengthOf(range) }, source.rate),
   ];
+}
+
+function selecting(frames: readonly number[], range: Range): Filter {
+  const wanted = new Set(frames);
+  return filter("select", {
+    expr: table(
+      eachFrame(range, (frame) => Number(wanted.has(frame))),
+      "n",
+    ),
+  });
 }
 
 function keyframesIn({ rate }: Source, range: Range): Filter[] {

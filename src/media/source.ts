@@ -107,6 +107,11 @@ export function keyframesOf(source: Source): number[] {
   return pictureOf(source).keyframeTimes.map((time) => Math.ceil(time * fpsOf(source.rate) - SEEK_LEAD));
 }
 
+/** Whether it is H.264 in which no frame depends on another GOP. */
+export function hasClosedGops(source: Source): boolean {
+  return pictureOf(source).cleanCuts.length > keyframesOf(source).filter((frame) => frame >= 0).length;
+}
+
 export function unreadable(path: string, cause: string, detail: string | null = null): Failure {
   return new Failure("source_unreadable", `${path} ${cause}`, { value: path, detail });
 }

@@ -1,13 +1,13 @@
 import { pipeline } from "node:stream/promises";
 import { areaOf } from "../core/geometry.ts";
 import { eachFrame, overlapping, type Range, toFrames, without } from "../core/time.ts";
-import { chainText, type Filter, filter, scaleTo, table } from "./filter.ts";
+import { chainText, scaleTo } from "./filter.ts";
 import { byteReader, readTags, type Tag } from "./flv.ts";
 import { Graph } from "./graph.ts";
 import { inputChain, type Reading, seekTime } from "./input-chain.ts";
 import { inputNear } from "./inputs.ts";
 import { start } from "./run.ts";
-import { isIndexed, keyframesOf, pictureOf, type Source } from "./source.ts";
+import { hasClosedGops, isIndexed, pictureOf, type Source } from "./source.ts";
 import { needsColourTable } from "./tone-map.ts";
 
 /** FLV has no negative times, and an edit list may hide frames before the clock's zero. */
@@ -18,9 +18,15 @@ const ZERO_SECONDS = 1000;
  * and rounds times to milliseconds.
  */
 export function canThin(source: Source): boolean {
-  const { asStored, steady, interlaced, colour, cleanCuts } = pictureOf(source);
-  const isClosed = cleanCuts.length > keyframesOf(source).filter((frame) => frame >= 0).length;
-  return isIndexed(source) && isClosed && asStored && steady && !interlaced && !needsColourTable(colour);
+  const { asStored, steady, interlaced, colour } = pictureOf(source);
+  return (
+    isIndexed(source) &&
+    hasClosedGops(source) &&
+    asStored &&
+    steady &&
+    !interlaced &&
+    !needsColourTable(colour)
+  );
 }
 
 /**
@@ -42,17 +48,12 @@ export async function* thinnedFrames(
       if (!frame || !isInGap(toFrames(frame.time / 1000 - ZERO_SECONDS, source.rate))) yield bytes;
     }
   }
-  const selection = filter("select", {
-    expr: table(
-      eachFrame(whole, (frame) => Number(!isInGap(frame))),
-      "n",
-    ),
-  });
+  const only = ranges.flatMap((range) => eachFrame(range, (frame) => frame));
   const left = new AbortController();
   const options = { signal: AbortSignal.any([signal, left.signal]) };
   try {
     const demuxer = await start("ffmpeg", toFlv(source, whole.from), options);
-    const decoder = await start("ffmpeg", fromFlv(source, whole, reading, selection), options);
+    const decoder = await start("ffmpeg", fromFlv(source, whole, { ...reading, only }), options);
     // The decoder stops reading once it has its last frame. Any real fault shows in how the two programs end.
     const fed = pipeline(wantedBytes(readTags(demuxer.stdout)), decoder.stdin).then(
       () => demuxer.done,
@@ -79,10 +80,10 @@ function toFlv(source: Source, first: number): string[] {
   return ["-copyts", ...input, "-map", `0:${picture.stream}`, "-c", "copy", ...clock, "-f", "flv", "pipe:1"];
 }
 
-function fromFlv(source: Source, range: Range, reading: Reading, selection: Filter): string[] {
+function fromFlv(source: Source, range: Range, reading: Reading): string[] {
   const { filters } = inputChain({ ...source, zero: ZERO_SECONDS }, range, reading, new Graph().attach);
   // Shrinking first spares doing so for each repeat.
-  const chain = chainText([...scaleTo(reading.size, reading.rough?.scaler), ...filters, selection]);
+  const chain = chainText([...scaleTo(reading.size, reading.rough?.scaler), ...filters]);
   const decoder = [...pictureOf(source).decoderHints, ...(reading.rough?.decoder ?? [])];
   return [
     ...["-copyts", "-reinit_filter", "0", ...decoder, "-f", "flv", "-i", "pipe:0"],

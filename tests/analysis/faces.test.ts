@@ -7,7 +7,7 @@ import { countFrom } from "../support/media.ts";
 
 const workshop = redFaceWorkshop();
 
-test.each([3, 1000])(
+test.each([1, 3, 10, 25, 1000])(
   "each of many scenes gets its own answer, with a keyframe every %i frames",
   async (keyframes) => {
     const clip = await redFaceClip({ x: "if(lt(mod(t+0.05,3),1),100,-100)", seconds: 15, keyframes });

@@ -1,0 +1,74 @@
+import type { Size } from "../core/geometry.ts";
+import { firstIndex } from "../core/numbers.ts";
+import { evenParts } from "../core/time.ts";
+import { filter, restamp } from "../media/filter.ts";
+import type { Tap } from "../media/frames.ts";
+import { Graph } from "../media/graph.ts";
+import { hasClosedGops, isIndexed, keyframesOf, type Source } from "../media/source.ts";
+
+/** Frames that one FFmpeg gives, in order. */
+export interface Batch extends Tap {
+  frames: number[];
+}
+
+/** Frames that one decoder gives. */
+interface Run {
+  frames: number[];
+  /** Whether it need decode nothing but keyframes. */
+  isSparse: boolean;
+}
+
+/** This bounds a batch's memory. */
+const DECODERS_PER_BATCH = 8;
+/** And this its time, so that batches can share the cores. */
+const FRAMES_PER_RUN = 16;
+/** Opening a source again costs as much as decoding this many of its keyframes, or of any frames. */
+const WORTH_OPENING = 6;
+/** A decoder that skips to keyframes reads on by two or three, so fewer are quicker read one by one. */
+const SHORTEST_SPARSE_RUN = 3;
+
+/** Shares frames, which are in order, among batches that decode little else. The pictures are rough. */
+export function batchesOf(source: Source, frames: readonly number[], size: Size): Batch[] {
+  const runs = runsOf(source, frames);
+  return evenParts({ from: 0, to: runs.length }, Math.ceil(runs.length / DECODERS_PER_BATCH)).map(
+    ({ from, to }) => {
+      const graph = new Graph();
+      const own = runs.slice(from, to);
+      const pads = own.map(({ frames: only, isSparse }) => {
+        const decoder = [
+          "-threads",
+          "1",
+          "-skip_loop_filter",
+          "all",
+          ...(isSparse ? ["-skip_frame", "nokey"] : []),
+        ];
+        const range = { from: only[0] ?? 0, to: (only.at(-1) ?? 0) + 1 };
+        return graph.alongside().read(source, range, { size, rough: { decoder, scaler: "bilinear" }, only });
+      });
+      const pad = graph.chain(pads, filter("concat", { n: pads.length }), ...restamp(source.rate));
+      return { graph, pad, size, frames: own.flatMap((run) => run.frames) };
+    },
+  );
+}
+
+function runsOf(source: Source, frames: readonly number[]): Run[] {
+  const keyframes = keyframesOf(source);
+  const gopOf = (frame: number): number => firstIndex(keyframes, (keyframe) => keyframe > frame) - 1;
+  const startOf = (frame: number): number => keyframes[gopOf(frame)] ?? 0;
+  const isSparse =
+    isIndexed(source) && hasClosedGops(source) && frames.every((frame) => startOf(frame) === frame);
+  const gapBetween = (last: number, next: number): number =>
+    isSparse ? gopOf(next) - gopOf(last) : startOf(next) - last;
+  const runs: number[][] = [];
+  for (const frame of frames) {
+    const run = runs.at(-1);
+    if (run && run.length < FRAMES_PER_RUN && gapBetween(run.at(-1) ?? 0, frame) <= WORTH_OPENING)
+      run.push(frame);
+    else runs.push([frame]);
+  }
+  return runs.flatMap((run) =>
+    isSparse && run.length < SHORTEST_SPARSE_RUN
+      ? run.map((frame) => ({ frames: [frame], isSparse: false }))
+      : { frames: run, isSparse },
+  );
+}
