@@ -10,6 +10,7 @@ import { openWorkshop } from "../src/analysis/workshop.ts";
 import type { RunResult } from "../src/api/edit.ts";
 import { readSettings } from "../src/core/settings.ts";
 import type { Word } from "../src/core/speech.ts";
+import { EXACT_SCALING } from "../src/media/filter.ts";
 import { runLines } from "../src/media/run.ts";
 import { shippedFile } from "../src/media/shipped.ts";
 import { ffmpeg, rounded, skip, timed, videopython, withFolder, withServer, X264 } from "./harness.ts";
@@ -91,9 +92,10 @@ async function smartcut(interpreter: string, { cuts }: Job, source: string, outp
   return Number(stdout.at(-1));
 }
 
-/** Frame by frame, in dB. */
-async function psnr(path: string, reference: string): Promise<number> {
-  const graph = "[0:v]settb=1/30,setpts=N[a];[1:v]settb=1/30,setpts=N[b];[a][b]psnr=shortest=1";
+/** Frame by frame, in dB. videopython writes BT.601 without saying so, which is not held against it. */
+async function psnr(path: string, matrix: "bt601" | "bt709", reference: string): Promise<number> {
+  const colour = `scale=in_color_matrix=${matrix}:out_color_matrix=bt709:flags=${EXACT_SCALING},format=yuv420p`;
+  const graph = `[0:v]${colour},settb=1/30,setpts=N[a];[1:v]settb=1/30,setpts=N[b];[a][b]psnr=shortest=1`;
   const args = [
     "-v",
     "info",
@@ -143,9 +145,13 @@ async function measure(job: Job, gop: string, folder: string, scratch: string): 
         : undefined,
     "size ×": theirs && statSync(own).size / statSync(peer).size,
   };
-  if (!isOnlyCuts || !theirs || job !== JOBS[0]) return rounded(figures);
+  if (!isOnlyCuts || !theirs) return rounded(figures);
   await ffmpeg(graph, "-c:v libx264 -preset ultrafast -qp 0", [exact]);
-  return rounded({ ...figures, "PSNR ours": await psnr(own, exact), "PSNR theirs": await psnr(peer, exact) });
+  return rounded({
+    ...figures,
+    "PSNR ours": await psnr(own, "bt709", exact),
+    "PSNR theirs": Math.max(await psnr(peer, "bt601", exact), await psnr(peer, "bt709", exact)),
+  });
 }
 
 await withFolder(async (scratch) => {

@@ -1,10 +1,10 @@
 import { basename } from "node:path";
 import { html, raw } from "hono/html";
 import type { Entry } from "../catalog/entries.ts";
-import { sum } from "../core/numbers.ts";
+import { counted, sum } from "../core/numbers.ts";
 import { CATALOG_STYLE } from "./catalog-style.ts";
 import { bySource, tagsOf } from "./scenes.ts";
-import { clock, counted } from "./text.ts";
+import { clock } from "./text.ts";
 
 type Markup = ReturnType<typeof html>;
 /** JPEGs in base64, by scene id. */

@@ -1,11 +1,11 @@
 import { type Command, Option } from "commander";
 import { type Metrics, projectMetrics } from "../api/metrics.ts";
 import type { Session } from "../api/session.ts";
-import { roundTo } from "../core/numbers.ts";
+import { counted, roundTo } from "../core/numbers.ts";
 import { CallLog, type LoggedCall } from "../project/call-log.ts";
 import { answer } from "./answer.ts";
 import { inTerminal, print } from "./terminal.ts";
-import { clock, counted, table } from "./text.ts";
+import { clock, table } from "./text.ts";
 
 /** How many earlier calls `--follow` begins with. */
 const RECENT_CALLS = 20;

@@ -27,10 +27,6 @@ export function clock(seconds: number, decimals = 0): string {
   return hours > 0 ? `${hours}:${String(minutes).padStart(2, "0")}:${rest}` : `${minutes}:${rest}`;
 }
 
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 /** Lines whose cells are aligned in columns. */
 export function table(rows: readonly (readonly string[])[]): string[] {
   const widths: number[] = [];

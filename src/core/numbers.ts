@@ -35,3 +35,7 @@ export function firstIndex<T>(items: readonly T[], passes: (item: T) => boolean)
 export function mean(values: ArrayLike<number> & Iterable<number>): number {
   return sum(values) / (values.length || 1);
 }
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}

@@ -1,7 +1,7 @@
 import type { Library } from "../catalog/library.ts";
 import type { Findings } from "../core/findings.ts";
 import { contained, covering, sizeText, toPixels } from "../core/geometry.ts";
-import { firstIndex, roundTo } from "../core/numbers.ts";
+import { counted, firstIndex, roundTo } from "../core/numbers.ts";
 import { type Range, shownSeconds, toSeconds, without } from "../core/time.ts";
 import { isStill } from "../media/source.ts";
 import type { Clip, Material } from "../timeline/timeline.ts";
@@ -42,7 +42,7 @@ export async function review(
       ) {
         warn(
           "flash_frame",
-          `This lasts ${clip.frames} frames, and will look like a glitch. Lengthen or drop it.`,
+          `This lasts ${counted(clip.frames, "frame")}, and will look like a glitch. Lengthen or drop it.`,
           { value: clip.frames },
         );
       } else checkShotEdges(material, joined, library, warn);
@@ -112,11 +112,15 @@ function checkShotEdges({ source, range }: Material, joined: Joined, library: Li
     const frames = cut && Math.abs(cut.from - (field === "start" ? range.from : range.to));
     if (!cut || !frames || toSeconds(frames, source.rate) >= FLASH_SECONDS) return;
     const limit = shownSeconds(cut.from, source.rate);
-    warn("flash_frame", `${frames} frames of another shot flash at the ${field}. Make ${field} ${limit}.`, {
-      field,
-      value: frames,
-      limit,
-    });
+    warn(
+      "flash_frame",
+      `Another shot flashes for ${counted(frames, "frame")} at the ${field}. Make ${field} ${limit}.`,
+      {
+        field,
+        value: frames,
+        limit,
+      },
+    );
   };
   if (!joined.before) check("start", cuts[0]);
   if (!joined.after) check("end", cuts.at(-1));

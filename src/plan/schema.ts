@@ -62,7 +62,12 @@ export const overlaySchema = z.strictObject({
   at: span.describe("Seconds on the programme, before its post_operations."),
   region: box.optional().describe("Where it goes, for picture-in-picture. Default: the full frame."),
   fit: z.enum(FITS).optional().describe("Default: cover, or contain if it has transparency."),
-  volume: z.number().min(0).max(100).default(0).describe("For its own sound. The sound below goes on."),
+  volume: z
+    .number()
+    .min(0)
+    .max(100)
+    .default(0)
+    .describe("A multiplier for its own sound: 1 is as recorded. The sound below goes on."),
 });
 
 export const outputSchema = z.strictObject({

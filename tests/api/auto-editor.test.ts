@@ -48,6 +48,9 @@ describe("rounds", () => {
     const [first, second, third] = chats.map(({ messages }) => messages.map(({ content }) => content));
     expect(first[1]).toMatch(/"id":"clip#0","start":0,"end":1.*Brief:\nThe end$/s);
     expect(chats[0].format.properties.segments.items.properties.scene_id.enum).toEqual(["clip#0"]);
+    // The clip is silent and there is no music, so the model cannot ask for either.
+    expect(chats[0].format.properties.segments.items.properties).not.toHaveProperty("words");
+    expect(chats[0].format.properties).not.toHaveProperty("music_bed");
     expect(second.slice(0, 3)).toEqual([...first, JSON.stringify(BAD)]);
     expect(JSON.parse(second[3].split("\n")[1])).toMatchObject({
       errors: [{ code: "schema_invalid", location: "segments[0].operations[0]", field: "mode" }],

@@ -15,7 +15,7 @@ function packageWithoutRuntime() {
   for (const name of ["dist", "package.json"])
     cpSync(join(ROOT, name), join(folder, name), { recursive: true });
   mkdirSync(join(folder, "node_modules"));
-  for (const name of ["execa", "zod"]) {
+  for (const name of ["execa", "p-queue", "zod"]) {
     symlinkSync(join(ROOT, "node_modules", name), join(folder, "node_modules", name), "junction");
   }
   return folder;

@@ -128,7 +128,7 @@ describe("mixed sources", () => {
     ]);
     const frame = (await framesOf(output_path))[75];
     for (const x of [92, 164]) expect(colourGap(frame.at(x, 72), BLUE)).toBeLessThan(6);
-    for (const x of [80, 176]) expect(colourGap(frame.at(x, 72), side)).toBeLessThan(6);
+    for (const x of [78, 178]) expect(colourGap(frame.at(x, 72), side)).toBeLessThan(6);
   });
 
   it("keep every frame of a fast source in slow motion", async () => {

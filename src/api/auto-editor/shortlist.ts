@@ -11,6 +11,7 @@ export interface Candidate extends Entry {
 export interface Shortlist {
   ids: string[];
   rows: object[];
+  hasSpeech: boolean;
   /** Whether any text or scene had to go. */
   shortened: boolean;
 }
@@ -23,6 +24,7 @@ export function shortlist(scenes: readonly Candidate[], tokens: number): Shortli
   const listed = (kept: readonly Candidate[], length: number, passages = Infinity): Shortlist => ({
     ids: kept.map(({ id }) => id),
     rows: kept.map((scene) => rowOf(scene, length, passages)),
+    hasSpeech: kept.some(({ has_speech }) => has_speech),
     shortened: length < Infinity,
   });
   const fits = ({ rows }: Shortlist): boolean => tokensIn(rows) <= tokens;

@@ -4,11 +4,12 @@ import type { Session } from "../../api/session.ts";
 import { keyframesById, wholeCatalog } from "../../api/whole-catalog.ts";
 import type { Entry } from "../../catalog/entries.ts";
 import { excerpt } from "../../core/budget.ts";
+import { counted } from "../../core/numbers.ts";
 import type { Task } from "../../core/task.ts";
 import type { Answer } from "../answer.ts";
 import { catalogPage } from "../catalog-page.ts";
 import { bySource, tagsOf } from "../scenes.ts";
-import { clock, counted, table } from "../text.ts";
+import { clock, table } from "../text.ts";
 
 export interface CatalogOptions {
   mode?: "visual" | "speech";

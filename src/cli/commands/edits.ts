@@ -7,10 +7,11 @@ import { exportEdit } from "../../api/export-edit.ts";
 import { OutputFile } from "../../api/output-file.ts";
 import type { ExportRequest } from "../../api/project/export.ts";
 import type { Session } from "../../api/session.ts";
+import { counted } from "../../core/numbers.ts";
 import { Failure, messageOf } from "../../core/problem.ts";
 import type { Task } from "../../core/task.ts";
 import type { Answer } from "../answer.ts";
-import { clock, counted } from "../text.ts";
+import { clock } from "../text.ts";
 
 export interface OutputOptions {
   output: string;

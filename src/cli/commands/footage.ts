@@ -3,9 +3,10 @@ import { analyzeAll } from "../../api/analyze-all.ts";
 import type { AnalyzeRequest } from "../../api/analyze-file.ts";
 import type { Session } from "../../api/session.ts";
 import { getTranscript, type TranscriptRequest } from "../../api/transcript.ts";
+import { counted } from "../../core/numbers.ts";
 import type { Task } from "../../core/task.ts";
 import type { Answer } from "../answer.ts";
-import { clock, counted, table } from "../text.ts";
+import { clock, table } from "../text.ts";
 
 export interface AnalyzeOptions extends Omit<AnalyzeRequest, "path" | "audio_track"> {
   audioTrack?: number;

@@ -1,10 +1,11 @@
 import prettyBytes from "pretty-bytes";
 import { doctor as diagnose } from "../../api/doctor.ts";
 import type { Session } from "../../api/session.ts";
+import { counted } from "../../core/numbers.ts";
 import { problem } from "../../core/problem.ts";
 import type { Task } from "../../core/task.ts";
 import type { Answer } from "../answer.ts";
-import { counted, table } from "../text.ts";
+import { table } from "../text.ts";
 
 export function cache({ workshop }: Session, action: "show" | "clear"): Answer {
   const before = workshop.cache.usage();
