@@ -54,7 +54,7 @@ async function measure(detect: Detector, files: readonly [string, Truth][]): Pro
   }
   const score = (found: "cutsFound" | "blendsFound", wanted: "cuts" | "blends"): string => {
     const [hits = 0, all = 0] = [found, wanted].map((count) => sum(tallies.map((each) => each[count])));
-    return `${f1(hits, all, mistakes.length).toFixed(3)} (${hits}/${all})`;
+    return all === 0 ? "" : `${f1(hits, all, mistakes.length).toFixed(3)} (${hits}/${all})`;
   };
   return {
     seconds: roundTo(seconds, 2),

@@ -1,4 +1,4 @@
-import { mkdtemp } from "node:fs/promises";
+import { mkdtemp, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { areaOf } from "../../core/geometry.ts";
@@ -158,7 +158,11 @@ export class Decoder {
     const pad = graph.read(this.#source, range, reading);
     // Several run at once, and each writes its graph to a file.
     const folder = await mkdtemp(join(this.#folder, "part-"));
-    yield* rawFrames({ graph, pad, size: FRAME }, "yuv420p", { folder, signal: this.#signal });
+    try {
+      yield* rawFrames({ graph, pad, size: FRAME }, "yuv420p", { folder, signal: this.#signal });
+    } finally {
+      await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+    }
   }
 
   #gopAt(frame: number): number {
