@@ -8,6 +8,7 @@ import type { Entry } from "../catalog/entries.ts";
 import { excerpt } from "../core/budget.ts";
 import { failureOf, type Problem } from "../core/problem.ts";
 import type { Task } from "../core/task.ts";
+import { divide } from "../core/task.ts";
 import { ensureFfmpeg } from "../media/install-ffmpeg.ts";
 import { packageVersion, shippedFile } from "../media/shipped.ts";
 import type { EditPlan } from "../plan/schema.ts";
@@ -17,6 +18,11 @@ const MOST_SCENES = 5;
 const MOST_SECONDS_A_SCENE = 6;
 const CROSSFADE_SECONDS = 0.4;
 const DAY_SECONDS = 86_400;
+const STEPS = [
+  { name: "analyze_video", weight: 3 },
+  { name: "build_catalog", weight: 0 },
+  { name: "run_edit", weight: 1 },
+] as const;
 
 export function addDemoCommand(program: Command): void {
   program
@@ -43,14 +49,23 @@ async function demo(path: string, target: object, cwd: string, task: Task): Prom
     new StdioClientTransport({ ...server, env: { ...env, REELWRIGHT_WAIT_SECONDS: String(DAY_SECONDS) } }),
   );
 
-  const call = async <Result>(name: string, args: Record<string, unknown>): Promise<Result> => {
+  const part = divide(
+    task,
+    STEPS.map(({ weight }) => weight),
+  );
+  const call = async <Result>(
+    name: (typeof STEPS)[number]["name"],
+    args: Record<string, unknown>,
+  ): Promise<Result> => {
+    const step = part(STEPS.findIndex((other) => other.name === name));
     print(`\n> ${name}`);
     const onprogress = ({ progress, message }: { progress: number; message?: string }): void =>
-      task.report(progress, message);
+      step.report(progress, message);
     const { content } = await client.callTool(
       { name, arguments: args },
       { signal: task.signal, timeout: DAY_SECONDS * 1000, onprogress },
     );
+    step.report(1);
     const result: Result & { errors?: Problem[]; warnings?: Problem[] } = JSON.parse(
       content[0]?.type === "text" ? content[0].text : "{}",
     );
