@@ -108,7 +108,7 @@ function explain(
   const { path, input } = issue;
   const value =
     typeof input === "object" ? null : typeof input === "string" ? input.slice(0, 200) : (input ?? null);
-  const sent = value === null ? "" : `, not ${JSON.stringify(value)}`;
+  const sent = value === null ? "" : `, not ${typeof value === "number" ? value : JSON.stringify(value)}`;
   if (input === undefined) return [{ path, text: "is missing. Add it." }];
   switch (issue.code) {
     case "unrecognized_keys": {
