@@ -85,6 +85,18 @@ test.each([
   expect(await startsOf(film(frames(40, draw)))).toEqual([0]);
 });
 
+test("a whip pan across a black wall is no fade", async () => {
+  const panned = (n) => {
+    const left = 40 * Math.min(13, Math.max(0, n - 15));
+    const [first, second] = [a(left), b(left)];
+    return BLACK.map((black, at) => {
+      const x = left + (at % 256);
+      return at >= 256 * 144 || (x >= 256 && x < 560) ? black : (x < 256 ? first : second)[at];
+    });
+  };
+  expect(await startsOf(film(frames(45, panned)))).toEqual([0]);
+});
+
 test("a photo is one shot", async () => {
   const photo = make("photo.jpg", "-f lavfi -i testsrc2 -frames:v 1");
   expect(await shotsOf(photo)).toMatchObject([{ from: 0, to: 1, keyframe: 0 }]);

@@ -1,5 +1,5 @@
 import { resemblance } from "./compare.ts";
-import { isBlank, type Sample } from "./sample.ts";
+import { CELLS, isBlank, type Sample } from "./sample.ts";
 import type { Transition } from "./transition.ts";
 
 /** Black that lasts this long is a shot of its own. */
@@ -12,6 +12,8 @@ const LEAST_CONTRAST = 6;
 const LEAST_GROWTH = 0.4;
 /** When the pictures on either side resemble each other this much, the light only dipped or flashed. */
 const SAME_PICTURE = 0.42;
+/** A picture that a pan pushes out of the frame ends as a bright sliver, this many times as peaked as it was. */
+const SLIVER = 2;
 const BLACK = 25;
 const WHITE = 190;
 
@@ -77,5 +79,14 @@ function changesPicture(bottom: Sample, down: Slope, up: Slope): boolean {
   const darkens = bottom.brightness < Math.min(top.brightness, otherTop.brightness) / 2;
   // A flash comes all at once, and a pan across the sky loses contrast without nearing black or white.
   const whitens = bottom.brightness > WHITE && before.contrast < 0.8 * top.contrast;
-  return (darkens || whitens) && resemblance(before, after) < SAME_PICTURE;
+  const slidesAway = peakinessOf(before) > SLIVER * peakinessOf(top);
+  return (darkens || whitens) && !slidesAway && resemblance(before, after) < SAME_PICTURE;
+}
+
+/** How far the most unusual cell lies from the mean, against the contrast. Dimming leaves it as it is. */
+function peakinessOf({ cells, brightness, contrast }: Sample): number {
+  return (
+    cells.subarray(0, CELLS).reduce((most, level) => Math.max(most, Math.abs(level - brightness)), 0) /
+    contrast
+  );
 }

@@ -17,7 +17,7 @@ export interface Shot extends Range {
   readonly signature: Signature;
 }
 
-const SHOTS_VERSION = 6;
+const SHOTS_VERSION = 7;
 const SHORTEST_SECONDS = 0.1;
 
 function shotsKey(source: Source): Key {
