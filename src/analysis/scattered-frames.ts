@@ -1,10 +1,9 @@
 import type { Size } from "../core/geometry.ts";
-import { firstIndex } from "../core/numbers.ts";
 import { evenParts } from "../core/time.ts";
 import { filter, restamp } from "../media/filter.ts";
 import type { Tap } from "../media/frames.ts";
 import { Graph } from "../media/graph.ts";
-import { hasClosedGops, isIndexed, keyframesOf, type Source } from "../media/source.ts";
+import { gopAt, hasClosedGops, isIndexed, keyframesOf, type Source } from "../media/source.ts";
 
 /** Frames that one FFmpeg gives, in order. */
 export interface Batch extends Tap {
@@ -53,12 +52,12 @@ export function batchesOf(source: Source, frames: readonly number[], size: Size)
 
 function runsOf(source: Source, frames: readonly number[]): Run[] {
   const keyframes = keyframesOf(source);
-  const gopOf = (frame: number): number => firstIndex(keyframes, (keyframe) => keyframe > frame) - 1;
-  const startOf = (frame: number): number => keyframes[gopOf(frame)] ?? 0;
+
+  const startOf = (frame: number): number => keyframes[gopAt(keyframes, frame)] ?? 0;
   const isSparse =
     isIndexed(source) && hasClosedGops(source) && frames.every((frame) => startOf(frame) === frame);
   const gapBetween = (last: number, next: number): number =>
-    isSparse ? gopOf(next) - gopOf(last) : startOf(next) - last;
+    isSparse ? gopAt(keyframes, next) - gopAt(keyframes, last) : startOf(next) - last;
   const runs: number[][] = [];
   for (const frame of frames) {
     const run = runs.at(-1);

@@ -110,6 +110,15 @@ export function without(range: Range, removed: readonly Range[]): Range[] {
   return [...left, { from, to: range.to }].filter((part) => part.from < part.to);
 }
 
+/** What some parts cover of a range, with those that meet joined. */
+export function united(range: Range, parts: readonly Range[]): Range[] {
+  return without(range, without(range, parts));
+}
+
+export function holds({ from, to }: Range, frame: number): boolean {
+  return frame >= from && frame < to;
+}
+
 /** One value for each frame of a range. */
 export function eachFrame<T>(range: Range, value: (frame: number) => T): T[] {
   return Array.from({ length: lengthOf(range) }, (_, index) => value(range.from + index));

@@ -1,4 +1,5 @@
 import type { Size } from "../core/geometry.ts";
+import { firstIndex } from "../core/numbers.ts";
 import { Failure, type Problem } from "../core/problem.ts";
 import { fpsOf, makeRate, type Rate } from "../core/time.ts";
 import type { Stamped } from "./unchanged.ts";
@@ -105,6 +106,11 @@ export function pictureOf(source: Source): Picture {
 /** For each keyframe, the first frame that can be read without decoding the GOP before it. */
 export function keyframesOf(source: Source): number[] {
   return pictureOf(source).keyframeTimes.map((time) => Math.ceil(time * fpsOf(source.rate) - SEEK_LEAD));
+}
+
+/** The index of the keyframe from which a frame is decoded, or -1 if it lies before them all. */
+export function gopAt(keyframes: readonly number[], frame: number): number {
+  return firstIndex(keyframes, (keyframe) => keyframe > frame) - 1;
 }
 
 /** Whether it is H.264 in which no frame depends on another GOP. */

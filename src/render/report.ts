@@ -1,5 +1,14 @@
 import type { Findings } from "../core/findings.ts";
-import { fpsOf, lengthOf, type Range, SAMPLE_RATE, shownSeconds, toFrames, without } from "../core/time.ts";
+import {
+  fpsOf,
+  lengthOf,
+  type Range,
+  SAMPLE_RATE,
+  shownSeconds,
+  toFrames,
+  united,
+  without,
+} from "../core/time.ts";
 import { type Strip, wholeOf } from "../operations/strip/strip.ts";
 import type { Rendered } from "./render.ts";
 
@@ -31,9 +40,7 @@ export function reportOn(
     intended: readonly Range[],
     seconds: number,
   ): RenderReport["black"] => {
-    // Taking the complement twice joins ranges that meet.
-    const joined = without(wholeOf(strip), without(wholeOf(strip), found));
-    const stretches = joined
+    const stretches = united(wholeOf(strip), found)
       .flatMap((range) => without(range, intended))
       .filter((range) => lengthOf(range) >= toFrames(seconds, strip.rate))
       .map(({ from, to }) => ({ start: shownSeconds(from, strip.rate), end: shownSeconds(to, strip.rate) }));

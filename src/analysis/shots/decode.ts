@@ -3,12 +3,12 @@ import { join } from "node:path";
 import { Readable } from "node:stream";
 import { areaOf } from "../../core/geometry.ts";
 import { firstIndex, sum } from "../../core/numbers.ts";
-import { cutAt, evenParts, fpsOf, framesIn, lengthOf, type Range, without } from "../../core/time.ts";
+import { cutAt, evenParts, fpsOf, framesIn, lengthOf, type Range, united, without } from "../../core/time.ts";
 import { rawFrames } from "../../media/frames.ts";
 import { Graph } from "../../media/graph.ts";
 import type { Reading } from "../../media/input-chain.ts";
 import { CORES } from "../../media/queues.ts";
-import { isIndexed, keyframesOf, pictureOf, type Source } from "../../media/source.ts";
+import { gopAt, isIndexed, keyframesOf, pictureOf, type Source } from "../../media/source.ts";
 import { canThin, thinnedFrames } from "../../media/thinned.ts";
 import { FRAME, type Sample, sampleOf } from "./sample.ts";
 import { type Gop, mayBeUneventful, uneventful } from "./survey.ts";
@@ -56,7 +56,7 @@ export class Decoder {
     const { surges } = pictureOf(this.#source);
     const gops = cutAt(whole, hasSeparableGops(this.#source) ? this.#keyframes : []).map((gop) => ({
       ...gop,
-      surges: surges[this.#gopAt(gop.from)] ?? true,
+      surges: surges[gopAt(this.#keyframes, gop.from)] ?? true,
     }));
     for (let first = 0; first < gops.length; first += GOPS_PER_SURVEY)
       yield* this.#skimGops(gops.slice(first, first + GOPS_PER_SURVEY));
@@ -68,7 +68,7 @@ export class Decoder {
     const runs: Range[] = [];
     for (const gap of gaps.filter((gap) => lengthOf(gap) > 1)) {
       // Keyframes are never left out, so until the last of them the picture really was held.
-      const keyframe = this.#keyframes[this.#gopAt(gap.to - 1)] ?? 0;
+      const keyframe = this.#keyframes[gopAt(this.#keyframes, gap.to - 1)] ?? 0;
       const last = runs.at(-1);
       const joined = last && keyframe <= last.to + this.#framesPerStart ? runs.pop() : undefined;
       runs.push({ from: joined?.from ?? Math.max(gap.from, keyframe), to: gap.to });
@@ -86,7 +86,7 @@ export class Decoder {
   async *#skimGops(gops: readonly Gop[]): AsyncGenerator<Sample> {
     const range = { from: gops[0]?.from ?? 0, to: gops.at(-1)?.to ?? 0 };
     const keyframes = await this.#survey(gops, range);
-    const skippable = without(range, without(range, uneventful(gops, keyframes, fpsOf(this.#source.rate))));
+    const skippable = united(range, uneventful(gops, keyframes, fpsOf(this.#source.rate)));
     const skipped = skippable.filter((run) => this.#thins || lengthOf(run) >= this.#framesPerStart);
     const standIns = skipped
       .flatMap((run) => framesIn(this.#keyframes, run))
@@ -163,10 +163,6 @@ export class Decoder {
     } finally {
       await rm(folder, { recursive: true, force: true, maxRetries: 3 });
     }
-  }
-
-  #gopAt(frame: number): number {
-    return firstIndex(this.#keyframes, (keyframe) => keyframe > frame) - 1;
   }
 }
 

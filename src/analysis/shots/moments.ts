@@ -1,5 +1,6 @@
 import { firstIndex, quantile } from "../../core/numbers.ts";
 import type { Range } from "../../core/time.ts";
+import { holds } from "../../core/time.ts";
 import { type Look, oddities, type Signature, signatureOf } from "../quality.ts";
 import { CELLS, isBlank, type Sample } from "./sample.ts";
 import { shakeAt } from "./shake.ts";
@@ -25,7 +26,7 @@ export function momentsOf(
   const slotOf = (frame: number): number => Math.floor((frame * MOMENTS_PER_SECOND) / fps);
   return samples.flatMap((sample, index) => {
     const { frame, sharpness, cells } = sample;
-    if (frame < stretch.from || frame >= stretch.to) return [];
+    if (!holds(stretch, frame)) return [];
     const previous = samples[index - 1]?.frame ?? -Infinity;
     if (slotOf(frame) === slotOf(previous) && !transitions.some(({ to }) => to > previous && to <= frame))
       return [];

@@ -1,5 +1,5 @@
 import type { Task } from "../../core/task.ts";
-import { fpsOf, type Range } from "../../core/time.ts";
+import { fpsOf, holds } from "../../core/time.ts";
 import type { Source } from "../../media/source.ts";
 import { findJumps } from "./cuts.ts";
 import { Decoder } from "./decode.ts";
@@ -67,8 +67,4 @@ export async function scan(source: Source, folder: string, task: Task): Promise<
   }
   await judgeUpTo(Infinity, source.frames);
   return found;
-}
-
-function holds({ from, to }: Range, frame: number): boolean {
-  return frame >= from && frame < to;
 }

@@ -1,5 +1,6 @@
 import { firstIndex, mean } from "../../core/numbers.ts";
 import type { Range } from "../../core/time.ts";
+import { holds } from "../../core/time.ts";
 import { type Detection, overlapOf } from "../../models/objects/detection.ts";
 import type { Look } from "./examine.ts";
 
@@ -28,7 +29,7 @@ interface Growing {
 
 /** Joins what was found at each look of a shot into tracks. */
 export function tracksIn(shot: Range, allLooks: readonly Look[], { patience, reach }: Linking): Track[] {
-  const looks = allLooks.filter(({ frame }) => frame >= shot.from && frame < shot.to);
+  const looks = allLooks.filter(({ frame }) => holds(shot, frame));
   const tracks: Growing[] = [];
   for (const [index, { frame, found }] of looks.entries()) {
     const to = looks[index + 1]?.frame ?? shot.to;
