@@ -77,6 +77,19 @@ async function longSource(folder: string, minutes: number, isLargest: boolean): 
     await once(`analyze_video, ${minutes} min`, server, "analyze_video", { path: source });
     await warm(`build_catalog, ${minutes} min`, server, "build_catalog");
     await warm(`get_transcript, ${minutes} min`, server, "get_transcript", { source });
+    const saved = join(folder, `${minutes}.json`);
+    const scene_ids = Array.from({ length: 12 }, (_, index) => `${minutes}#${index}`);
+    const others = {
+      scene_keyframes: { scene_ids },
+      scene_transcripts: { scene_ids },
+      correct_transcript: { source, corrections: [{ from: 0, text: "Each" }] },
+      export_analysis: { source, output_path: saved },
+      import_analysis: { path: saved },
+      organize_assets: { import: [source] },
+      inspect_media: { path: source },
+    };
+    for (const [tool, input] of Object.entries(others))
+      await warm(`${tool}, ${minutes} min`, server, tool, input);
     // Under five names it is five sources to search, though its analysis is shared.
     for (const copy of "abcd") {
       linkSync(source, join(folder, `${minutes}${copy}.mp4`));
@@ -127,7 +140,24 @@ async function usualSizes(folder: string): Promise<void> {
       operations: [{ type: "add_effect", clip_id: "clip_500", effect: "fade_in", params: { duration: 0.1 } }],
     });
     await warm("inspect_timeline, 1,000 clips", server, "inspect_timeline");
-    await warm("inspect_frame, 1,000 clips", server, "inspect_frame", { time: 321 });
+    const others = {
+      inspect_frame: { time: 321 },
+      repair_edit: { plan: { segments: cutsOf(source, 1000, 12) } },
+      propose_edit: { operations: [{ type: "delete", clip_id: "clip_500", ripple: true }] },
+      add_caption: { text: "A title", start_time: 3, duration: 2 },
+      inspect_project: {},
+      open_project: { name: "default" },
+    };
+    for (const [tool, input] of Object.entries(others))
+      await warm(`${tool}, 1,000 clips`, server, tool, input);
+    const exported = await timed(async () => {
+      const { job_id } = await server.call<{ job_id: string }>("prepare_export", {
+        output_path: join(folder, "cut.fcpxml"),
+      });
+      await server.call("inspect_job_status", { job_id });
+      for (const tool of ["inspect_export_progress", "cancel_job"]) await server.call(tool, { job_id });
+    });
+    report("prepare_export to FCPXML, with each job tool, 1,000 clips", exported);
   });
 }
 
