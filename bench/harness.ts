@@ -7,10 +7,10 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { execa } from "execa";
 import { quantile, roundTo } from "../src/core/numbers.ts";
 import { messageOf } from "../src/core/problem.ts";
-import { readSettings } from "../src/core/settings.ts";
 import { runFfmpeg } from "../src/media/run.ts";
-import { shippedFile } from "../src/media/shipped.ts";
 import { h264 } from "../src/render/encoding.ts";
+import { readSettings } from "../src/runtime/settings.ts";
+import { shippedFile } from "../src/runtime/shipped.ts";
 
 export interface Server {
   call<Reply>(name: string, input?: Record<string, unknown>): Promise<Reply>;

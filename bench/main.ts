@@ -5,7 +5,7 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { execa } from "execa";
-import { shippedFile } from "../src/media/shipped.ts";
+import { shippedFile } from "../src/runtime/shipped.ts";
 
 const { positionals, values } = parseArgs({
   allowPositionals: true,

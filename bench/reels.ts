@@ -1,6 +1,5 @@
 // Splices real shots into a reel whose cuts, fades, dissolves, flashes and pans are at known frames.
 import { once } from "node:events";
-import type { Workshop } from "../src/analysis/workshop.ts";
 import { covering, nearestEven, type Size } from "../src/core/geometry.ts";
 import { clamp } from "../src/core/numbers.ts";
 import { cutAt, eachFrame, lengthOf, overlap, type Range } from "../src/core/time.ts";
@@ -9,6 +8,7 @@ import { rawFrames } from "../src/media/frames.ts";
 import { Graph } from "../src/media/graph.ts";
 import { start } from "../src/media/run.ts";
 import { pictureOf, type Source } from "../src/media/source.ts";
+import type { Runtime } from "../src/runtime/runtime.ts";
 import { labelsOf, type Truth } from "./shots-truth.ts";
 
 export interface Reel {
@@ -43,7 +43,7 @@ const PAN_ZOOM = 2.5;
 const signal = new AbortController().signal;
 
 /** Writes a reel and returns its truth. */
-export async function makeReel(workshop: Workshop, videos: readonly Source[], reel: Reel): Promise<Truth> {
+export async function makeReel(runtime: Runtime, videos: readonly Source[], reel: Reel): Promise<Truth> {
   const { width, height } = reel.size;
   const input = `-y -f rawvideo -pix_fmt yuv420p -s ${width}x${height} -r ${FPS} -i pipe:0`.split(" ");
   // Like a camera's, the encoder puts no keyframe on a cut, which would give the cut away.
@@ -58,7 +58,7 @@ export async function makeReel(workshop: Workshop, videos: readonly Source[], re
   for (const [index, clip] of clips.entries()) {
     if (clip.join !== "cut") truth.blends.push({ from: written, to: written + clip.joinFrames });
     else if (index > 0) truth.cuts.push(written);
-    const frames = await framesOf(workshop, clip, reel.size, white);
+    const frames = await framesOf(runtime, clip, reel.size, white);
     const outgoing = tail;
     tail = frames.splice(frames.length - (clips[index + 1]?.joinFrames ?? 0));
     for (const [position, frame] of frames.entries()) {
@@ -122,7 +122,7 @@ function chooseClips(all: readonly Take[], { seed, shots, plain }: Reel): Clip[]
   return clips;
 }
 
-async function framesOf({ cache }: Workshop, clip: Clip, size: Size, white: Buffer): Promise<Buffer[]> {
+async function framesOf({ cache }: Runtime, clip: Clip, size: Size, white: Buffer): Promise<Buffer[]> {
   const length = lengthOf(clip.range);
   const trapAt = Math.floor((length - clip.trapFrames) / 2);
   const progress = (frame: number): number => (frame - trapAt) / clip.trapFrames;

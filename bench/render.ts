@@ -6,13 +6,13 @@ import { existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { execa } from "execa";
-import { openWorkshop } from "../src/analysis/workshop.ts";
 import type { RunResult } from "../src/api/edit.ts";
-import { readSettings } from "../src/core/settings.ts";
 import type { Word } from "../src/core/speech.ts";
 import { EXACT_SCALING } from "../src/media/filter.ts";
 import { runLines } from "../src/media/run.ts";
-import { shippedFile } from "../src/media/shipped.ts";
+import { Runtime } from "../src/runtime/runtime.ts";
+import { readSettings } from "../src/runtime/settings.ts";
+import { shippedFile } from "../src/runtime/shipped.ts";
 import { ffmpeg, rounded, skip, timed, videopython, withFolder, withServer, X264 } from "./harness.ts";
 import { makeReel } from "./reels.ts";
 import { graphOf, JOBS, type Job, planOf, REEL_SECONDS } from "./render-jobs.ts";
@@ -36,9 +36,9 @@ const reelAt = (folder: string, gop: string | number): string =>
 
 /** Real shots, with speech under them. */
 async function writeReels(folder: string, scratch: string): Promise<void> {
-  const workshop = openWorkshop(readSettings({ REELWRIGHT_HOME: scratch }));
+  const runtime = new Runtime(readSettings({ REELWRIGHT_HOME: scratch }));
   const outputs = [30, 250].map((gop) => ({ gop, path: join(scratch, `mute-${gop}.mp4`) }));
-  await makeReel(workshop, await videosIn(workshop, resolve(footage)), {
+  await makeReel(runtime, await videosIn(runtime, resolve(footage)), {
     seed: Number(values.seed),
     shots: 36,
     size: { width: 1920, height: 1080 },

@@ -1,10 +1,10 @@
 import { readdir } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { openSource } from "../src/analysis/open-source.ts";
-import type { Workshop } from "../src/analysis/workshop.ts";
 import { unwatched } from "../src/core/task.ts";
 import type { Range } from "../src/core/time.ts";
 import { isStill, type Source } from "../src/media/source.ts";
+import type { Runtime } from "../src/runtime/runtime.ts";
 import labels from "./shots-labels.json" with { type: "json" };
 
 /** Where a video changes shot: the first frame after each hard cut, and the frames of each fade or dissolve. */
@@ -24,10 +24,10 @@ export function labelsOf(path: string): Truth {
 }
 
 /** Every video under a folder, in a fixed order. */
-export async function videosIn(workshop: Workshop, folder: string): Promise<Source[]> {
+export async function videosIn(runtime: Runtime, folder: string): Promise<Source[]> {
   const videos: Source[] = [];
   for (const name of (await readdir(folder, { recursive: true })).sort()) {
-    const source = await openSource(workshop, join(folder, name), unwatched()).catch(() => undefined);
+    const source = await openSource(runtime, join(folder, name), unwatched()).catch(() => undefined);
     if (source?.picture && !isStill(source)) videos.push(source);
   }
   return videos;

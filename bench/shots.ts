@@ -3,11 +3,11 @@ import { parseArgs } from "node:util";
 import { execa } from "execa";
 import { openSource } from "../src/analysis/open-source.ts";
 import { findShots } from "../src/analysis/shots/index.ts";
-import { openWorkshop, type Workshop } from "../src/analysis/workshop.ts";
 import { nearestEven } from "../src/core/geometry.ts";
 import { roundTo, sum } from "../src/core/numbers.ts";
-import { readSettings } from "../src/core/settings.ts";
 import { unwatched } from "../src/core/task.ts";
+import { Runtime } from "../src/runtime/runtime.ts";
+import { readSettings } from "../src/runtime/settings.ts";
 import { withFolder } from "./harness.ts";
 import { makeReel } from "./reels.ts";
 import { f1, labelsOf, type Tally, type Truth, tally, videosIn } from "./shots-truth.ts";
@@ -22,11 +22,11 @@ type Detector = (path: string) => Promise<Detection>;
 const PEERS = join(import.meta.dirname, "shots-peers.py");
 
 /** From an empty cache, so hashing and probing the file count too. */
-function ours(workshop: Workshop): Detector {
+function ours(runtime: Runtime): Detector {
   return async (path) => {
-    workshop.cache.clear();
+    runtime.cache.clear();
     const began = performance.now();
-    const shots = await findShots(workshop, await openSource(workshop, path, unwatched()), unwatched());
+    const shots = await findShots(runtime, await openSource(runtime, path, unwatched()), unwatched());
     return {
       boundaries: shots.slice(1).map(({ from }) => from),
       seconds: (performance.now() - began) / 1000,
@@ -77,8 +77,8 @@ const [footage, python] = positionals;
 if (!footage || !python) throw new Error("Name a folder of footage and a Python that has scenedetect.");
 
 await withFolder(async (home) => {
-  const workshop = openWorkshop(readSettings({ REELWRIGHT_HOME: home }));
-  const videos = await videosIn(workshop, resolve(footage));
+  const runtime = new Runtime(readSettings({ REELWRIGHT_HOME: home }));
+  const videos = await videosIn(runtime, resolve(footage));
   const size = { width: nearestEven((Number(values.height) * 16) / 9), height: Number(values.height) };
   const suites: [string, [string, Truth][]][] = [];
   for (const [kind, shots, gops] of [
@@ -87,12 +87,12 @@ await withFolder(async (home) => {
   ] as const) {
     const outputs = gops.map((gop) => ({ gop, path: join(home, `${kind}-${gop}.mp4`) }));
     const reel = { seed: Number(values.seed), shots, plain: kind === "plain", size, outputs };
-    const truth = await makeReel(workshop, videos, reel);
+    const truth = await makeReel(runtime, videos, reel);
     for (const { gop, path } of outputs)
       suites.push([`A ${kind} reel, with a keyframe every ${gop} frames`, [[path, truth]]]);
   }
   suites.push(["The footage itself", videos.map(({ path }) => [path, labelsOf(path)])]);
-  const detectors: [string, Detector][] = [["Reelwright", ours(workshop)], ...(await peers(python))];
+  const detectors: [string, Detector][] = [["Reelwright", ours(runtime)], ...(await peers(python))];
   for (const [title, files] of suites) {
     const rows: Record<string, object> = {};
     for (const [name, detect] of detectors) rows[name] = await measure(detect, files);

@@ -6,12 +6,13 @@ import { dirname, join } from "node:path";
 import { parseArgs } from "node:util";
 import { execa } from "execa";
 import { quantile, roundTo, sum } from "../src/core/numbers.ts";
-import { readSettings } from "../src/core/settings.ts";
 import { textOf, type Word } from "../src/core/speech.ts";
 import { unwatched } from "../src/core/task.ts";
-import { shippedFile } from "../src/media/shipped.ts";
 import { checkpointOf, fetchCheckpoint } from "../src/models/whisper/checkpoint.ts";
 import { installWhisper, transcribe } from "../src/models/whisper/index.ts";
+import { Runtime } from "../src/runtime/runtime.ts";
+import { readSettings } from "../src/runtime/settings.ts";
+import { shippedFile } from "../src/runtime/shipped.ts";
 import { edgeErrors, pcmOf, plainWords, spokenFixture, wordErrors } from "../tests/support/speech.ts";
 import { withFolder } from "./harness.ts";
 
@@ -37,6 +38,7 @@ const [corpus] = positionals;
 const { python, model: whisperModel } = values;
 if (!corpus) throw new Error("Usage: bench/speech.ts CORPUS_FOLDER [--python PYTHON] [--model base]");
 const settings = { ...readSettings(), whisperModel };
+const runtime = new Runtime(settings);
 
 const manifest: { file: string; transcript?: string }[] = JSON.parse(
   await readFile(join(corpus, "manifest.json"), "utf8"),
@@ -54,7 +56,7 @@ async function ours(pcmFiles: string[]): Promise<Result[]> {
   const results: Result[] = [];
   for (const pcmFile of pcmFiles) {
     const began = performance.now();
-    const { words } = await transcribe({ pcmFile }, settings, unwatched());
+    const { words } = await transcribe({ pcmFile }, runtime, unwatched());
     results.push({ words, seconds: (performance.now() - began) / 1000 });
   }
   return results;
@@ -76,7 +78,7 @@ function summarise(results: Result[]): Record<string, number> {
 }
 
 await withFolder(async (scratch) => {
-  await installWhisper(settings, unwatched());
+  await installWhisper(runtime, unwatched());
   const checkpoint = dirname(
     (await fetchCheckpoint(checkpointOf(whisperModel), settings, unwatched())).weights,
   );

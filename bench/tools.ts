@@ -5,7 +5,7 @@ import { appendFileSync, linkSync, readdirSync, readFileSync, statSync, truncate
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { sum } from "../src/core/numbers.ts";
-import { shippedFile } from "../src/media/shipped.ts";
+import { shippedFile } from "../src/runtime/shipped.ts";
 import { ffmpeg, median, type Server, timed, withFolder, withServer, X264 } from "./harness.ts";
 
 const { values } = parseArgs({

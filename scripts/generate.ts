@@ -1,6 +1,6 @@
 // Writes the JSON Schema and the reference pages. With --pictures, also renders the manual's pictures.
 import { writeFile } from "node:fs/promises";
-import { shippedFile } from "../src/media/shipped.ts";
+import { shippedFile } from "../src/runtime/shipped.ts";
 import { writePictures } from "./pictures.ts";
 import { generatedFiles } from "./reference.ts";
 

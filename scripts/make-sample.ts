@@ -6,7 +6,7 @@ import { execa } from "execa";
 import sharp from "sharp";
 import { endsSentence, type Word } from "../src/core/speech.ts";
 import { findBinaries } from "../src/media/binaries.ts";
-import { shippedFile } from "../src/media/shipped.ts";
+import { shippedFile } from "../src/runtime/shipped.ts";
 
 const [WIDTH, HEIGHT, FPS] = [960, 540, 30];
 

@@ -2,11 +2,11 @@
 // Usage: npx tsx scripts/make-speech.ts PYTHON      (an interpreter with piper-tts and onnx)
 import { rm, writeFile } from "node:fs/promises";
 import { execa } from "execa";
-import { readSettings } from "../src/core/settings.ts";
 import { textOf, type Word } from "../src/core/speech.ts";
 import { unwatched } from "../src/core/task.ts";
-import { shippedFile } from "../src/media/shipped.ts";
 import { fetchModelFile } from "../src/models/download.ts";
+import { readSettings } from "../src/runtime/settings.ts";
+import { shippedFile } from "../src/runtime/shipped.ts";
 
 /** Both voices were trained on public-domain recordings. After each sentence is its pause in seconds. */
 const RECORDINGS = [

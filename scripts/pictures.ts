@@ -4,9 +4,9 @@ import sharp from "sharp";
 import { runEdit } from "../src/api/edit.ts";
 import { Session } from "../src/api/session.ts";
 import { runFfmpeg } from "../src/media/run.ts";
-import { shippedFile } from "../src/media/shipped.ts";
 import { OPERATIONS } from "../src/operations/registry.ts";
 import type { EditPlan } from "../src/plan/schema.ts";
+import { shippedFile } from "../src/runtime/shipped.ts";
 
 const SAMPLE = shippedFile("fixtures/sample.mp4");
 const LOGO = `<svg width="960" height="540"><circle cx="480" cy="270" r="240" fill="#ff3d57"/>
@@ -116,7 +116,7 @@ async function writeSheet(
 
 export async function writePictures(): Promise<void> {
   const session = new Session();
-  await session.workshop.cache.withScratch(async (folder) => {
+  await session.runtime.cache.withScratch(async (folder) => {
     const [logo, clip] = [join(folder, "logo.png"), join(folder, "clip.mkv")];
     await sharp(Buffer.from(LOGO)).toFile(logo);
     // The sea, slowed to last for speech that has a pause and a filler.

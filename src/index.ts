@@ -27,8 +27,6 @@ import { TOOLS } from "./tools/index.ts";
 export type { FolderAnalysis } from "./api/analyze.ts";
 /** What `analyzeVideo` takes, and gives for a file. */
 export type { Analysis, AnalyzeRequest } from "./api/analyze-file.ts";
-export { AutoEditor, type AutoEditorOptions, type Brief } from "./api/auto-editor/auto-editor.ts";
-export type { Planned } from "./api/auto-editor/brief.ts";
 export type { Call, CallOptions, OutputRequest, Progress } from "./api/call.ts";
 /** What `buildCatalog` takes and gives. */
 export type { Catalog, CatalogRequest } from "./api/catalog.ts";
@@ -70,12 +68,14 @@ export type { Image } from "./core/budget.ts";
 /** A change that was made to a plan. */
 export type { Repair } from "./core/findings.ts";
 export { Failure, type Problem } from "./core/problem.ts";
-/** Reads a `Session`'s settings from environment variables. */
-export { readSettings, type Settings } from "./core/settings.ts";
 export { describePlan } from "./plan/describe.ts";
 export { planJsonSchema } from "./plan/json-schema.ts";
 /** Which scenes play, in what order, and what is done to them. */
 export type { EditPlan } from "./plan/schema.ts";
+export { AutoEditor, type AutoEditorOptions, type Brief } from "./planner/auto-editor.ts";
+export type { Planned } from "./planner/brief.ts";
+/** Reads a `Session`'s settings from environment variables. */
+export { readSettings, type Settings } from "./runtime/settings.ts";
 
 /** A plan, its JSON text, or the path of a `.json` file that holds one. */
 export interface PlanRequest {

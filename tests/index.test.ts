@@ -7,7 +7,7 @@ import { TOOLS } from "../src/tools/index.ts";
 import { terminal } from "./cli/terminal.ts";
 import { ROOT, scratchFolder } from "./support/folders.ts";
 import { countFrom, ffprobe, frameNumbers, H264, make, numberedClip } from "./support/media.ts";
-import { testEnvironment } from "./support/workshop.ts";
+import { testEnvironment } from "./support/runtime.ts";
 
 const { analyzeVideo, Failure, readSettings, runEdit, Session, validateEdit } = library;
 const session = new Session({ settings: readSettings(testEnvironment()) });

@@ -2,13 +2,12 @@ import { z } from "zod";
 import { within } from "../core/geometry.ts";
 import { Failure } from "../core/problem.ts";
 import { type Task, unwatched } from "../core/task.ts";
-import { turns } from "../media/queues.ts";
 import { pictureOf, type Source } from "../media/source.ts";
-import type { Key } from "./cache.ts";
+import type { Key } from "../runtime/cache.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 import { readFrame } from "./keyframe.ts";
 import { Ollama } from "./ollama/client.ts";
 import type { Shot } from "./shots/index.ts";
-import type { Workshop } from "./workshop.ts";
 
 export const SHOT_TYPES = [
   "wide",
@@ -42,20 +41,17 @@ Reply with JSON:
 - subjects: up to six short nouns for the main things in view, most important first.
 - shot_type: one of ${SHOT_TYPES.join(", ")}. Titles, graphics and screen recordings are "other".`;
 
-/** Ollama answers one request at a time, and a wait in its line would count against the time limit. */
-const inTurn = turns(1);
-
 /** A caption for each shot. Each is stored as it is made, so after a failure the next call does only the rest. */
 export async function captionScenes(
-  workshop: Workshop,
+  runtime: Runtime,
   source: Source,
   shots: readonly Shot[],
   task: Task,
 ): Promise<Caption[]> {
-  const stored = (): Caption[] => shots.flatMap((shot) => cachedCaption(workshop, source, shot) ?? []);
+  const stored = (): Caption[] => shots.flatMap((shot) => cachedCaption(runtime, source, shot) ?? []);
   const before = stored();
   if (before.length === shots.length) return before;
-  return captionEach(workshop, source, shots, task).catch((error: unknown) => {
+  return captionEach(runtime, source, shots, task).catch((error: unknown) => {
     if (!(error instanceof Failure)) throw error;
     const { code, message, ...facts } = error.problem;
     const missing = shots.length - stored().length;
@@ -65,27 +61,28 @@ export async function captionScenes(
 }
 
 /** The caption of a shot, if one has been made. */
-export function cachedCaption(workshop: Workshop, source: Source, shot: Shot): Caption | undefined {
-  return workshop.cache.get<Caption>(captionKey(workshop, source, shot));
+export function cachedCaption(runtime: Runtime, source: Source, shot: Shot): Caption | undefined {
+  return runtime.cache.get<Caption>(captionKey(runtime, source, shot));
 }
 
-export function captionKey({ settings }: Workshop, source: Source, shot: Shot): Key {
+export function captionKey({ settings }: Runtime, source: Source, shot: Shot): Key {
   return ["caption", CAPTION_VERSION, source.fingerprint, shot.keyframe, settings.visionModel];
 }
 
 /** Goes on past a scene that fails, and throws its failure at the end. */
 async function captionEach(
-  workshop: Workshop,
+  runtime: Runtime,
   source: Source,
   shots: readonly Shot[],
   task: Task,
 ): Promise<Caption[]> {
-  const ollama = new Ollama(workshop.settings.ollamaHost);
-  const model = await ollama.chooseModel("vision", workshop.settings.visionModel, task.signal);
+  const ollama = new Ollama(runtime.settings.ollamaHost);
+  const model = await ollama.chooseModel("vision", runtime.settings.visionModel, task.signal);
   const captionOf = (shot: Shot): Promise<Caption> =>
-    workshop.cache.remember(captionKey(workshop, source, shot), unwatched(task.signal), ({ signal }) =>
-      inTurn(signal, async () =>
-        describe(ollama, model, await fullFrame(workshop, source, shot, signal), signal),
+    runtime.cache.remember(captionKey(runtime, source, shot), unwatched(task.signal), ({ signal }) =>
+      // Ollama answers one request at a time, and a wait in its queue would count against the time limit.
+      runtime.queue("captions", 1)(signal, async () =>
+        describe(ollama, model, await fullFrame(runtime, source, shot, signal), signal),
       ),
     );
   const captions: Caption[] = [];
@@ -105,14 +102,9 @@ async function captionEach(
   return captions;
 }
 
-async function fullFrame(
-  workshop: Workshop,
-  source: Source,
-  shot: Shot,
-  signal: AbortSignal,
-): Promise<Buffer> {
+async function fullFrame(runtime: Runtime, source: Source, shot: Shot, signal: AbortSignal): Promise<Buffer> {
   const size = within(pictureOf(source).size, LONGEST_SIDE);
-  const image = await readFrame(workshop, source, shot.keyframe, size, signal);
+  const image = await readFrame(runtime, source, shot.keyframe, size, signal);
   return image.jpeg({ quality: JPEG_QUALITY }).toBuffer();
 }
 

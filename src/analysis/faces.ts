@@ -1,12 +1,12 @@
 import { divide, type Task, together, unwatched } from "../core/task.ts";
 import { framesIn, lengthOf, type Range } from "../core/time.ts";
 import { rawFrames } from "../media/frames.ts";
-import { HEAVY_WORKS, heavy, turns } from "../media/queues.ts";
 import { keyframesOf, pictureOf, type Source } from "../media/source.ts";
 import { FACE_MODEL, facePictureSize, openFaceDetector, SURE_FACE_SCORE } from "../models/faces/index.ts";
-import type { Key } from "./cache.ts";
+import type { Key } from "../runtime/cache.ts";
+import { concurrencyLimit, HEAVY_CONCURRENCY } from "../runtime/concurrency.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 import { type Batch, batchesOf } from "./scattered-frames.ts";
-import type { Workshop } from "./workshop.ts";
 
 const VERSION = 1;
 const MOST_KEYFRAMES = 6;
@@ -25,20 +25,20 @@ const LOOKS: readonly Look[] = [
 
 /** Whether each scene shows a face, judged by a few of its frames. */
 export async function findFacesInScenes(
-  workshop: Workshop,
+  runtime: Runtime,
   source: Source,
   scenes: readonly Range[],
   task: Task,
 ): Promise<boolean[]> {
   if (!source.picture) return scenes.map(() => false);
-  return workshop.cache.remember(facesKey(source, scenes), task, (shared) =>
-    search(workshop, source, scenes, shared),
+  return runtime.cache.remember(facesKey(source, scenes), task, (shared) =>
+    search(runtime, source, scenes, shared),
   );
 }
 
 /** What `findFacesInScenes` would return, if that takes no work. */
 export function cachedFaces(
-  { cache }: Workshop,
+  { cache }: Runtime,
   source: Source,
   scenes: readonly Range[],
 ): boolean[] | undefined {
@@ -50,18 +50,18 @@ export function facesKey(source: Source, scenes: readonly Range[]): Key {
 }
 
 async function search(
-  workshop: Workshop,
+  runtime: Runtime,
   source: Source,
   scenes: readonly Range[],
   task: Task,
 ): Promise<boolean[]> {
-  const detect = await openFaceDetector(workshop.settings, task);
+  const detect = await openFaceDetector(runtime, task);
   const keyframes = keyframesOf(source);
   const hasFace = new Map<number, boolean>();
 
   const size = facePictureSize(pictureOf(source).size);
   const lookAt = (batch: Batch, signal: AbortSignal): Promise<void> =>
-    workshop.cache.withScratch(async (folder) => {
+    runtime.cache.withScratch(async (folder) => {
       const waiting = [...batch.frames];
       for await (const pixels of rawFrames(batch, "yuv420p", { folder, signal })) {
         const [surest] = await detect({ size, pixels }, unwatched(signal));
@@ -69,7 +69,7 @@ async function search(
       }
     });
   // Only so many batches wait for the processor at once, so that other jobs still get their turns.
-  const inTurn = turns(HEAVY_WORKS);
+  const limit = concurrencyLimit(HEAVY_CONCURRENCY);
   const samplesOf = (scene: Range): number[] =>
     LOOKS.flatMap((look) => look(scene, framesIn(keyframes, scene)));
   const showsFace = (scene: Range): boolean => samplesOf(scene).some((frame) => hasFace.get(frame));
@@ -89,8 +89,8 @@ async function search(
       task.signal,
       batches.map(
         (batch) => (signal) =>
-          inTurn(signal, async () => {
-            await heavy(signal, () => lookAt(batch, signal));
+          limit(signal, async () => {
+            await runtime.heavy(signal, () => lookAt(batch, signal));
             partOf(index).report(++done / batches.length, "Looking for faces");
           }),
       ),

@@ -5,27 +5,27 @@ import { unwatched } from "../core/task.ts";
 import { Graph } from "../media/graph.ts";
 import { loadSharp } from "../media/image-file.ts";
 import { pictureOf, type Source } from "../media/source.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 import { firstFrame, JPEG_BYTES, jpegWithin } from "./one-frame.ts";
-import type { Workshop } from "./workshop.ts";
 
 const KEYFRAME_VERSION = 1;
 
 /** One frame as it will render, as a JPEG that is small enough to show an agent twelve at once. */
 export function keyframeJpeg(
-  workshop: Workshop,
+  runtime: Runtime,
   source: Source,
   frame: number,
   signal: AbortSignal,
 ): Promise<Buffer> {
   const key = ["keyframe", KEYFRAME_VERSION, source.fingerprint, frame];
-  return workshop.cache.remember(key, unwatched(signal), async (task) => {
+  return runtime.cache.remember(key, unwatched(signal), async (task) => {
     const size = within(pictureOf(source).size, BUDGET.imageSide);
-    return jpegWithin(await readFrame(workshop, source, frame, size, task.signal), JPEG_BYTES);
+    return jpegWithin(await readFrame(runtime, source, frame, size, task.signal), JPEG_BYTES);
   });
 }
 
 export async function readFrame(
-  workshop: Workshop,
+  runtime: Runtime,
   source: Source,
   frame: number,
   size: Size,
@@ -33,6 +33,6 @@ export async function readFrame(
 ): Promise<Sharp> {
   const graph = new Graph();
   const pad = graph.read(source, { from: frame, to: frame + 1 }, { size });
-  const pixels = await firstFrame(workshop, { graph, pad, size }, `Frame ${frame} of ${source.path}`, signal);
+  const pixels = await firstFrame(runtime, { graph, pad, size }, `Frame ${frame} of ${source.path}`, signal);
   return (await loadSharp())(pixels, { raw: { ...size, channels: 3 } });
 }

@@ -1,8 +1,7 @@
 import type { Sharp } from "sharp";
 import { Failure } from "../core/problem.ts";
 import { rawFrames, type Tap } from "../media/frames.ts";
-import { light } from "../media/queues.ts";
-import type { Workshop } from "./workshop.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 
 /** Twelve JPEGs of this size, in base64, leave 100 kB of a 1 MB reply for its text. */
 export const JPEG_BYTES = 56_000;
@@ -11,7 +10,7 @@ const QUALITIES = [78, 62, 46, 30, 15, 6];
 
 /** The RGB pixels of a stream's first frame. `subject` names the frame in the error if it does not decode. */
 export function firstFrame(
-  { cache }: Workshop,
+  { cache, light }: Runtime,
   tap: Tap,
   subject: string,
   signal: AbortSignal,

@@ -2,32 +2,31 @@ import { stat } from "node:fs/promises";
 import { messageOf, systemCode } from "../core/problem.ts";
 import { type Task, unwatched } from "../core/task.ts";
 import { findBinaries } from "../media/binaries.ts";
-import { hashFile } from "../media/hash-file.ts";
 import { probe } from "../media/probe.ts";
-import { light } from "../media/queues.ts";
 import { type Media, type Source, unreadable } from "../media/source.ts";
 import { confirmUnchanged, stampOf } from "../media/unchanged.ts";
-import type { Workshop } from "./workshop.ts";
+import { hashFile } from "../runtime/hash-file.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 
 const PROBE_VERSION = 5;
 
 /** Understands the file at an absolute path, once for each content. */
-export async function openSource(workshop: Workshop, path: string, task: Task): Promise<Source> {
-  const file = await identify(workshop, path, task);
-  const media = await workshop.cache.remember(
+export async function openSource(runtime: Runtime, path: string, task: Task): Promise<Source> {
+  const file = await identify(runtime, path, task);
+  const media = await runtime.cache.remember(
     ["probe", PROBE_VERSION, (await findBinaries()).version, file.fingerprint],
     unwatched(task.signal),
-    ({ signal }) => light(signal, () => probe(path, signal)).finally(() => confirmUnchanged(file)),
+    ({ signal }) => runtime.light(signal, () => probe(path, signal)).finally(() => confirmUnchanged(file)),
   );
   return { ...media, ...file };
 }
 
 /** A hash of the file's bytes, which are read again only when the file system says that they changed. */
-export async function fingerprintOf(workshop: Workshop, path: string, task: Task): Promise<string> {
-  return (await identify(workshop, path, task)).fingerprint;
+export async function fingerprintOf(runtime: Runtime, path: string, task: Task): Promise<string> {
+  return (await identify(runtime, path, task)).fingerprint;
 }
 
-async function identify({ cache }: Workshop, path: string, task: Task): Promise<Omit<Source, keyof Media>> {
+async function identify({ cache }: Runtime, path: string, task: Task): Promise<Omit<Source, keyof Media>> {
   const explain = (error: unknown): never => {
     task.signal.throwIfAborted();
     throw unreadable(path, causeOf(error));

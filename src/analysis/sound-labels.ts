@@ -5,8 +5,8 @@ import type { SoundTrack, Source } from "../media/source.ts";
 import type { Heard } from "../models/sound-classes/classify.ts";
 import { openSoundClassifier, SOUND_MODEL } from "../models/sound-classes/index.ts";
 import { PATCH } from "../models/sound-classes/patch.ts";
-import type { Key } from "./cache.ts";
-import type { Workshop } from "./workshop.ts";
+import type { Key } from "../runtime/cache.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 
 const VERSION = 1;
 const PATCH_SECONDS = PATCH.samples / PATCH.sampleRate;
@@ -24,15 +24,15 @@ const MOST_LABELS = 5;
 
 /** What is heard in each scene, the longest first: "speech", "music", "silence", or events such as "applause". */
 export async function labelSound(
-  workshop: Workshop,
+  runtime: Runtime,
   source: Source,
   scenes: readonly Range[],
   task: Task,
 ): Promise<string[][]> {
   const track = source.sound;
   const patches = track
-    ? await workshop.cache.remember(soundLabelsKey(source, track), task, (shared) =>
-        listen(workshop, source, track, shared),
+    ? await runtime.cache.remember(soundLabelsKey(source, track), task, (shared) =>
+        listen(runtime, source, track, shared),
       )
     : [];
   return scenes.map((scene) => labelsOf(patches, scene, source.rate));
@@ -40,7 +40,7 @@ export async function labelSound(
 
 /** What `labelSound` would return, if that takes no work. */
 export function cachedSoundLabels(
-  { cache }: Workshop,
+  { cache }: Runtime,
   source: Source,
   scenes: readonly Range[],
 ): string[][] | undefined {
@@ -52,13 +52,8 @@ export function soundLabelsKey(source: Source, track: SoundTrack): Key {
   return ["sound-labels", VERSION, SOUND_MODEL.sha256, source.fingerprint, track.stream];
 }
 
-async function listen(
-  { settings }: Workshop,
-  source: Source,
-  track: SoundTrack,
-  task: Task,
-): Promise<Heard[]> {
-  const classify = await openSoundClassifier(settings, task);
+async function listen(runtime: Runtime, source: Source, track: SoundTrack, task: Task): Promise<Heard[]> {
+  const classify = await openSoundClassifier(runtime, task);
   const patches: Heard[] = [];
   for await (const samples of monoBlocks(source, track, BLOCK, task.signal)) {
     patches.push(...(await classify(samples, task)));

@@ -9,8 +9,8 @@ import { roundTo } from "../core/numbers.ts";
 import { type Problem, problemOf } from "../core/problem.ts";
 import { divide, type Task } from "../core/task.ts";
 import { shownFps } from "../core/time.ts";
-import { turns } from "../media/queues.ts";
 import { isStill, type Source, withSoundTrack } from "../media/source.ts";
+import { concurrencyLimit } from "../runtime/concurrency.ts";
 
 export interface AnalyzeRequest extends SpeechHints {
   /** A file, or a folder of them. */
@@ -43,12 +43,12 @@ export async function analyzeFile(
   task: Task,
   keyframes: number,
 ): Promise<Analysis> {
-  const { workshop, project, workingSet } = library.shelves;
+  const { runtime, project, workingSet } = library.shelves;
   const running = new Set(["shots"]);
   workingSet.reserve(path);
   workingSet.running.set(path, running);
   try {
-    const file = await openSource(workshop, path, task);
+    const file = await openSource(runtime, path, task);
     if (request.audio_track !== undefined) withSoundTrack(file, request.audio_track);
     const stages = STAGES.filter(
       (stage) => stage.appliesTo(file) && !(stage.name === "sound" && request.profile === "editing"),
@@ -75,10 +75,10 @@ export async function analyzeFile(
     };
     const pictures = source.picture && !known ? subject.shots.slice(0, keyframes) : [];
     const warming = Promise.allSettled(
-      pictures.map(({ keyframe }) => keyframeJpeg(workshop, source, keyframe, task.signal)),
+      pictures.map(({ keyframe }) => keyframeJpeg(runtime, source, keyframe, task.signal)),
     );
     // The two models that listen take turns, as together they would take too much memory.
-    const listening = turns(1);
+    const listening = concurrencyLimit(1);
     const results = await Promise.all(
       stages.map((stage, index) => {
         const run = (): ReturnType<typeof runStage> =>
@@ -110,7 +110,7 @@ export async function analyzeFile(
 
 async function shotsIn(library: Library, source: Source, task: Task): Promise<Shot[]> {
   if (!source.picture) return [{ from: 0, to: source.frames, keyframe: 0, flaws: [], signature: "" }];
-  return findShots(library.shelves.workshop, source, task);
+  return findShots(library.shelves.runtime, source, task);
 }
 
 /** A stage that fails is a warning: the rest of the analysis still serves. */

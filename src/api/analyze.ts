@@ -2,7 +2,7 @@ import type { Library } from "../catalog/library.ts";
 import { STAGES } from "../catalog/stages.ts";
 import { type Problem, problemOf } from "../core/problem.ts";
 import { divide, type Task, unwatched } from "../core/task.ts";
-import { CORES, turns } from "../media/queues.ts";
+import { CORES, concurrencyLimit } from "../runtime/concurrency.ts";
 import { type Analysis, type AnalyzeRequest, analyzeFile } from "./analyze-file.ts";
 import { isFolder, mediaFilesIn } from "./media-files.ts";
 import type { Session } from "./session.ts";
@@ -39,11 +39,11 @@ async function analyzeFolder(
     library.task,
     files.map(({ bytes }) => bytes + 1e6),
   );
-  const inTurn = turns(CORES);
+  const limit = concurrencyLimit(CORES);
   for (const { path } of files) library.shelves.workingSet.reserve(path);
   const outcomes = await Promise.allSettled(
     files.map(({ path }, index) =>
-      inTurn(library.task.signal, async () =>
+      limit(library.task.signal, async () =>
         analyzeFile(
           library,
           await library.locate(path),

@@ -11,7 +11,7 @@ import { EMBEDDING_MODEL } from "../models/embeddings/index.ts";
 import { FACE_MODEL } from "../models/faces/index.ts";
 import { onGithub } from "../models/github.ts";
 import { OBJECT_MODEL_NAME } from "../models/objects/index.ts";
-import { findRuntime } from "../models/runtime.ts";
+import { findOnnxRuntime } from "../models/onnx-runtime.ts";
 import { SOUND_MODEL } from "../models/sound-classes/index.ts";
 import { builtFolder } from "../models/whisper/index.ts";
 import type { Session } from "./session.ts";
@@ -35,7 +35,7 @@ type Found = string | undefined;
 
 /** Looks at FFmpeg, the folders, the models and Ollama. It downloads nothing. */
 export async function doctor(session: Session, task: Task = unwatched()): Promise<Diagnosis> {
-  const { settings } = session.workshop;
+  const { settings } = session.runtime;
   const ollama = new Ollama(settings.ollamaHost);
   const checks = await Promise.all([
     check("FFmpeg", "failed", async () => {
@@ -52,7 +52,7 @@ export async function doctor(session: Session, task: Task = unwatched()): Promis
       () => `SQLite ${session.project.database().prepare("SELECT sqlite_version()").pluck().get()}`,
     ),
     check("Models folder", "missing", () => writable(settings.modelsFolder, "Set REELWRIGHT_MODELS")),
-    installed("ONNX Runtime", () => findRuntime(settings)),
+    installed("ONNX Runtime", () => findOnnxRuntime(settings)),
     installed(`Speech model (${settings.whisperModel})`, () => builtFolder(settings)),
     installed("Face model", () => findModelFile(onGithub(FACE_MODEL, settings), settings)),
     installed("Sound model", () => findModelFile(onGithub(SOUND_MODEL, settings), settings)),

@@ -1,10 +1,10 @@
 import { readFile } from "node:fs/promises";
 import type { Library } from "../catalog/library.ts";
+import type { Strip } from "../compose/strip.ts";
 import { Findings, type Repair } from "../core/findings.ts";
 import { Failure, messageOf, type Problem } from "../core/problem.ts";
 import { type Task, unwatched } from "../core/task.ts";
 import { shownFps, shownSeconds } from "../core/time.ts";
-import type { Strip } from "../operations/strip/strip.ts";
 import { type Lowered, lowerPlan } from "../plan/lower.ts";
 import { review } from "../plan/review.ts";
 import type { EditPlan } from "../plan/schema.ts";
@@ -90,7 +90,7 @@ export async function runEdit(
   const { strip, quality, timeline } = lowered;
   const { loudness } = timeline.output;
   const rendered = await file.write((path) =>
-    render(session.workshop, { strip, encoding: h264(quality), loudness, path }, task),
+    render(session.runtime, { strip, encoding: h264(quality), loudness, path }, task),
   );
   return {
     output_path: file.path,

@@ -7,7 +7,7 @@ import { Failure, messageOf, type Problem } from "../core/problem.ts";
 import { type Task, unwatched } from "../core/task.ts";
 import { ComfyUi } from "../generation/comfyui.ts";
 import { readWorkflow, withParameters } from "../generation/workflow.ts";
-import { withTemporary } from "../media/children.ts";
+import { withTemporary } from "../runtime/children.ts";
 import { type AssetEntry, entryOf, importAssets } from "./project/assets.ts";
 import type { Session } from "./session.ts";
 
@@ -34,7 +34,7 @@ export async function prepareGeneration(
   task: Task = unwatched(),
 ): Promise<{ job_id: string; warnings: Problem[] }> {
   const filled = withParameters(readWorkflow(await contentOf(session.library(task), workflow)), parameters);
-  const comfy = new ComfyUi(session.workshop.settings.comfyUiUrl);
+  const comfy = new ComfyUi(session.runtime.settings.comfyUiUrl);
   const { id, warnings } = await comfy.submit(filled, task.signal);
   const job = session.jobs.start("generation", async (own) => {
     const library = session.library(own);

@@ -23,7 +23,7 @@ export async function inspectJobStatus(
   session: Session,
   {
     job_id,
-    wait_seconds = session.workshop.settings.waitSeconds,
+    wait_seconds = session.runtime.settings.waitSeconds,
   }: { job_id: string; wait_seconds?: number | undefined },
   task: Task = unwatched(),
 ): Promise<JobReport> {

@@ -4,8 +4,8 @@ import { mkdir, open } from "node:fs/promises";
 import { basename, dirname, extname, join } from "node:path";
 import type { Library } from "../catalog/library.ts";
 import { Failure, messageOf, problemOf } from "../core/problem.ts";
-import { withTemporary } from "../media/children.ts";
 import { stampOf } from "../media/unchanged.ts";
+import { withTemporary } from "../runtime/children.ts";
 import type { Session } from "./session.ts";
 
 /** Suffixes to replace. Anything else after a dot, such as the "v2" of "cut.v2", is part of the name. */

@@ -1,10 +1,10 @@
+import { secondsOf } from "../compose/strip.ts";
 import { BUDGET } from "../core/budget.ts";
 import { clamp } from "../core/numbers.ts";
 import type { Problem } from "../core/problem.ts";
 import { type Task, unwatched } from "../core/task.ts";
 import { shownSeconds, toFrames, toSeconds } from "../core/time.ts";
 import { inputEnd, positionIn } from "../core/time-map.ts";
-import { secondsOf } from "../operations/strip/strip.ts";
 import type { Lowered } from "../plan/lower.ts";
 import { contactSheets, TILES_PER_SHEET, type Tile } from "../render/contact-sheet.ts";
 import { type Clip, timelineFrames } from "../timeline/timeline.ts";
@@ -51,7 +51,7 @@ export async function previewEdit(
     warnings,
     output: predict(strip),
     times: timesOf(shown),
-    images: await contactSheets(session.workshop, strip, shown, task.signal),
+    images: await contactSheets(session.runtime, strip, shown, task.signal),
     note:
       rest.length > 0
         ? `${rest.length} more frames did not fit. To see the next, call again with times [${timesOf(rest.slice(0, MOST_TILES))}].`

@@ -60,7 +60,7 @@ export async function exportAnalysis(
     transcript: known
       ? { model: known.model, hints: known.hints, language: known.language, words: known.words }
       : null,
-    results: Object.fromEntries(keys.map((key) => [digest(key), session.workshop.cache.get(key)])),
+    results: Object.fromEntries(keys.map((key) => [digest(key), session.runtime.cache.get(key)])),
   };
   const file = await OutputFile.at(session, library, request.output_path, ".json", request.overwrite);
   await file.write((path) =>
@@ -79,7 +79,7 @@ export async function importAnalysis(
   task: Task = unwatched(),
 ): Promise<SavedAnalysis> {
   const library = session.library(task);
-  const { project, workingSet, workshop } = library.shelves;
+  const { project, workingSet, runtime } = library.shelves;
   const path = await library.locate(request.path);
   const { audio_track, rate, shots, transcript, results, ...content } = await readContent(path);
   const file = await library.open(request.source ?? content.source);
@@ -90,7 +90,7 @@ export async function importAnalysis(
     project.transcripts.choose(source, { model: transcript.model, hints: transcript.hints }, transcript);
   const subject = subjectOf(library, source);
   for (const key of STAGES.flatMap((stage) => stage.keys(subject))) {
-    if (digest(key) in results) workshop.cache.set(key, results[digest(key)]);
+    if (digest(key) in results) runtime.cache.set(key, results[digest(key)]);
   }
   workingSet.analyses++;
   return summary(path, subject);

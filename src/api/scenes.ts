@@ -61,7 +61,7 @@ export async function showKeyframes(
   const made = visible.slice(0, count).map(({ id, source, shot, words, from, to }) =>
     findings.attempt({ location: id }, async () => {
       const jpeg = await keyframeJpeg(
-        library.shelves.workshop,
+        library.shelves.runtime,
         source,
         words ? (from + to) >> 1 : shot.keyframe,
         library.task.signal,

@@ -30,7 +30,7 @@ export async function searchFootage(
   task: Task = unwatched(),
 ): Promise<Matches> {
   const library = session.library(task);
-  const { workshop, workingSet } = library.shelves;
+  const { runtime, workingSet } = library.shelves;
   if (library.working().length === 0) throw nothingAnalysed();
   const findings = new Findings();
   const opened = library
@@ -41,7 +41,7 @@ export async function searchFootage(
   const searched = (await Promise.all(opened)).filter((item) => item !== undefined);
   const [vector] =
     (await findings.attempt({ field: "query" }, () =>
-      embedTexts(workshop, [query], unwatched(task.signal)),
+      embedTexts(runtime, [query], unwatched(task.signal)),
     )) ?? [];
   if (workingSet.running.size > 0)
     findings.warn("still_analysing", "Analysis is still running, so some footage was not searched.");
@@ -74,7 +74,7 @@ async function indexOf(
   for (const [at, list] of (byMeaning ? moments : []).entries()) {
     vectors.push(
       await embedTexts(
-        shelves.workshop,
+        shelves.runtime,
         list.map(({ text }) => text),
         part(at),
       ),

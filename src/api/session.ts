@@ -1,11 +1,11 @@
 import { join, parse } from "node:path";
-import { openWorkshop, type Workshop } from "../analysis/workshop.ts";
 import { Library, type Shelves } from "../catalog/library.ts";
 import { WorkingSet } from "../catalog/working-set.ts";
-import { readSettings, type Settings } from "../core/settings.ts";
 import type { Task } from "../core/task.ts";
 import { Jobs } from "../project/jobs.ts";
 import { Project } from "../project/project.ts";
+import { Runtime } from "../runtime/runtime.ts";
+import { readSettings, type Settings } from "../runtime/settings.ts";
 import { checkInside, resolvePath } from "./paths.ts";
 
 export interface SessionOptions {
@@ -23,7 +23,7 @@ export const DEFAULT_PROJECT = "default";
 /** The state that calls share: one for a server process, a command, or a program that uses the library. */
 export class Session {
   readonly options: SessionOptions;
-  readonly workshop: Workshop;
+  readonly runtime: Runtime;
   readonly jobs = new Jobs(() => this.project.jobs);
   /** Files that this process wrote, each with the state that it left it in. */
   readonly outputs = new Map<string, string>();
@@ -34,11 +34,11 @@ export class Session {
 
   constructor(options: SessionOptions = {}) {
     this.options = options;
-    this.workshop = openWorkshop(options.settings ?? readSettings());
+    this.runtime = new Runtime(options.settings ?? readSettings());
     const given = options.project && resolvePath(options.project, process.cwd());
     this.projectsFolder = given
       ? join(given, ".reelwright", "projects")
-      : this.workshop.settings.projectsFolder;
+      : this.runtime.settings.projectsFolder;
     this.defaultFolder = given || join(this.projectsFolder, DEFAULT_PROJECT);
     this.#shelves = this.#shelvesOf(new Project(this.defaultFolder));
   }
@@ -75,6 +75,6 @@ export class Session {
       if (confined || given || allow.length > 0) checkInside(path, folders);
       return path;
     };
-    return { workshop: this.workshop, project, workingSet: new WorkingSet(project), locate };
+    return { runtime: this.runtime, project, workingSet: new WorkingSet(project), locate };
   }
 }

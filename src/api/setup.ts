@@ -1,12 +1,12 @@
 import { Findings } from "../core/findings.ts";
 import type { Problem } from "../core/problem.ts";
-import type { Settings } from "../core/settings.ts";
 import { divide, type Task } from "../core/task.ts";
-import { shippedFile } from "../media/shipped.ts";
 import { openEmbedder } from "../models/embeddings/index.ts";
 import { openFaceDetector } from "../models/faces/index.ts";
 import { openSoundClassifier } from "../models/sound-classes/index.ts";
 import { installWhisper } from "../models/whisper/index.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+import { shippedFile } from "../runtime/shipped.ts";
 
 /** With their sizes in megabytes. The object detector is large and seldom used, so it waits for its first use. */
 const MODELS = [
@@ -17,14 +17,14 @@ const MODELS = [
 ];
 
 /** Fetches the models that analysis and search use. Returns why any could not be had. */
-export async function fetchModels(settings: Settings, task: Task): Promise<Problem[]> {
+export async function fetchModels(runtime: Runtime, task: Task): Promise<Problem[]> {
   const findings = new Findings();
   const part = divide(
     task,
     MODELS.map(({ size }) => size),
   );
   for (const [index, { purpose, fetch }] of MODELS.entries()) {
-    await findings.attempt({ field: purpose }, async () => void (await fetch(settings, part(index))));
+    await findings.attempt({ field: purpose }, async () => void (await fetch(runtime, part(index))));
     part(index).report(1);
   }
   return findings.errors;

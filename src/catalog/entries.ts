@@ -52,18 +52,18 @@ export function wordsOf(library: Library, scene: Scene): { words: Word[]; firstW
 
 /** Describes scenes in full, from whatever has been analysed so far. */
 export function entriesOf(library: Library, scenes: readonly Scene[]): Entry[] {
-  const { workshop } = library.shelves;
+  const { runtime } = library.shelves;
   const bySource = new Map<Source, { faces?: boolean[]; sound?: string[][] }>();
   const twins = twinsAmong(scenes);
   return scenes.map((scene): Entry => {
     const { id, source, shot } = scene;
     const shots = library.shotsOf(source);
     const found = memo(bySource, source, () => ({
-      faces: cachedFaces(workshop, source, shots),
-      sound: cachedSoundLabels(workshop, source, shots),
+      faces: cachedFaces(runtime, source, shots),
+      sound: cachedSoundLabels(runtime, source, shots),
     }));
     const index = firstIndex(shots, ({ to }) => to > shot.from);
-    const caption = cachedCaption(workshop, source, shot);
+    const caption = cachedCaption(runtime, source, shot);
     const speech = wordsOf(library, scene);
     const transcript = textOf(speech?.words ?? []);
     const sound = source.sound && found.sound?.[index];

@@ -1,7 +1,6 @@
 import { fingerprintOf, openSource } from "../analysis/open-source.ts";
 import type { Shot } from "../analysis/shots/index.ts";
 import { findSpeech, type SpeechHints } from "../analysis/speech.ts";
-import type { Workshop } from "../analysis/workshop.ts";
 import { memo, once } from "../core/memo.ts";
 import { Failure } from "../core/problem.ts";
 import type { Task } from "../core/task.ts";
@@ -11,11 +10,12 @@ import { whisperIdentity } from "../models/whisper/index.ts";
 import type { Footage } from "../project/footage.ts";
 import type { Project } from "../project/project.ts";
 import type { StoredTranscript } from "../project/transcripts.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 import type { WorkingSet } from "./working-set.ts";
 
 /** What a library draws on. */
 export interface Shelves {
-  readonly workshop: Workshop;
+  readonly runtime: Runtime;
   readonly project: Project;
   readonly workingSet: WorkingSet;
   /** A path as it was typed, made absolute and checked to be allowed. */
@@ -107,8 +107,8 @@ export class Library {
 
   /** Makes the transcript for these hints the source's current one. */
   async transcribe(source: Source, hints: SpeechHints, task: Task): Promise<StoredTranscript> {
-    const { workshop, project } = this.shelves;
-    const transcript = await findSpeech(workshop, source, hints, task);
+    const { runtime, project } = this.shelves;
+    const transcript = await findSpeech(runtime, source, hints, task);
     this.#transcripts.clear();
     return project.transcripts.choose(source, this.recipe(hints), transcript);
   }
@@ -116,7 +116,7 @@ export class Library {
   /** What a transcript made now, with these hints, is stored under. */
   recipe({ language, vocabulary = [] }: SpeechHints): { model: string; hints: string } {
     return {
-      model: whisperIdentity(this.shelves.workshop.settings),
+      model: whisperIdentity(this.shelves.runtime.settings),
       hints: JSON.stringify([language, vocabulary]),
     };
   }
@@ -129,11 +129,11 @@ export class Library {
   }
 
   async confirm({ path, fingerprint }: Source): Promise<void> {
-    if ((await fingerprintOf(this.shelves.workshop, path, this.task)) !== fingerprint) throw changed(path);
+    if ((await fingerprintOf(this.shelves.runtime, path, this.task)) !== fingerprint) throw changed(path);
   }
 
   #open(path: string): Promise<Source> {
-    return memo(this.#sources, path, () => openSource(this.shelves.workshop, path, this.task));
+    return memo(this.#sources, path, () => openSource(this.shelves.runtime, path, this.task));
   }
 }
 

@@ -15,7 +15,7 @@ const LONGEST_PAUSE_SECONDS = 2;
 export function momentsOf(library: Library, label: string, source: Source): Moment[] {
   const scenes = library.shotsOf(source).map((shot, index) => shotScene(label, source, shot, index));
   const seen = scenes.flatMap(({ id, shot, from, to }): Moment[] => {
-    const caption = cachedCaption(library.shelves.workshop, source, shot);
+    const caption = cachedCaption(library.shelves.runtime, source, shot);
     if (!caption) return [];
     const text =
       caption.subjects.length > 0 ? `${caption.caption} (${caption.subjects.join(", ")})` : caption.caption;

@@ -1,4 +1,3 @@
-import type { Key } from "../analysis/cache.ts";
 import { captionKey, captionScenes } from "../analysis/captions.ts";
 import { facesKey, findFacesInScenes } from "../analysis/faces.ts";
 import type { Shot } from "../analysis/shots/index.ts";
@@ -6,6 +5,7 @@ import { labelSound, soundLabelsKey } from "../analysis/sound-labels.ts";
 import type { SpeechHints } from "../analysis/speech.ts";
 import type { Task } from "../core/task.ts";
 import type { Source } from "../media/source.ts";
+import type { Key } from "../runtime/cache.ts";
 import type { Library } from "./library.ts";
 
 /** A source whose shots are known. */
@@ -41,7 +41,7 @@ export const STAGES: readonly Stage[] = [
     weight: 1,
     appliesTo: hasSound,
     keys: ({ source }) => (source.sound ? [soundLabelsKey(source, source.sound)] : []),
-    run: ({ library, source, shots }, task) => labelSound(library.shelves.workshop, source, shots, task),
+    run: ({ library, source, shots }, task) => labelSound(library.shelves.runtime, source, shots, task),
   },
   {
     name: "speech",
@@ -66,7 +66,7 @@ export const STAGES: readonly Stage[] = [
     appliesTo: hasPicture,
     keys: ({ source, shots }) => [facesKey(source, shots)],
     run: ({ library, source, shots }, task) =>
-      findFacesInScenes(library.shelves.workshop, source, shots, task),
+      findFacesInScenes(library.shelves.runtime, source, shots, task),
   },
   {
     name: "captions",
@@ -74,13 +74,13 @@ export const STAGES: readonly Stage[] = [
     weight: 2,
     appliesTo: hasPicture,
     keys: ({ library, source, shots }) =>
-      shots.map((shot) => captionKey(library.shelves.workshop, source, shot)),
-    run: ({ library, source, shots }, task) => captionScenes(library.shelves.workshop, source, shots, task),
+      shots.map((shot) => captionKey(library.shelves.runtime, source, shot)),
+    run: ({ library, source, shots }, task) => captionScenes(library.shelves.runtime, source, shots, task),
   },
 ];
 
 export function isDone(stage: Stage, subject: Subject): boolean {
-  const { cache } = subject.library.shelves.workshop;
+  const { cache } = subject.library.shelves.runtime;
   return stage.isStored?.(subject) ?? stage.keys(subject).every((key) => cache.get(key) !== undefined);
 }
 

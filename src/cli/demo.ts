@@ -10,8 +10,8 @@ import { failureOf, type Problem } from "../core/problem.ts";
 import type { Task } from "../core/task.ts";
 import { divide } from "../core/task.ts";
 import { ensureFfmpeg } from "../media/install-ffmpeg.ts";
-import { packageVersion, shippedFile } from "../media/shipped.ts";
 import type { EditPlan } from "../plan/schema.ts";
+import { packageVersion, shippedFile } from "../runtime/shipped.ts";
 import { inTerminal, print } from "./terminal.ts";
 
 const MOST_SCENES = 5;

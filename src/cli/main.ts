@@ -2,7 +2,7 @@ import { Command } from "commander";
 import { Session } from "../api/session.ts";
 import { once } from "../core/memo.ts";
 import { suggest } from "../core/suggest.ts";
-import { packageVersion } from "../media/shipped.ts";
+import { packageVersion } from "../runtime/shipped.ts";
 import { serveOverStdio } from "../server/stdio.ts";
 import { addDemoCommand } from "./demo.ts";
 import { addHistoryCommands } from "./history.ts";

@@ -1,12 +1,12 @@
 import { Argument, type Command, InvalidArgumentError, Option } from "commander";
 import { z } from "zod";
-import { CODECS } from "../api/project/codecs.ts";
 import { FORMAT_NAMES } from "../api/project/formats.ts";
 import type { Session } from "../api/session.ts";
 import { Findings } from "../core/findings.ts";
 import { readInput } from "../core/input.ts";
 import type { Task } from "../core/task.ts";
 import { pixels } from "../operations/fields.ts";
+import { CODECS } from "../render/codecs/index.ts";
 import { QUALITIES } from "../render/encoding.ts";
 import { type Answer, answer } from "./answer.ts";
 

@@ -14,8 +14,8 @@ export function addSetupCommand(program: Command, session: () => Session): void 
         const { ffmpeg, version } = await ensureFfmpeg(print);
         print(`FFmpeg ${version}: ${ffmpeg}`);
         if (ffmpegOnly) return;
-        const { settings } = session().workshop;
-        const missing = await fetchModels(settings, task);
+        const { settings } = session().runtime;
+        const missing = await fetchModels(session().runtime, task);
         print(`Models: ${settings.modelsFolder}`);
         for (const { field, message } of missing) print(`  Everything but ${field} will work. ${message}`);
         for (const { client, where, text } of clientConfigurations())

@@ -8,6 +8,18 @@ export interface Repair {
   code: string;
 }
 
+/** A stretch of a source that an operation removed by its own judgement. Times are on the source's clock. */
+export interface AutomaticCut {
+  source: string;
+  start: number;
+  end: number;
+  reason: "silence" | "filler";
+  /** The words in it, if any. */
+  text: string;
+  /** Whether a voice is heard in it. */
+  voiced: boolean;
+}
+
 /** Gathers all that is wrong with a request, so that the caller hears of everything at once. */
 export class Findings {
   readonly errors: Problem[] = [];
@@ -15,6 +27,7 @@ export class Findings {
   readonly repairs: Repair[] = [];
   /** What each repair put right, for a caller that only checks. */
   readonly repaired: Problem[] = [];
+  readonly cuts: AutomaticCut[] = [];
   readonly #said = new Set<string>();
 
   refuse(code: string, message: string, facts?: ProblemFacts): void {

@@ -1,10 +1,10 @@
+import type { Passage, Strip } from "../compose/strip.ts";
 import { groupBy, memo } from "../core/memo.ts";
 import { clamp, roundTo } from "../core/numbers.ts";
 import { eachFrame, fpsOf, toFrames, toSeconds } from "../core/time.ts";
 import { inputEnd, positionIn } from "../core/time-map.ts";
 import { isStill, type Source } from "../media/source.ts";
 import type { OperationSpec } from "../operations/definition.ts";
-import type { Passage, Strip } from "../operations/strip/strip.ts";
 import { type Clip, type Music, type Timeline, timelineFrames } from "../timeline/timeline.ts";
 import { type Cut, type CutList, type Kind, type Reel, reelOf, stepOf } from "./cut.ts";
 import { changesTime, type Edit, recompose } from "./edit.ts";

@@ -1,8 +1,8 @@
+import type { Strip } from "../compose/strip.ts";
 import type { Problem } from "../core/problem.ts";
 import type { Resources } from "../operations/context.ts";
 import type { OperationSpec } from "../operations/definition.ts";
 import { operationNamed } from "../operations/registry.ts";
-import type { Strip } from "../operations/strip/strip.ts";
 import type { Timeline } from "../timeline/timeline.ts";
 
 /** What is needed of the renderer's composer. */

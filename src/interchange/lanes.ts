@@ -1,5 +1,6 @@
+import { clipRange } from "../compose/placement.ts";
 import { lengthOf, overlap, without } from "../core/time.ts";
-import { type Clip, clipRange } from "../timeline/timeline.ts";
+import type { Clip } from "../timeline/timeline.ts";
 import { butted, type Cut, dissolveOf, type Kind, trimmed } from "./cut.ts";
 
 /** A clip with what is seen and heard of it. */

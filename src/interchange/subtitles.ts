@@ -1,3 +1,4 @@
+import type { Strip } from "../compose/strip.ts";
 import { Findings } from "../core/findings.ts";
 import { clamp } from "../core/numbers.ts";
 import { type Problem, problem } from "../core/problem.ts";
@@ -8,7 +9,6 @@ import { applyOperation } from "../operations/apply.ts";
 import type { OperationSpec } from "../operations/definition.ts";
 import { capitalized, cuesOf } from "../operations/speech/cues.ts";
 import { spokenWords } from "../operations/speech/spoken-words.ts";
-import type { Strip } from "../operations/strip/strip.ts";
 import { windowField } from "../operations/window.ts";
 import { changesTime, type Edit, recompose } from "./edit.ts";
 

@@ -6,9 +6,9 @@ import { crc32, deflateSync } from "node:zlib";
 import type { Metadata, Sharp } from "sharp";
 import { areaOf, sizeText } from "../core/geometry.ts";
 import { LIMITS } from "../core/limits.ts";
+import { shippedFile } from "../runtime/shipped.ts";
 import { localInput } from "./inputs.ts";
 import { readBlocks } from "./run.ts";
-import { shippedFile } from "./shipped.ts";
 import { unreadable } from "./source.ts";
 
 /** Where the first chunk of a PNG, its header, ends. */

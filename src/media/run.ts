@@ -4,8 +4,8 @@ import { createInterface } from "node:readline";
 import type { Readable, Writable } from "node:stream";
 import { diskFull, Failure, fileTooLarge } from "../core/problem.ts";
 import { onAbort } from "../core/task.ts";
+import { adopt } from "../runtime/children.ts";
 import { findBinaries } from "./binaries.ts";
-import { adopt } from "./children.ts";
 import { confirmUnchanged, takeGuards } from "./unchanged.ts";
 
 export interface RunOptions {

@@ -2,9 +2,9 @@ import { createWriteStream, existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { Failure, reasonOf } from "../core/problem.ts";
-import type { Settings } from "../core/settings.ts";
 import type { Task } from "../core/task.ts";
-import { hashFile } from "../media/hash-file.ts";
+import { hashFile } from "../runtime/hash-file.ts";
+import type { Settings } from "../runtime/settings.ts";
 import { installOnce } from "./install.ts";
 
 /** A file in a repository on the model hub. */

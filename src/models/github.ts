@@ -1,4 +1,4 @@
-import type { Settings } from "../core/settings.ts";
+import type { Settings } from "../runtime/settings.ts";
 import type { PinnedFile } from "./download.ts";
 
 /** Completes the address of a file that is given as `OWNER/REPOSITORY/COMMIT/PATH`. */

@@ -3,10 +3,10 @@ import { existsSync } from "node:fs";
 import { mkdir, readdir, rename, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { memo } from "../core/memo.ts";
-import { type Turn, turns } from "../media/queues.ts";
+import { concurrencyLimit, type Limit } from "../runtime/concurrency.ts";
 
 /** One for each target, so that calls in one process do not fetch it twice. */
-const lines = new Map<string, Turn>();
+const lines = new Map<string, Limit>();
 
 const DRAFT_PREFIX = ".partial-";
 const ABANDONED_AFTER_MS = 6 * 3600_000;
@@ -20,7 +20,7 @@ export async function installOnce(
   signal: AbortSignal,
   make: (draft: string) => Promise<void>,
 ): Promise<string> {
-  await memo(lines, target, () => turns(1))(signal, async () => {
+  await memo(lines, target, () => concurrencyLimit(1))(signal, async () => {
     if (existsSync(target)) return;
     const folder = dirname(target);
     await mkdir(folder, { recursive: true });

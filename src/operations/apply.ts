@@ -1,3 +1,4 @@
+import { type Strip, secondsOf } from "../compose/strip.ts";
 import type { Findings } from "../core/findings.ts";
 import { sizeText } from "../core/geometry.ts";
 import { readInput } from "../core/input.ts";
@@ -6,7 +7,6 @@ import { Failure } from "../core/problem.ts";
 import type { Context, Resources } from "./context.ts";
 import type { Operation, OperationSpec } from "./definition.ts";
 import { operationNamed, unknownOperation } from "./registry.ts";
-import { type Strip, secondsOf } from "./strip/strip.ts";
 
 export interface Applied {
   strip: Strip;
@@ -29,6 +29,7 @@ export async function applyOperation(
   const context: Context = {
     ...resources,
     warn: (code, message, facts) => findings.warn(code, message, { ...facts, ...place }),
+    reportCut: (cut) => void findings.cuts.push(cut),
     repair(code, message, change) {
       spec = { ...withField(spec, change.field.split("."), change.new), op: spec.op };
       return findings.repair(code, message, { ...change, ...place });

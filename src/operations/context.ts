@@ -1,11 +1,13 @@
-import type { Workshop } from "../analysis/workshop.ts";
+import type { AutomaticCut } from "../core/findings.ts";
 import type { ProblemFacts } from "../core/problem.ts";
 import type { Transcript } from "../core/speech.ts";
 import type { Task } from "../core/task.ts";
 import type { Source } from "../media/source.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 
 /** What operations may draw on. */
-export interface Resources extends Workshop {
+export interface Resources {
+  readonly runtime: Runtime;
   readonly task: Task;
   /** Finds a file that a plan names: checks that it may be read, and keeps the render from replacing it. */
   locate(path: string): Promise<string>;
@@ -16,6 +18,8 @@ export interface Resources extends Workshop {
 /** To refuse, an operation throws a `Failure`. Its place in the plan is added to all that it reports. */
 export interface Context extends Resources {
   warn(code: string, message: string, facts?: ProblemFacts): void;
+  /** Reports sound that the operation cut without being told where. */
+  reportCut(cut: AutomaticCut): void;
   /** Reports a value that has one right replacement, and returns that replacement. */
   repair<T>(
     code: string,

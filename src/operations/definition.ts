@@ -1,7 +1,7 @@
 import { z } from "zod";
+import type { Strip } from "../compose/strip.ts";
 import type { Range } from "../core/time.ts";
 import type { Context } from "./context.ts";
-import type { Strip } from "./strip/strip.ts";
 import { resolveWindow, windowField } from "./window.ts";
 
 /** An operation as a plan spells it. Its definition gives it meaning. */
@@ -10,20 +10,33 @@ export interface OperationSpec {
   readonly [field: string]: unknown;
 }
 
-export interface Operation {
+/** What other code needs to know of an operation, so that none has to know it by name. */
+interface Traits {
+  /** What it may change: the picture's size, the frame rate, or when frames play. */
+  readonly changes?: "size" | "rate" | "time";
+  /** The fields, other than `window`, that are moments on the clip. They move with their frames. */
+  readonly instants?: readonly string[];
+  /**
+   * What its window stays with when clips move under it: every frame that it covered (the default), all the
+   * sound that it covered, or, for a title or an animation that must play once, the frame on which it starts.
+   */
+  readonly follows?: "picture" | "sound" | "start";
+}
+
+export interface Operation extends Traits {
   readonly name: string;
   readonly kind: "transform" | "effect";
   readonly summary: string;
   readonly schema: z.ZodObject;
   readonly example: OperationSpec;
-  /** Whether it may change the size or the frame rate. */
-  readonly changes?: "size" | "rate";
+  /** Seconds of its input that one second of its result plays, on average. */
+  speed(spec: OperationSpec): number;
   apply(strip: Strip, spec: OperationSpec, context: Context): Promise<Strip>;
 }
 
 type Values<Fields extends z.ZodRawShape> = z.output<z.ZodObject<Fields>>;
 
-interface Description<Fields extends z.ZodRawShape> {
+interface Description<Fields extends z.ZodRawShape> extends Traits {
   name: string;
   summary: string;
   fields: Fields;
@@ -33,7 +46,7 @@ interface Description<Fields extends z.ZodRawShape> {
 /** An operation that changes size or time. */
 export function defineTransform<Fields extends z.ZodRawShape>(
   definition: Description<Fields> & {
-    changes?: Operation["changes"];
+    speed?(values: Values<Fields>): number;
     apply(strip: Strip, values: Values<Fields>, context: Context): Strip | Promise<Strip>;
   },
 ): Operation {
@@ -41,7 +54,7 @@ export function defineTransform<Fields extends z.ZodRawShape>(
   return {
     ...describe(definition, {}),
     kind: "transform",
-    changes: definition.changes,
+    speed: (spec) => definition.speed?.(values.parse(spec)) ?? 1,
     apply: async (strip, spec, context) => definition.apply(strip, values.parse(spec), context),
   };
 }
@@ -56,6 +69,7 @@ export function defineEffect<Fields extends z.ZodRawShape>(
   return {
     ...describe(definition, { window: windowField }),
     kind: "effect",
+    speed: () => 1,
     async apply(strip, spec, context) {
       const window = resolveWindow(strip, windowField.parse(spec.window), context);
       return window ? definition.apply(strip, window, values.parse(spec), context) : strip;
@@ -64,9 +78,9 @@ export function defineEffect<Fields extends z.ZodRawShape>(
 }
 
 function describe<Fields extends z.ZodRawShape>(
-  { name, summary, fields, example }: Description<Fields>,
+  { name, summary, fields, example, changes, instants, follows }: Description<Fields>,
   shared: z.ZodRawShape,
-): Pick<Operation, "name" | "summary" | "schema" | "example"> {
+): Omit<Operation, "kind" | "speed" | "apply"> {
   const schema = z.strictObject({ op: z.literal(name), ...fields, ...shared }).describe(summary);
-  return { name, summary, schema, example: { op: name, ...example } };
+  return { name, summary, schema, example: { op: name, ...example }, changes, instants, follows };
 }

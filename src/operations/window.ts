@@ -1,10 +1,10 @@
 import { z } from "zod";
+import type { Strip } from "../compose/strip.ts";
 import { clamp } from "../core/numbers.ts";
 import { Failure } from "../core/problem.ts";
 import { type Range, shownSeconds, toFrames } from "../core/time.ts";
 import type { Context } from "./context.ts";
 import { seconds } from "./fields.ts";
-import type { Strip } from "./strip/strip.ts";
 
 export const windowField = z
   .strictObject({ start: seconds.optional(), stop: seconds.optional() })

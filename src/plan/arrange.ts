@@ -1,9 +1,12 @@
+import { gridFit } from "../compose/place.ts";
+import type { Transition } from "../compose/placement.ts";
+import { clipRange } from "../compose/placement.ts";
 import type { Findings } from "../core/findings.ts";
 import { type Fit, sameSize, sizeText } from "../core/geometry.ts";
 import { LIMITS } from "../core/limits.ts";
 import { overlap, type Rate, shownSeconds, toFrames } from "../core/time.ts";
-import { gridFit } from "../render/compose/place.ts";
-import { type Clip, clipRange, type Timeline, type Track, type Transition } from "../timeline/timeline.ts";
+import type { Clip, Timeline, Track } from "../timeline/timeline.ts";
+import { originOf } from "../timeline/timeline.ts";
 import type { Played } from "./canvas.ts";
 import type { Overlay, Segment } from "./schema.ts";
 
@@ -26,7 +29,7 @@ export function arrangeSegments(
     if (!segment) return;
     const { material, strip, part } = segment;
     const location = material.id;
-    const frames = segment.frames ?? gridFit(material, strip, canvas.rate).frames;
+    const frames = segment.frames ?? gridFit(originOf(material), strip, canvas.rate).frames;
     const previous = clips.at(-1);
     if (part.transition_in && index === 0) {
       const message =
@@ -87,7 +90,7 @@ export function arrangeOverlays(
   for (const { material, strip, part } of overlays) {
     const place = { location: material.id, field: "at", value: part.at, limit };
     const start = toFrames(part.at, rate);
-    const whole = gridFit(material, strip, rate).frames;
+    const whole = gridFit(originOf(material), strip, rate).frames;
     const frames = Math.min(whole, programmeFrames - start);
     if (frames < 1) {
       findings.refuse(

@@ -1,9 +1,9 @@
+import { type Strip, secondsOf } from "../compose/strip.ts";
 import { areaOf, evenSize, type Size } from "../core/geometry.ts";
 import { groupBy } from "../core/memo.ts";
 import { sum } from "../core/numbers.ts";
 import { fpsOf, type Range, type Rate, toFrames, toSeconds } from "../core/time.ts";
 import { isStill, NOMINAL_RATE } from "../media/source.ts";
-import { type Strip, secondsOf } from "../operations/strip/strip.ts";
 import { sizeForPhoto } from "../timeline/canvas.ts";
 import type { Material } from "../timeline/timeline.ts";
 

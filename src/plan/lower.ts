@@ -1,4 +1,5 @@
 import type { Library } from "../catalog/library.ts";
+import type { Strip } from "../compose/strip.ts";
 import type { Findings } from "../core/findings.ts";
 import { completeSize, nearestEven } from "../core/geometry.ts";
 import { Failure } from "../core/problem.ts";
@@ -6,7 +7,6 @@ import { rateFromFps } from "../core/time.ts";
 import { withinLimits } from "../operations/apply.ts";
 import type { Resources } from "../operations/context.ts";
 import { changes } from "../operations/registry.ts";
-import type { Strip } from "../operations/strip/strip.ts";
 import { Composer } from "../render/compose/composer.ts";
 import { type Music, type Output, type Timeline, timelineFrames } from "../timeline/timeline.ts";
 import { arrangeOverlays, arrangeSegments } from "./arrange.ts";
@@ -31,7 +31,7 @@ export interface Lowered {
 /** What operations may draw on during one call. */
 export function resourcesOf(library: Library): Resources {
   return {
-    ...library.shelves.workshop,
+    runtime: library.shelves.runtime,
     task: library.task,
     locate: (path) => library.locate(path),
     transcriptOf: (source) => library.transcriptOf(source),

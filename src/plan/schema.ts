@@ -1,9 +1,9 @@
 import { z } from "zod";
+import { TRANSITIONS } from "../compose/placement.ts";
 import { FITS } from "../core/geometry.ts";
 import { LIMITS } from "../core/limits.ts";
 import { box, duration, filePath, fps, fraction, pixels, seconds } from "../operations/fields.ts";
 import { QUALITIES } from "../render/encoding.ts";
-import { TRANSITIONS } from "../timeline/timeline.ts";
 
 const wordIndex = z.int().min(0);
 const span = z.number().min(0).max(LIMITS.seconds);

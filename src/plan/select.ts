@@ -172,7 +172,7 @@ export class Selector {
         value: to,
         limit,
       });
-    return cut(shelves.workshop, source, words, from - firstWord, to - firstWord, task);
+    return cut(shelves.runtime, source, words, from - firstWord, to - firstWord, task);
   }
 }
 

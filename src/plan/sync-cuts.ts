@@ -1,5 +1,6 @@
 import { findBeats } from "../analysis/beats/index.ts";
 import type { Library } from "../catalog/library.ts";
+import { gridFit } from "../compose/place.ts";
 import { sum } from "../core/numbers.ts";
 import {
   framesIn,
@@ -13,8 +14,8 @@ import {
 } from "../core/time.ts";
 import { isStill } from "../media/source.ts";
 import type { Composer } from "../render/compose/composer.ts";
-import { gridFit } from "../render/compose/place.ts";
 import type { Material, Music } from "../timeline/timeline.ts";
+import { originOf } from "../timeline/timeline.ts";
 import type { Resolved } from "./arrange.ts";
 import type { Segment } from "./schema.ts";
 
@@ -39,7 +40,7 @@ export async function syncCuts(
   setting: Setting,
 ): Promise<Resolved<Segment>[]> {
   const { rate, composer } = setting;
-  const lengths = segments.map(({ material, strip }) => gridFit(material, strip, rate).frames);
+  const lengths = segments.map(({ material, strip }) => gridFit(originOf(material), strip, rate).frames);
   const beats = await beatFrames(setting, sum(lengths));
   if (beats.length === 0) {
     composer.findings.warn("no_beats", "The music has no steady beat, so the cuts stay where they are.", {
@@ -84,7 +85,7 @@ export async function syncCuts(
 }
 
 async function beatFrames({ music, rate, library }: Setting, frames: number): Promise<number[]> {
-  const { beats } = await findBeats(library.shelves.workshop, music.source, library.task);
+  const { beats } = await findBeats(library.shelves.runtime, music.source, library.task);
   const { duration } = music.source;
   const rounds = music.loop ? Math.ceil(toSeconds(frames, rate) / duration) + 1 : 1;
   return Array.from({ length: rounds }).flatMap((_, round) =>

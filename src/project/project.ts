@@ -1,9 +1,9 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type Database from "better-sqlite3";
-import { openDatabase } from "../analysis/database.ts";
 import { once } from "../core/memo.ts";
 import { Failure, messageOf, systemCode } from "../core/problem.ts";
+import { openDatabase } from "../runtime/database.ts";
 import { AssetStore } from "./assets.ts";
 import { ExportStore } from "./exports.ts";
 import { FootageStore } from "./footage.ts";

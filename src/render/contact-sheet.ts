@@ -1,12 +1,12 @@
 import { createRequire } from "node:module";
 import { firstFrame, JPEG_BYTES, jpegWithin } from "../analysis/one-frame.ts";
-import type { Workshop } from "../analysis/workshop.ts";
+import type { Strip } from "../compose/strip.ts";
 import { BUDGET, type Image } from "../core/budget.ts";
 import { contained, floorEven, type Size } from "../core/geometry.ts";
 import { shownSeconds } from "../core/time.ts";
 import { Graph } from "../media/graph.ts";
 import { loadSharp } from "../media/image-file.ts";
-import type { Strip } from "../operations/strip/strip.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 
 export interface Tile {
   frame: number;
@@ -22,7 +22,7 @@ const BACKGROUND = "#202124";
 const FONT = "@expo-google-fonts/lato/700Bold/Lato_700Bold.ttf";
 /** Frames of a strip, from the graphs that a render would use, in sheets with each frame's time below it. */
 export function contactSheets(
-  workshop: Workshop,
+  runtime: Runtime,
   strip: Strip,
   tiles: readonly Tile[],
   signal: AbortSignal,
@@ -44,7 +44,7 @@ export function contactSheets(
         );
         const raw = { ...size, channels: 3 } as const;
         return [
-          { input: await pixelsOf(workshop, strip, frame, size, signal), raw, left, top },
+          { input: await pixelsOf(runtime, strip, frame, size, signal), raw, left, top },
           { input: caption, left: left + 2, top: top + size.height + 4 },
         ];
       });
@@ -61,7 +61,7 @@ export function contactSheets(
 
 /** One frame of a strip, in RGB. */
 export async function pixelsOf(
-  workshop: Workshop,
+  runtime: Runtime,
   strip: Strip,
   frame: number,
   size: Size,
@@ -70,7 +70,7 @@ export async function pixelsOf(
   const graph = new Graph();
   const pad = await strip.picture(graph, { from: frame, to: frame + 1 }, size);
   return firstFrame(
-    workshop,
+    runtime,
     { graph, pad, size },
     `The frame at ${shownSeconds(frame, strip.rate)} s`,
     signal,

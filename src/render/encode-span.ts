@@ -5,7 +5,6 @@ import { lengthOf, overlap, type Range, shift, shownSeconds } from "../core/time
 import { findBinaries } from "../media/binaries.ts";
 import { filter, SQUARE_PIXELS, TAG_BT709 } from "../media/filter.ts";
 import { Graph } from "../media/graph.ts";
-import { heavy } from "../media/queues.ts";
 import { runFfmpeg } from "../media/run.ts";
 import { readBlack, WATCH_FOR_BLACK } from "./black.ts";
 import { BT709_TAGS, clockOf, NO_METADATA } from "./encoding.ts";
@@ -16,7 +15,7 @@ const FINISH = [filter("sidedata", { mode: "delete" }), SQUARE_PIXELS, TAG_BT709
 
 /** Encodes a span with one filtergraph, unless the cache has the same graph's result. */
 export async function encodeSpan(
-  { strip, workshop: { cache }, folder }: Rendering,
+  { strip, runtime: { cache, heavy }, folder }: Rendering,
   span: Range,
   { codec, threads }: { codec: readonly string[]; threads: number },
   task: Task,

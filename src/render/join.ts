@@ -1,5 +1,6 @@
 import { writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
+import type { Strip } from "../compose/strip.ts";
 import { sameSize, sizeText } from "../core/geometry.ts";
 import { Failure } from "../core/problem.ts";
 import { toSeconds } from "../core/time.ts";
@@ -7,7 +8,6 @@ import { chainText, filter } from "../media/filter.ts";
 import { localInput } from "../media/inputs.ts";
 import { probe } from "../media/probe.ts";
 import { runFfmpeg } from "../media/run.ts";
-import type { Strip } from "../operations/strip/strip.ts";
 import { BT709_TAGS, clockOf, type Encoding, MOST_REORDERED_FRAMES, NO_METADATA } from "./encoding.ts";
 import type { Piece, Rendering } from "./piece.ts";
 

@@ -1,11 +1,11 @@
-import type { Workshop } from "../analysis/workshop.ts";
+import type { Strip } from "../compose/strip.ts";
 import type { Range } from "../core/time.ts";
-import type { Strip } from "../operations/strip/strip.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 
 /** What the steps of one render share. */
 export interface Rendering {
   readonly strip: Strip;
-  readonly workshop: Workshop;
+  readonly runtime: Runtime;
   /** A scratch folder. */
   readonly folder: string;
 }

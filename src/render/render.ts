@@ -1,10 +1,10 @@
 import { join } from "node:path";
-import type { Workshop } from "../analysis/workshop.ts";
+import { type Strip, wholeOf } from "../compose/strip.ts";
 import { sum } from "../core/numbers.ts";
 import { divide, type Task, together } from "../core/task.ts";
 import { lengthOf, type Range, without } from "../core/time.ts";
-import { HEAVY_WORKS, turns } from "../media/queues.ts";
-import { type Strip, wholeOf } from "../operations/strip/strip.ts";
+import { concurrencyLimit, HEAVY_CONCURRENCY } from "../runtime/concurrency.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 import { copyPieces, OWN_SET_ID, shareParameterSets } from "./copy/copy.ts";
 import { encodeSpan } from "./encode-span.ts";
 import type { Encoding } from "./encoding.ts";
@@ -29,16 +29,13 @@ export interface Rendered {
   sound: SoundReport | undefined;
 }
 
-/** Whole renders take turns too, so that many at once neither fill the memory nor all finish last. */
-const inTurn = turns(HEAVY_WORKS);
-
 /** Renders a strip to a file. Picture and sound are made at the same time. */
-export function render(workshop: Workshop, request: RenderRequest, task: Task): Promise<Rendered> {
+export function render(runtime: Runtime, request: RenderRequest, task: Task): Promise<Rendered> {
   const { strip, encoding, loudness, path } = request;
   const part = divide(task, [90, 7, 3]);
   const work = async (folder: string): Promise<Rendered> => {
     task.report(0, "rendering");
-    const rendering = { strip, workshop, folder };
+    const rendering = { strip, runtime, folder };
     const soundtrack = encoding.audio && { strip, codec: encoding.audio, path: join(folder, "sound.mp4") };
     let pieces: Piece[] = [];
     let sound: SoundReport | undefined;
@@ -57,7 +54,8 @@ export function render(workshop: Workshop, request: RenderRequest, task: Task): 
     const frames = { copied: made("copied"), cached: made("cached"), encoded: made("encoded") };
     return { frames, black: pieces.flatMap((piece) => piece.black), sound };
   };
-  return inTurn(task.signal, () => workshop.cache.withScratch(work));
+  // Whole renders queue too, so that many at once neither fill the memory nor all finish last.
+  return runtime.queue("renders", HEAVY_CONCURRENCY)(task.signal, () => runtime.cache.withScratch(work));
 }
 
 async function renderPicture(rendering: Rendering, encoding: Encoding, task: Task): Promise<Piece[]> {
@@ -68,7 +66,7 @@ async function renderPicture(rendering: Rendering, encoding: Encoding, task: Tas
   const codec = encoding.video(copied.length > 0 ? OWN_SET_ID : 0);
   const part = divide(task, spans.map(lengthOf));
   // One more than can run, so that the next span's graph is ready, yet other jobs still get their turns.
-  const nextSpan = turns(HEAVY_WORKS + 1);
+  const nextSpan = concurrencyLimit(HEAVY_CONCURRENCY + 1);
   const encoded = await together(
     task.signal,
     spans.map(

@@ -1,3 +1,4 @@
+import { type Strip, wholeOf } from "../compose/strip.ts";
 import type { Findings } from "../core/findings.ts";
 import {
   fpsOf,
@@ -9,7 +10,6 @@ import {
   united,
   without,
 } from "../core/time.ts";
-import { type Strip, wholeOf } from "../operations/strip/strip.ts";
 import type { Rendered } from "./render.ts";
 
 export interface RenderReport {

@@ -1,9 +1,9 @@
+import { type Strip, stretchesIn } from "../compose/strip.ts";
 import { areaOf } from "../core/geometry.ts";
 import { sum } from "../core/numbers.ts";
 import { evenParts, lengthOf, overlap, type Range, toFrames } from "../core/time.ts";
-import { CORES, HEAVY_WORKS } from "../media/queues.ts";
 import { pictureOf } from "../media/source.ts";
-import { type Strip, stretchesIn } from "../operations/strip/strip.ts";
+import { CORES, HEAVY_CONCURRENCY } from "../runtime/concurrency.ts";
 
 /** Below this, starting FFmpeg costs too much beside the work, so stretches share a span. */
 const SHORTEST_SECONDS = 2;
@@ -44,6 +44,6 @@ export function threadShares(spans: readonly Range[]): number[] {
   let later = sum(spans.map(lengthOf));
   return spans.map((span) => {
     later -= lengthOf(span);
-    return later >= lengthOf(span) * (HEAVY_WORKS - 1) ? Math.ceil(CORES / HEAVY_WORKS) : 0;
+    return later >= lengthOf(span) * (HEAVY_CONCURRENCY - 1) ? Math.ceil(CORES / HEAVY_CONCURRENCY) : 0;
   });
 }

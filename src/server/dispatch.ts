@@ -50,7 +50,7 @@ async function answer(session: Session, tool: Tool, sent: unknown, task: Task): 
     errors: "errors" in result && Array.isArray(result.errors) ? result.errors : [],
   });
   if (!tool.whileRunning) return replyWith(await tool.run(session, input, task));
-  const { wait_seconds = session.workshop.settings.waitSeconds, ...args } = input;
+  const { wait_seconds = session.runtime.settings.waitSeconds, ...args } = input;
   const call = [session.project.folder, args, await fileStates(session, args, task)];
   const job = await session.jobs.run(
     tool.name,

@@ -1,9 +1,9 @@
+import { movedCurves } from "../compose/curves.ts";
+import type { Fade } from "../compose/placement.ts";
 import { evenSize, type Size, within } from "../core/geometry.ts";
 import { fpsOf, type Rate, sameRate } from "../core/time.ts";
 import { isStill, type Source } from "../media/source.ts";
-import { movedCurves } from "./curves.ts";
 import type { StoredClip, StoredTimeline } from "./stored.ts";
-import type { Fade } from "./timeline.ts";
 import { endOf, inOrder } from "./tracks.ts";
 
 /** A camera's photos are far larger than any screen. */

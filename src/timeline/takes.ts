@@ -1,12 +1,12 @@
+import { movedCurves } from "../compose/curves.ts";
+import type { Passage, Strip } from "../compose/strip.ts";
 import { clamp } from "../core/numbers.ts";
 import { Failure } from "../core/problem.ts";
 import { fpsOf, type Range, type Rate, shownSeconds, toFrames, toSeconds } from "../core/time.ts";
 import { inputEnd, positionIn } from "../core/time-map.ts";
 import { isStill } from "../media/source.ts";
 import type { OperationSpec } from "../operations/definition.ts";
-import type { Passage, Strip } from "../operations/strip/strip.ts";
 import type { Measure, Supplies } from "./commands/command.ts";
-import { movedCurves } from "./curves.ts";
 import type { Effect, Span, StoredClip, Take } from "./stored.ts";
 import type { Trim } from "./timeline.ts";
 

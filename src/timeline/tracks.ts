@@ -1,8 +1,8 @@
+import { clipRange } from "../compose/placement.ts";
 import { LIMITS } from "../core/limits.ts";
 import { Failure } from "../core/problem.ts";
 import { type Rate, shownSeconds, toFrames, toSeconds } from "../core/time.ts";
 import { EMPTY_TRACK, type StoredClip, type StoredTimeline, type StoredTrack } from "./stored.ts";
-import { clipRange } from "./timeline.ts";
 
 /** A clip, with its track's number and its neighbours there. */
 export interface Found {

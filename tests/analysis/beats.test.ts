@@ -2,12 +2,12 @@ import { expect, test } from "vitest";
 import { findBeats } from "../../src/analysis/beats/index.ts";
 import { unwatched } from "../../src/core/task.ts";
 import { countFrom, make, numberedClip } from "../support/media.ts";
-import { testWorkshop } from "../support/workshop.ts";
+import { testRuntime } from "../support/runtime.ts";
 
-const workshop = testWorkshop();
+const runtime = testRuntime();
 
 async function beatsOf(graph, name = "sound.wav") {
-  return findBeats(workshop, await workshop.open(await make(name, "-f lavfi -i", [graph])), unwatched());
+  return findBeats(runtime, await runtime.open(await make(name, "-f lavfi -i", [graph])), unwatched());
 }
 
 /** Twelve clicks, the first of each four louder and higher, then a second and a half without any. */
@@ -55,6 +55,6 @@ test.each([
 });
 
 test("a video without sound has no beats", async () => {
-  const source = await workshop.open(await numberedClip({ seconds: 0.2, sound: null }));
-  expect((await findBeats(workshop, source, unwatched())).beats).toEqual([]);
+  const source = await runtime.open(await numberedClip({ seconds: 0.2, sound: null }));
+  expect((await findBeats(runtime, source, unwatched())).beats).toEqual([]);
 });

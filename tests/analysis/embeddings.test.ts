@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { embedTexts } from "../../src/analysis/embeddings.ts";
 import { unwatched } from "../../src/core/task.ts";
-import { testWorkshop } from "../support/workshop.ts";
+import { testRuntime } from "../support/runtime.ts";
 
-const workshop = testWorkshop();
-const embed = (...texts) => embedTexts(workshop, texts, unwatched());
+const runtime = testRuntime();
+const embed = (...texts) => embedTexts(runtime, texts, unwatched());
 const dot = (a, b) => a.reduce((total, value, axis) => total + value * b[axis], 0);
 
 test("a query is nearest to the passage that shares its meaning but none of its words", async () => {

@@ -1,10 +1,10 @@
 import { readFileSync, renameSync, utimesSync, writeFileSync } from "node:fs";
 import { expect, it } from "vitest";
 import { make } from "../support/media.ts";
-import { testWorkshop } from "../support/workshop.ts";
+import { testRuntime } from "../support/runtime.ts";
 
 it("knows a renamed file, and notices a rewrite that keeps the size and the modification time", async () => {
-  const { open } = testWorkshop();
+  const { open } = testRuntime();
   const first = await make("first.wav", "-f lavfi -i sine=d=1");
   const second = first.replace("first", "second");
   utimesSync(first, 1e9, 1e9);

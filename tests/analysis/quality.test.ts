@@ -2,16 +2,16 @@ import { expect, test } from "vitest";
 import { nearDuplicates } from "../../src/analysis/quality.ts";
 import { findShots } from "../../src/analysis/shots/index.ts";
 import { unwatched } from "../../src/core/task.ts";
-import { testWorkshop } from "../support/workshop.ts";
+import { testRuntime } from "../support/runtime.ts";
 import { BLACK, film, frames, mix, scene } from "./scenery.ts";
 
-const workshop = testWorkshop();
+const runtime = testRuntime();
 const view = scene(1);
 
 async function shotOf(draw, options) {
   const [shot] = await findShots(
-    workshop,
-    await workshop.open(await film(frames(45, draw), options)),
+    runtime,
+    await runtime.open(await film(frames(45, draw), options)),
     unwatched(),
   );
   return shot;

@@ -4,11 +4,11 @@ import { findShots } from "../../src/analysis/shots/index.ts";
 import { shotsBetween } from "../../src/analysis/shots/transition.ts";
 import { unwatched } from "../../src/core/task.ts";
 import { make } from "../support/media.ts";
-import { testWorkshop } from "../support/workshop.ts";
+import { testRuntime } from "../support/runtime.ts";
 import { BLACK, drifting, film, frames, mix, scene, WHITE } from "./scenery.ts";
 
-const workshop = testWorkshop();
-const shotsOf = async (path) => findShots(workshop, await workshop.open(await path), unwatched());
+const runtime = testRuntime();
+const shotsOf = async (path) => findShots(runtime, await runtime.open(await path), unwatched());
 const startsOf = async (path) => (await shotsOf(path)).map(({ from }) => from);
 const [a, b, c] = [scene(1), scene(2), scene(3)];
 const still = (view, count) => frames(count, () => view());
@@ -103,9 +103,9 @@ test("a photo is one shot", async () => {
 });
 
 test("a cancelled search stops and stores nothing", async () => {
-  const source = await workshop.open(await film([drifting(5, 15), drifting(6, 15)], "-s 960x540"));
+  const source = await runtime.open(await film([drifting(5, 15), drifting(6, 15)], "-s 960x540"));
   const stopper = new AbortController();
-  const search = findShots(workshop, source, { signal: stopper.signal, report: () => stopper.abort() });
+  const search = findShots(runtime, source, { signal: stopper.signal, report: () => stopper.abort() });
   await expect(search).rejects.toMatchObject({ name: "AbortError" });
   expect(await startsOf(source.path)).toEqual([0, 15]);
 });

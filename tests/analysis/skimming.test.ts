@@ -4,21 +4,21 @@ import { findShots } from "../../src/analysis/shots/index.ts";
 import { unwatched } from "../../src/core/task.ts";
 import { scratchFolder } from "../support/folders.ts";
 import { make } from "../support/media.ts";
-import { testWorkshop } from "../support/workshop.ts";
+import { testRuntime } from "../support/runtime.ts";
 import { film, frames, mix, scene } from "./scenery.ts";
 
-const workshop = testWorkshop();
+const runtime = testRuntime();
 const [a, b] = [scene(1), scene(2)];
 const slowly = (view, count) => frames(count, (n) => view(n >> 1));
 const X264 = "-s 960x540 -x264-params bframes=2:b-adapt=0:scenecut=0:keyint=30";
 const X265 = "-s 960x540 -c:v libx265 -x265-params log-level=error:scenecut=0:keyint=30:min-keyint=30";
 
 async function skim(path) {
-  const source = await workshop.open(await path);
+  const source = await runtime.open(await path);
   const skipped = [];
   for await (const sample of new Decoder(source, scratchFolder(), unwatched().signal).skim())
     if (sample.standsForGop) skipped.push(sample.frame);
-  const shots = await findShots(workshop, source, unwatched());
+  const shots = await findShots(runtime, source, unwatched());
   return { skipped, shots, starts: shots.map(({ from }) => from) };
 }
 

@@ -6,7 +6,7 @@ import { unwatched } from "../../src/core/task.ts";
 import { SOUND_MODEL } from "../../src/models/sound-classes/index.ts";
 import { scratchFolder } from "../support/folders.ts";
 import { numberedClip } from "../support/media.ts";
-import { testWorkshop } from "../support/workshop.ts";
+import { testRuntime } from "../support/runtime.ts";
 
 /** At this rate a frame is a patch. */
 const RATE = { num: 40, den: 39 };
@@ -28,16 +28,16 @@ test("a file without sound is silent, and a damaged model is named", async () =>
   const models = scratchFolder();
   const model = join(models, basename(SOUND_MODEL.url));
   writeFileSync(model, "not a model");
-  const workshop = testWorkshop({ REELWRIGHT_MODELS: models });
+  const runtime = testRuntime({ REELWRIGHT_MODELS: models });
   const scenes = [{ from: 0, to: 30 }];
 
-  const mute = await workshop.open(await numberedClip({ seconds: 1, sound: null }));
-  expect(cachedSoundLabels(workshop, mute, scenes)).toEqual([["silence"]]);
-  expect(await labelSound(workshop, mute, scenes, unwatched())).toEqual([["silence"]]);
+  const mute = await runtime.open(await numberedClip({ seconds: 1, sound: null }));
+  expect(cachedSoundLabels(runtime, mute, scenes)).toEqual([["silence"]]);
+  expect(await labelSound(runtime, mute, scenes, unwatched())).toEqual([["silence"]]);
 
-  const loud = await workshop.open(await numberedClip({ seconds: 1 }));
-  await expect(labelSound(workshop, loud, scenes, unwatched())).rejects.toMatchObject({
+  const loud = await runtime.open(await numberedClip({ seconds: 1 }));
+  await expect(labelSound(runtime, loud, scenes, unwatched())).rejects.toMatchObject({
     problem: { code: "model_unusable", value: model },
   });
-  expect(cachedSoundLabels(workshop, loud, scenes)).toBeUndefined();
+  expect(cachedSoundLabels(runtime, loud, scenes)).toBeUndefined();
 });

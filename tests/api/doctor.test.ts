@@ -5,7 +5,7 @@ import { doctor, readSettings, Session } from "../../src/index.ts";
 import { builtFolder } from "../../src/models/whisper/index.ts";
 import { scratchFolder } from "../support/folders.ts";
 import { standInOllama } from "../support/ollama.ts";
-import { testEnvironment } from "../support/workshop.ts";
+import { testEnvironment } from "../support/runtime.ts";
 
 async function examine(settings) {
   const { ready, checks } = await doctor({}, { session: new Session({ settings }) });

@@ -1,7 +1,7 @@
 import { execa } from "execa";
 import { LAUNCHER } from "../support/client.ts";
 import { scratchFolder } from "../support/folders.ts";
-import { testEnvironment } from "../support/workshop.ts";
+import { testEnvironment } from "../support/runtime.ts";
 
 /** A folder and a home in which to run commands, each as a new process. */
 export function terminal(overrides = {}) {

@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { findBeats } from "../../src/analysis/beats/index.ts";
 import { unwatched } from "../../src/core/task.ts";
 import { CORPUS } from "../support/folders.ts";
-import { testWorkshop } from "../support/workshop.ts";
+import { testRuntime } from "../support/runtime.ts";
 
 /** From `librosa.beat.beat_track(y=y, sr=sr, units="time")` in librosa 0.11. */
 const LIBROSA = {
@@ -25,8 +25,8 @@ const LIBROSA = {
 const TOLERANCE = 0.07;
 
 async function beatsOf(name) {
-  const workshop = testWorkshop();
-  return findBeats(workshop, await workshop.open(join(CORPUS, name)), unwatched());
+  const runtime = testRuntime();
+  return findBeats(runtime, await runtime.open(join(CORPUS, name)), unwatched());
 }
 
 function shareMet(times, others) {

@@ -1,21 +1,21 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { findFacesInScenes } from "../../src/analysis/faces.ts";
+import { wholeOf } from "../../src/compose/strip.ts";
 import { unwatched } from "../../src/core/task.ts";
 import { FACE_MODEL, openFaceDetector } from "../../src/models/faces/index.ts";
-import { wholeOf } from "../../src/operations/strip/strip.ts";
 import { shotsIn } from "../../src/operations/tracking/cuts.ts";
 import { faceCrop } from "../../src/operations/tracking/face-crop.ts";
 import { watch } from "../../src/operations/tracking/watch.ts";
 import { CORPUS } from "../support/folders.ts";
+import { testRuntime } from "../support/runtime.ts";
 import { framesIn, stripOf } from "../support/strips.ts";
-import { testWorkshop } from "../support/workshop.ts";
 import { folderWith } from "./supplied-model.ts";
 
 const models = folderWith(FACE_MODEL);
 
 describe.skipIf(!models)("faces in real footage", () => {
-  const context = { ...testWorkshop({ REELWRIGHT_MODELS: models }), task: unwatched() };
+  const context = { runtime: testRuntime({ REELWRIGHT_MODELS: models }), task: unwatched() };
 
   test.each([
     ["awkward/screencast-webcam-720p.mp4", true],
@@ -25,8 +25,10 @@ describe.skipIf(!models)("faces in real footage", () => {
     ["awkward/odd-height-720x405.mpg", false],
     ["awkward/h264-444.mp4", false],
   ])("%s has a face: %s", async (file, expected) => {
-    const source = await context.open(join(CORPUS, file));
-    expect(await findFacesInScenes(context, source, [wholeOf(source)], unwatched())).toEqual([expected]);
+    const source = await context.runtime.open(join(CORPUS, file));
+    expect(await findFacesInScenes(context.runtime, source, [wholeOf(source)], unwatched())).toEqual([
+      expected,
+    ]);
   });
 
   test("the off-centre presenter's head is wholly inside a 9:16 crop in every frame", async () => {

@@ -5,11 +5,11 @@ import { overlapOf } from "../../src/models/objects/detection.ts";
 import { OBJECT_MODEL_NAME, objectPictureSize, openObjectDetector } from "../../src/models/objects/index.ts";
 import { watch } from "../../src/operations/tracking/watch.ts";
 import { CORPUS } from "../support/folders.ts";
+import { testRuntime } from "../support/runtime.ts";
 import { stripOf } from "../support/strips.ts";
-import { testWorkshop } from "../support/workshop.ts";
 
 describe.skipIf(!CORPUS)("objects in real footage", () => {
-  const resources = { ...testWorkshop(), task: unwatched() };
+  const resources = { runtime: testRuntime(), task: unwatched() };
 
   test.each([
     ["awkward/android-vfr-1080p.mp4", 10, "dog", { x: 0.17, y: 0.1, width: 0.45, height: 0.7 }],

@@ -4,10 +4,10 @@ import { labelsOf, tally } from "../../bench/shots-truth.ts";
 import { findShots } from "../../src/analysis/shots/index.ts";
 import { unwatched } from "../../src/core/task.ts";
 import { CORPUS } from "../support/folders.ts";
-import { testWorkshop } from "../support/workshop.ts";
+import { testRuntime } from "../support/runtime.ts";
 
 describe.skipIf(!CORPUS)("shots in real footage", () => {
-  const workshop = testWorkshop();
+  const runtime = testRuntime();
 
   test.each([
     "shots/bikes.mp4",
@@ -22,7 +22,7 @@ describe.skipIf(!CORPUS)("shots in real footage", () => {
     "awkward/vp9-10bit.webm",
   ])("%s has its labelled transitions and no others", async (file) => {
     const path = join(CORPUS, file);
-    const shots = await findShots(workshop, await workshop.open(path), unwatched());
+    const shots = await findShots(runtime, await runtime.open(path), unwatched());
     const truth = labelsOf(path);
     const counted = tally(
       truth,

@@ -9,7 +9,7 @@ import { SOUND_LABELS } from "../../src/models/sound-classes/labels.ts";
 import { readClassNames } from "../../src/models/sound-classes/tflite.ts";
 import { CORPUS } from "../support/folders.ts";
 import { make } from "../support/media.ts";
-import { testWorkshop } from "../support/workshop.ts";
+import { testRuntime } from "../support/runtime.ts";
 import { folderWith } from "./supplied-model.ts";
 
 const models = folderWith(SOUND_MODEL);
@@ -28,12 +28,10 @@ describe.skipIf(!models)("real sound", () => {
       "-i",
       join(CORPUS, file),
     ]);
-    const workshop = testWorkshop({ REELWRIGHT_MODELS: models });
-    const source = await workshop.open(
-      await make("medley.wav", inputs, "-filter_complex", [parts.join(";")]),
-    );
+    const runtime = testRuntime({ REELWRIGHT_MODELS: models });
+    const source = await runtime.open(await make("medley.wav", inputs, "-filter_complex", [parts.join(";")]));
     const scenes = cutAt({ from: 0, to: 750 }, [150, 300, 450, 600]);
-    const labels = await labelSound(workshop, source, scenes, unwatched());
+    const labels = await labelSound(runtime, source, scenes, unwatched());
     expect(labels.map((each) => each.toSorted())).toEqual([
       ["speech"],
       ["music"],
@@ -41,7 +39,7 @@ describe.skipIf(!models)("real sound", () => {
       ["silence"],
       ["beep"],
     ]);
-    expect(cachedSoundLabels(workshop, source, scenes)).toEqual(labels);
+    expect(cachedSoundLabels(runtime, source, scenes)).toEqual(labels);
   });
 
   test("every class that a label names is one of the model's", () => {

@@ -2,10 +2,11 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { sum } from "../../src/core/numbers.ts";
-import { readSettings } from "../../src/core/settings.ts";
 import { textOf } from "../../src/core/speech.ts";
 import { unwatched } from "../../src/core/task.ts";
 import { transcribe } from "../../src/models/whisper/index.ts";
+import { Runtime } from "../../src/runtime/runtime.ts";
+import { readSettings } from "../../src/runtime/settings.ts";
 import { CORPUS, MODELS, scratchFolder } from "../support/folders.ts";
 import { pcmOf, plainWords, wordErrors } from "../support/speech.ts";
 
@@ -14,11 +15,12 @@ const settings = readSettings({
   REELWRIGHT_MODELS: MODELS,
   REELWRIGHT_WHISPER_MODEL: "tiny",
 });
+const runtime = new Runtime(settings);
 
 async function hear(file: string) {
   return transcribe(
     { pcmFile: await pcmOf(scratchFolder(), "-i", join(CORPUS, file)) },
-    settings,
+    runtime,
     unwatched(),
   );
 }
@@ -50,7 +52,7 @@ describe.skipIf(!CORPUS)("real recordings", () => {
       join(CORPUS, "speech", file),
     ]);
     const pcmFile = await pcmOf(scratchFolder(), ...inputs, "-lavfi", "[0:a][1:a]concat=v=0:a=1");
-    const { words } = await transcribe({ pcmFile }, settings, unwatched());
+    const { words } = await transcribe({ pcmFile }, runtime, unwatched());
     expect(textOf(words)).toMatch(/my fellow Americans.*cheguei.*semana/i);
   });
 

@@ -3,7 +3,7 @@ import { Command } from "commander";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Session } from "../../src/api/session.ts";
 import { addHistoryCommands } from "../../src/cli/history.ts";
-import { readSettings } from "../../src/core/settings.ts";
+import { readSettings } from "../../src/runtime/settings.ts";
 import { connect } from "../support/client.ts";
 import { scratchFolder } from "../support/folders.ts";
 import { countFrom, numberedClip } from "../support/media.ts";

@@ -6,7 +6,7 @@ import { describe, expect, it } from "vitest";
 import { OPERATIONS } from "../../src/operations/registry.ts";
 import { codesOf, connect, LAUNCHER } from "../support/client.ts";
 import { numberedClip } from "../support/media.ts";
-import { testEnvironment } from "../support/workshop.ts";
+import { testEnvironment } from "../support/runtime.ts";
 
 const server = await connect();
 const source = await numberedClip({ seconds: 2 });

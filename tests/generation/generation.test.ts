@@ -4,12 +4,12 @@ import { expect, test, vi } from "vitest";
 import { prepareGeneration } from "../../src/api/generation.ts";
 import { cancelJob, inspectJobStatus } from "../../src/api/jobs.ts";
 import { Session } from "../../src/api/session.ts";
-import { readSettings } from "../../src/core/settings.ts";
+import { readSettings } from "../../src/runtime/settings.ts";
 import { codesOf, connect } from "../support/client.ts";
 import { saved, standInComfyUi } from "../support/comfyui.ts";
 import { scratchFolder } from "../support/folders.ts";
 import { make, numberedClip } from "../support/media.ts";
-import { testEnvironment } from "../support/workshop.ts";
+import { testEnvironment } from "../support/runtime.ts";
 
 const workflow = {
   1: { class_type: "EmptyImage", inputs: { width: 64, height: 36, batch_size: 1, color: 0 } },

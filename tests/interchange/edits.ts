@@ -3,15 +3,15 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { Session } from "../../src/api/session.ts";
 import { Findings } from "../../src/core/findings.ts";
-import { readSettings } from "../../src/core/settings.ts";
 import { unwatched } from "../../src/core/task.ts";
 import { fpsOf } from "../../src/core/time.ts";
 import { writeInterchange } from "../../src/interchange/index.ts";
 import { lowerPlan } from "../../src/plan/lower.ts";
 import { Composer } from "../../src/render/compose/composer.ts";
+import { readSettings } from "../../src/runtime/settings.ts";
 import { scratchFolder } from "../support/folders.ts";
 import { H264, numberedClip } from "../support/media.ts";
-import { testEnvironment } from "../support/workshop.ts";
+import { testEnvironment } from "../support/runtime.ts";
 
 /** A Python with the packages in `requirements.txt`. */
 export const PYTHON = process.env.REELWRIGHT_TEST_PYTHON;

@@ -8,8 +8,8 @@ import { PcmReader } from "../../src/media/pcm-reader.ts";
 import { connect } from "../support/client.ts";
 import { scratchFolder } from "../support/folders.ts";
 import { BT709, colourGap, countFrom, Frame, framesOf, make, numberedSource } from "../support/media.ts";
+import { testRuntime } from "../support/runtime.ts";
 import { Samples, soundOf } from "../support/sound.ts";
-import { testWorkshop } from "../support/workshop.ts";
 
 // Every kind of file is made from one test card, and must come out as that card again. Its frames show
 // their numbers above four colour patches, so a wrong frame, a turn, a mirror or a tint all show.
@@ -56,7 +56,7 @@ export async function card(
   return make(name, "-i", [await cardFile()], "-vf", [`${before},${stored}`], codec, args);
 }
 
-export const workshop = testWorkshop();
+export const runtime = testRuntime();
 export const server = once(connect);
 
 function patchesOf(frame) {
@@ -129,7 +129,7 @@ export function testKinds(title, described) {
 }
 
 async function checkSource(kind) {
-  const source = await workshop.open(await kind.path());
+  const source = await runtime.open(await kind.path());
   expect(source.picture.size).toEqual(kind.size);
   expect(fpsOf(source.rate)).toBeCloseTo(kind.fps, 2);
   expect(source.duration).toBeCloseTo(kind.duration, 2);

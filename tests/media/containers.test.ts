@@ -4,17 +4,7 @@ import { expect, test } from "vitest";
 import { findBinaries } from "../../src/media/binaries.ts";
 import { BT709, colourGap } from "../support/media.ts";
 import { fileOf, joined } from "./bytes.ts";
-import {
-  BEEP_TIMES,
-  card,
-  expectPatches,
-  framesAt,
-  PATCHES,
-  testKinds,
-  workshop,
-  X264,
-  yuv,
-} from "./card.ts";
+import { BEEP_TIMES, card, expectPatches, framesAt, PATCHES, runtime, testKinds, X264, yuv } from "./card.ts";
 
 const old = (name, codec) => () => card(name, "", { stored: yuv("bt601"), codec: `-q:v 1 ${codec}` });
 /** These formats cannot say that an encoder's first samples are priming, so any player is this far out. */
@@ -136,7 +126,7 @@ test.for([
     part("a.ts", 0, 3, `-an ${flags}`),
     part("b.ts", 3, 6, `-an ${flags} ${PLAYS_ON}`, "32:32"),
   ];
-  const source = await workshop.open(await joined("both.ts", ...(await Promise.all(halves))));
+  const source = await runtime.open(await joined("both.ts", ...(await Promise.all(halves))));
   const frames = await framesAt(source, [{ from: 70, to: 80 }]);
   const [wide, square] = [frames[0], frames[9]];
   expectPatches(wide);

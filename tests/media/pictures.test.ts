@@ -6,10 +6,10 @@ import {
   expectPatches,
   framesAt,
   PATCHES,
+  runtime,
   server,
   TAGGED,
   testKinds,
-  workshop,
   X264,
   yuv,
 } from "./card.ts";
@@ -56,7 +56,7 @@ testKinds("shapes", {
 
 test("DV from tape is widened and deinterlaced", async () => {
   const before = "trim=end=1,scale=720:576:flags=neighbor,setsar=64/45,setfield=bff";
-  const source = await workshop.open(
+  const source = await runtime.open(
     await card("tape.dv", "-an", { before, stored: yuv("bt601"), codec: "" }),
   );
   expect(source.picture).toMatchObject({ size: { width: 1024, height: 576 }, interlaced: true });

@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { connect } from "../support/client.ts";
 import { colourGap, ffmpeg, framesOf, make } from "../support/media.ts";
 import { fileOf } from "./bytes.ts";
-import { CARD, cardFile, expectPatches, framesAt, workshop } from "./card.ts";
+import { CARD, cardFile, expectPatches, framesAt, runtime } from "./card.ts";
 import { heicOf } from "./heic.ts";
 
 const NUMBER = 77;
@@ -52,7 +52,7 @@ describe.concurrent("photos", () => {
   const paths = PHOTOS.map(([, make]) => make());
 
   test.for(PHOTOS.map(([name], index) => [name, index]))("%s", async ([, index]) => {
-    const source = await workshop.open(await paths[index]);
+    const source = await runtime.open(await paths[index]);
     expect(source.picture).toMatchObject({ size: CARD, transparent: false });
     const [frame] = await framesAt(source, [{ from: 0, to: 1 }]);
     expect(frame.number).toBe(NUMBER);
@@ -69,7 +69,7 @@ describe.concurrent("photos", () => {
   test("CMYK is converted by its profile", async () => {
     const colour = { r: 170, g: 110, b: 90 };
     const image = sharp({ create: { ...CARD, channels: 3, background: colour } }).withIccProfile("cmyk");
-    const source = await workshop.open(await fileOf("print.jpg", await image.jpeg(FINE).toBuffer()));
+    const source = await runtime.open(await fileOf("print.jpg", await image.jpeg(FINE).toBuffer()));
     const [frame] = await framesAt(source, [{ from: 0, to: 1 }]);
     // Inks and back is not exact.
     expect(colourGap(frame.centre, Object.values(colour))).toBeLessThan(16);
@@ -104,11 +104,11 @@ describe.concurrent("photos", () => {
 
   test.for([0, 14, 15])("a truncated copy of photo %i says so", async (index) => {
     const bytes = await readFile(await paths[index]);
-    await expect(workshop.open(await fileOf("cut", bytes.subarray(0, -150)))).rejects.toThrow(/truncated/);
+    await expect(runtime.open(await fileOf("cut", bytes.subarray(0, -150)))).rejects.toThrow(/truncated/);
   });
 
   test("a drawing of absurd size is refused before it is drawn", async () => {
     const svg = '<svg xmlns="http://www.w3.org/2000/svg" width="30000" height="30000"/>';
-    await expect(workshop.open(await fileOf("vast.svg", svg))).rejects.toThrow(/megapixels/);
+    await expect(runtime.open(await fileOf("vast.svg", svg))).rejects.toThrow(/megapixels/);
   });
 });

@@ -4,7 +4,7 @@ import { connect } from "../support/client.ts";
 import { countFrom, ffprobe, make } from "../support/media.ts";
 import { soundOf } from "../support/sound.ts";
 import { fileOf, patched } from "./bytes.ts";
-import { BEEP_TIMES, card, cardFile, expectBeeps, framesAt, soundFrom, testKinds, workshop } from "./card.ts";
+import { BEEP_TIMES, card, cardFile, expectBeeps, framesAt, runtime, soundFrom, testKinds } from "./card.ts";
 
 const [whole, cover, server] = await Promise.all([
   card("whole.mov", "-c:a pcm_s16le"),
@@ -91,7 +91,7 @@ describe.concurrent("files with only sound", () => {
     ["a.ogg", "-c:a libvorbis"],
     ["art.mp3", `-i ${cover} -map 0:a -map 1 -c:v copy`],
   ])("%s has its length, and no priming before its sound", async ([name, args]) => {
-    const source = await workshop.open(
+    const source = await runtime.open(
       await make(name, "-i", [await cardFile()], args.includes("-map") ? "" : "-vn", args),
     );
     expect(source.picture).toBeNull();
@@ -111,7 +111,7 @@ describe.concurrent("files with only sound", () => {
 
 test.concurrent.for(["one.mp4", "one.mkv", "one.ts"])("%s, a video of one frame, shows it", async (name) => {
   const path = await card(name, "-an -ss 0.28 -frames:v 1");
-  const source = await workshop.open(path);
+  const source = await runtime.open(path);
   expect(source.duration).toBeCloseTo(0.04, 2);
   expect((await framesAt(source, [{ from: 0, to: 1 }]))[0].number).toBe(7);
   const { output_path } = await server.render({ segments: [{ source: path }] });
@@ -120,7 +120,7 @@ test.concurrent.for(["one.mp4", "one.mkv", "one.ts"])("%s, a video of one frame,
 
 test.concurrent("a recording that broke off, in a format that needs no index, gives what it holds", async () => {
   const bytes = await readFile(await card("whole.ts", "-an -bf 0"));
-  const source = await workshop.open(await fileOf("half.ts", bytes.subarray(0, (bytes.length >> 1) + 50)));
+  const source = await runtime.open(await fileOf("half.ts", bytes.subarray(0, (bytes.length >> 1) + 50)));
   expect(source.duration).toBeCloseTo(3, 0);
   const frames = await framesAt(source, [{ from: 0, to: source.frames }]);
   expect(frames).toHaveLength(source.frames);

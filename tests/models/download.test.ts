@@ -6,9 +6,9 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
-import { readSettings } from "../../src/core/settings.ts";
 import { unwatched } from "../../src/core/task.ts";
 import { fetchModelFile } from "../../src/models/download.ts";
+import { readSettings } from "../../src/runtime/settings.ts";
 import { ROOT, scratchFolder } from "../support/folders.ts";
 
 const WEIGHTS = randomBytes(300_000);

@@ -1,15 +1,15 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readSettings } from "../../src/core/settings.ts";
 import { unwatched } from "../../src/core/task.ts";
 import { Network } from "../../src/models/onnx/layers.ts";
 import { openModel } from "../../src/models/onnx/model.ts";
 import { Safetensors } from "../../src/models/onnx/safetensors.ts";
-import { ensureRuntime } from "../../src/models/runtime.ts";
+import { ensureOnnxRuntime } from "../../src/models/onnx-runtime.ts";
+import { readSettings } from "../../src/runtime/settings.ts";
 import { scratchFolder } from "../support/folders.ts";
 
-const runtime = await ensureRuntime(readSettings(), unwatched());
+const onnxRuntime = await ensureOnnxRuntime(readSettings(), unwatched());
 
 function safetensorsBytes(tensors: Record<string, [string, number[], Float32Array | Uint16Array]>) {
   let offset = 0;
@@ -38,7 +38,7 @@ test.each([200, 384])("an int8 layer over %i columns is within 1% of exact arith
   });
   const net = new Network(new Safetensors(saved(file)));
   net.output("y", net.linear(net.input("x", "float32", ["rows", columns]), "fc"));
-  const model = await openModel(runtime, net.toBytes());
+  const model = await openModel(onnxRuntime, net.toBytes());
 
   const { data, shape } = (await model.run({ x: { data: input, shape: [1, columns] } })).floats("y");
 
@@ -65,5 +65,5 @@ test("a damaged file is named, with the fix", async () => {
   expect(() => new Safetensors(cut).tensor("w")).toThrow(`${cut} is damaged`);
   const page = saved(Buffer.from("<html>Not found</html>"));
   expect(() => new Safetensors(page)).toThrow("Delete or replace it");
-  await expect(openModel(runtime, page)).rejects.toMatchObject({ problem: { code: "model_unusable" } });
+  await expect(openModel(onnxRuntime, page)).rejects.toMatchObject({ problem: { code: "model_unusable" } });
 });

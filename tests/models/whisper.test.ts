@@ -2,11 +2,12 @@ import { mkdirSync, symlinkSync } from "node:fs";
 import { basename, join } from "node:path";
 import { beforeAll, expect, test, vi } from "vitest";
 import { quantile } from "../../src/core/numbers.ts";
-import { readSettings } from "../../src/core/settings.ts";
 import { textOf } from "../../src/core/speech.ts";
 import { unwatched } from "../../src/core/task.ts";
 import { checkpointOf, fetchCheckpoint } from "../../src/models/whisper/checkpoint.ts";
 import { installWhisper, transcribe, whisperIdentity } from "../../src/models/whisper/index.ts";
+import { Runtime } from "../../src/runtime/runtime.ts";
+import { readSettings } from "../../src/runtime/settings.ts";
 import { MODELS, scratchFolder } from "../support/folders.ts";
 import { edgeErrors, pcmOf, plainWords, spokenFixture, wordErrors } from "../support/speech.ts";
 
@@ -15,15 +16,16 @@ const settings = readSettings({
   REELWRIGHT_MODELS: MODELS,
   REELWRIGHT_WHISPER_MODEL: "tiny",
 });
+const runtime = new Runtime(settings);
 const clear = spokenFixture("speech");
 const hesitant = spokenFixture("speech-hesitant");
 const MELODY = "aevalsrc='0.2*sin(2*PI*220*pow(2,mod(floor(t*3)*5,12)/12)*t)*exp(-4*mod(t*3,1))'";
 
 const pcm = (...input: string[]) => pcmOf(scratchFolder(), ...input);
 const hear = async (input: string[], options = {}, task = unwatched()) =>
-  transcribe({ pcmFile: await pcm(...input), ...options }, settings, task);
+  transcribe({ pcmFile: await pcm(...input), ...options }, runtime, task);
 
-beforeAll(() => installWhisper(settings, unwatched()));
+beforeAll(() => installWhisper(runtime, unwatched()));
 
 test("speech comes back word for word, with its language and times", async () => {
   const { language, words } = await hear(["-i", clear.file]);
@@ -103,12 +105,12 @@ test("a cancel stops a long transcription within a second", async () => {
 test("a model in a folder is built and run with no hub, and has an identity of its own", async () => {
   const folder = join(scratchFolder(), "my whisper");
   const own = { ...settings, modelsFolder: scratchFolder(), modelHub: "", whisperModel: folder };
-  await expect(installWhisper(own, unwatched())).rejects.toThrow("There is no config.json in");
+  await expect(installWhisper(new Runtime(own), unwatched())).rejects.toThrow("There is no config.json in");
 
   mkdirSync(folder);
   const files = await fetchCheckpoint(checkpointOf("tiny"), settings, unwatched());
   for (const file of Object.values(files)) symlinkSync(file, join(folder, basename(file)));
-  const { words } = await transcribe({ pcmFile: await pcm("-i", clear.file) }, own, unwatched());
+  const { words } = await transcribe({ pcmFile: await pcm("-i", clear.file) }, new Runtime(own), unwatched());
   expect(wordErrors(clear.text, textOf(words))).toBe(0);
   expect(whisperIdentity(own)).not.toBe(whisperIdentity(settings));
   expect(whisperIdentity({ ...settings, whisperModel: "openai/whisper-tiny" })).toBe(

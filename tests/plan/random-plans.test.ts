@@ -4,14 +4,14 @@ import { expect, it } from "vitest";
 import { checkPlan, repairEdit, runEdit, validateEdit } from "../../src/api/edit.ts";
 import { Session } from "../../src/api/session.ts";
 import { FITS } from "../../src/core/geometry.ts";
-import { readSettings } from "../../src/core/settings.ts";
 import { unwatched } from "../../src/core/task.ts";
 import { OPERATIONS } from "../../src/operations/registry.ts";
+import { readSettings } from "../../src/runtime/settings.ts";
 import { ROOT, scratchFolder } from "../support/folders.ts";
 import { ffprobe, H264, make } from "../support/media.ts";
+import { testEnvironment } from "../support/runtime.ts";
 import { soundOf } from "../support/sound.ts";
 import { framesIn } from "../support/strips.ts";
-import { testEnvironment } from "../support/workshop.ts";
 
 const session = new Session({ settings: readSettings(testEnvironment()) });
 const speech = ["-i", join(ROOT, "fixtures/speech.opus")];

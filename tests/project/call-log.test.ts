@@ -9,7 +9,7 @@ import { connect, LAUNCHER } from "../support/client.ts";
 import { standInComfyUi } from "../support/comfyui.ts";
 import { ROOT, scratchFolder } from "../support/folders.ts";
 import { make } from "../support/media.ts";
-import { testEnvironment } from "../support/workshop.ts";
+import { testEnvironment } from "../support/runtime.ts";
 
 const entry = (fields) => ({
   time: "2027-01-01T00:00:00.000Z",

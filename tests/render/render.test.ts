@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
-import { TRANSITIONS } from "../../src/timeline/timeline.ts";
+import { TRANSITIONS } from "../../src/compose/placement.ts";
 import { connect } from "../support/client.ts";
 import {
   BLUE,

@@ -10,7 +10,7 @@ import { standInComfyUi } from "../support/comfyui.ts";
 import { scratchFolder } from "../support/folders.ts";
 import { connectHttp } from "../support/http-client.ts";
 import { countFrom, frameNumbers, make, numberedClip } from "../support/media.ts";
-import { testEnvironment } from "../support/workshop.ts";
+import { testEnvironment } from "../support/runtime.ts";
 
 const [allowed, outside] = [scratchFolder(), scratchFolder()];
 const comfy = await standInComfyUi();

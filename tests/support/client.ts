@@ -3,7 +3,7 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { afterAll } from "vitest";
 import { ROOT, scratchFolder } from "./folders.ts";
-import { testEnvironment } from "./workshop.ts";
+import { testEnvironment } from "./runtime.ts";
 
 export const LAUNCHER = join(ROOT, "bin/reelwright.js");
 

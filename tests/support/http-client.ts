@@ -5,7 +5,7 @@ import { execa } from "execa";
 import { afterAll } from "vitest";
 import { LAUNCHER } from "./client.ts";
 import { scratchFolder } from "./folders.ts";
-import { testEnvironment } from "./workshop.ts";
+import { testEnvironment } from "./runtime.ts";
 
 const stops = [];
 afterAll(() => Promise.all(stops.map((stop) => stop())));

@@ -4,10 +4,10 @@ import { MediaPool } from "../../src/api/project/media-pool.ts";
 import { performEdit } from "../../src/api/project/perform.ts";
 import { Session } from "../../src/api/session.ts";
 import { Findings } from "../../src/core/findings.ts";
-import { readSettings } from "../../src/core/settings.ts";
 import { unwatched } from "../../src/core/task.ts";
+import { readSettings } from "../../src/runtime/settings.ts";
 import { scratchFolder } from "./folders.ts";
-import { testEnvironment } from "./workshop.ts";
+import { testEnvironment } from "./runtime.ts";
 
 /** Projects share a cache, so that each file is probed once. */
 const shared = readSettings(testEnvironment());

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import type { Word } from "../../src/core/speech.ts";
-import { shippedFile } from "../../src/media/shipped.ts";
+import { shippedFile } from "../../src/runtime/shipped.ts";
 
 /** A synthesised recording with its true words. `scripts/make-speech.ts` makes them. */
 export function spokenFixture(name: "speech" | "speech-hesitant") {

@@ -1,3 +1,5 @@
+import { sourceStrip } from "../../src/compose/source-strip.ts";
+import { wholeOf } from "../../src/compose/strip.ts";
 import { Findings } from "../../src/core/findings.ts";
 import { unwatched } from "../../src/core/task.ts";
 import { cutAt, toSamples } from "../../src/core/time.ts";
@@ -5,20 +7,18 @@ import { rawFrames } from "../../src/media/frames.ts";
 import { Graph } from "../../src/media/graph.ts";
 import { PcmReader } from "../../src/media/pcm-reader.ts";
 import { applyOperation } from "../../src/operations/apply.ts";
-import { sourceStrip } from "../../src/operations/strip/source-strip.ts";
-import { wholeOf } from "../../src/operations/strip/strip.ts";
 import { scratchFolder } from "./folders.ts";
 import { Frame } from "./media.ts";
+import { testRuntime } from "./runtime.ts";
 import { Samples } from "./sound.ts";
-import { testWorkshop } from "./workshop.ts";
 
-const workshop = testWorkshop();
+const runtime = testRuntime();
 
 /** Applies operations to a whole file. `words` stand in for its transcript. */
 export async function tryOn(path, operations, { words = [] } = {}) {
-  const source = await workshop.open(path);
+  const source = await runtime.open(path);
   const resources = {
-    ...workshop,
+    runtime,
     task: unwatched(),
     locate: async (file) => file,
     transcriptOf: async () => ({ language: "en", words }),

@@ -1,7 +1,7 @@
 import { roundTo } from "../../core/numbers.ts";
 import type { Task } from "../../core/task.ts";
 import type { SoundTrack, Source } from "../../media/source.ts";
-import type { Workshop } from "../workshop.ts";
+import type { Runtime } from "../../runtime/runtime.ts";
 import { onsetStrength, TICKS_PER_SECOND } from "./onsets.ts";
 import { blur, findPeriod, standardise } from "./pulse.ts";
 import { trackBeats } from "./track.ts";
@@ -19,7 +19,7 @@ const RIPPLE = 0.3;
 const FEWEST_BEATS = 3;
 
 /** Where a listener would tap. Sound without a pulse, such as silence, noise or a held tone, has no beats. */
-export async function findBeats({ cache }: Workshop, source: Source, task: Task): Promise<Beats> {
+export async function findBeats({ cache }: Runtime, source: Source, task: Task): Promise<Beats> {
   const track = source.sound;
   if (!track) return summarise([]);
   return cache.remember(["beats", VERSION, source.fingerprint, track.stream], task, async (shared) =>

@@ -7,9 +7,9 @@ import { cutAt, evenParts, fpsOf, framesIn, lengthOf, type Range, united, withou
 import { rawFrames } from "../../media/frames.ts";
 import { Graph } from "../../media/graph.ts";
 import type { Reading } from "../../media/input-chain.ts";
-import { CORES } from "../../media/queues.ts";
 import { gopAt, isIndexed, keyframesOf, pictureOf, type Source } from "../../media/source.ts";
 import { canThin, thinnedFrames } from "../../media/thinned.ts";
+import { CORES } from "../../runtime/concurrency.ts";
 import { FRAME, type Sample, sampleOf } from "./sample.ts";
 import { type Gop, mayBeUneventful, uneventful } from "./survey.ts";
 import { thin } from "./thin.ts";

@@ -1,10 +1,9 @@
 import type { Task } from "../../core/task.ts";
 import { type Range, toFrames } from "../../core/time.ts";
-import { heavy } from "../../media/queues.ts";
 import { type Source, unreadable } from "../../media/source.ts";
-import type { Key } from "../cache.ts";
+import type { Key } from "../../runtime/cache.ts";
+import type { Runtime } from "../../runtime/runtime.ts";
 import { type Flaw, flawsOf, type Signature } from "../quality.ts";
-import type { Workshop } from "../workshop.ts";
 import { bestOf, momentsIn } from "./moments.ts";
 import { scan } from "./scan.ts";
 import { shotsBetween } from "./transition.ts";
@@ -25,7 +24,7 @@ function shotsKey(source: Source): Key {
 }
 
 /** The shots of a source, which tile its frames. A still is one shot. */
-export function findShots({ cache }: Workshop, source: Source, task: Task): Promise<Shot[]> {
+export function findShots({ cache, heavy }: Runtime, source: Source, task: Task): Promise<Shot[]> {
   return cache.remember(shotsKey(source), task, async (shared) => {
     const { transitions, moments } = await heavy(shared.signal, () =>
       cache.withScratch((folder) => scan(source, folder, shared)),

@@ -4,7 +4,7 @@ import type { SoundTrack, Source } from "../../media/source.ts";
 import { trackOf } from "../../media/source.ts";
 import { SAMPLE_RATE, TICK_SAMPLES, TICKS_PER_SECOND } from "../../models/whisper/config.ts";
 import { audibleTicks } from "../../models/whisper/pauses.ts";
-import type { Workshop } from "../workshop.ts";
+import type { Runtime } from "../../runtime/runtime.ts";
 import { Ear } from "./ear.ts";
 
 /** A source's sound, with one value of each kind for every tick. */
@@ -26,7 +26,7 @@ const MOST_HELD = 16;
 /** A plan asks once for each cut, which is too often to read the cache. */
 const held = new Map<string, Envelope>();
 
-export async function envelopeOf({ cache }: Workshop, source: Source, task: Task): Promise<Envelope> {
+export async function envelopeOf({ cache }: Runtime, source: Source, task: Task): Promise<Envelope> {
   const track = source.sound;
   if (!track) return blankEnvelope(0);
   const name = trackOf(source);

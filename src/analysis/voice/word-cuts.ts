@@ -3,7 +3,7 @@ import type { Word } from "../../core/speech.ts";
 import type { Task } from "../../core/task.ts";
 import { fpsOf, type Range, toFrames } from "../../core/time.ts";
 import type { Source } from "../../media/source.ts";
-import type { Workshop } from "../workshop.ts";
+import type { Runtime } from "../../runtime/runtime.ts";
 import { type Envelope, envelopeOf } from "./envelope.ts";
 import { type Quiet, quietAfter, quietBefore } from "./quiet.ts";
 
@@ -18,7 +18,7 @@ export const REMOVED: Margins = { lead: 0.5, tail: 0.5 };
 
 /** Finds a source's frames for `words[from]` to `words[to]`, with both ends in the quiet beside them. */
 type WordCut = (
-  workshop: Workshop,
+  runtime: Runtime,
   source: Source,
   words: readonly Word[],
   from: number,
@@ -33,8 +33,8 @@ export const keptWords: WordCut = cutWith(KEPT);
 export const removedWords: WordCut = cutWith(REMOVED);
 
 function cutWith(margins: Margins): WordCut {
-  return async (workshop, source, words, from, to, task) =>
-    framesAround(await envelopeOf(workshop, source, task), source, words, from, to, margins);
+  return async (runtime, source, words, from, to, task) =>
+    framesAround(await envelopeOf(runtime, source, task), source, words, from, to, margins);
 }
 
 export function framesAround(

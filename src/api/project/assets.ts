@@ -4,9 +4,9 @@ import type { Library } from "../../catalog/library.ts";
 import { Findings } from "../../core/findings.ts";
 import { Failure, type Problem } from "../../core/problem.ts";
 import { type Task, unwatched } from "../../core/task.ts";
-import { CORES, turns } from "../../media/queues.ts";
 import type { Source } from "../../media/source.ts";
 import { type Asset, fileOf } from "../../project/assets.ts";
+import { CORES, concurrencyLimit } from "../../runtime/concurrency.ts";
 import { isFolder, mediaFilesIn } from "../media-files.ts";
 import type { Session } from "../session.ts";
 
@@ -80,10 +80,10 @@ export async function importAssets(
   const files: string[] = [];
   for (const typed of paths)
     files.push(...((await findings.attempt(place, () => filesAt(library, typed))) ?? []));
-  const inTurn = turns(CORES + 1);
+  const limit = concurrencyLimit(CORES + 1);
   let done = 0;
   const opening = files.map((path) =>
-    inTurn(task.signal, async () => {
+    limit(task.signal, async () => {
       const source = await findings.attempt(place, () => openAsItIs(library, path));
       task.report(++done / files.length, "importing");
       return source ?? [];
@@ -121,7 +121,7 @@ export function entryOf({ fingerprint: _, ...asset }: Asset): AssetEntry {
 
 /** A file as it is now, whatever it held when it was analysed. */
 export async function openAsItIs(library: Library, typed: string): Promise<Source> {
-  return openSource(library.shelves.workshop, await library.locate(typed), library.task);
+  return openSource(library.shelves.runtime, await library.locate(typed), library.task);
 }
 
 async function filesAt(library: Library, typed: string): Promise<string[]> {

@@ -1,10 +1,10 @@
+import type { Curves } from "../../compose/placement.ts";
 import type { Box, Fit } from "../../core/geometry.ts";
 import { memo } from "../../core/memo.ts";
 import { roundTo } from "../../core/numbers.ts";
 import { type Rate, shownFps, shownSeconds } from "../../core/time.ts";
 import type { OperationSpec } from "../../operations/definition.ts";
 import type { Caption, StoredClip, StoredTimeline } from "../../timeline/stored.ts";
-import type { Curves } from "../../timeline/timeline.ts";
 
 // The parts of a timeline as replies give them, in the words of the commands. What is as usual is left out.
 

@@ -1,18 +1,18 @@
 import { writeFile } from "node:fs/promises";
 import { parse } from "node:path";
+import { fit } from "../../compose/fit.ts";
+import { conform } from "../../compose/retime.ts";
+import type { Strip } from "../../compose/strip.ts";
 import type { Findings } from "../../core/findings.ts";
 import { completeSize, nearestEven } from "../../core/geometry.ts";
 import type { Task } from "../../core/task.ts";
 import { fpsOf, makeRate } from "../../core/time.ts";
 import { type InterchangeFormat, writeInterchange } from "../../interchange/index.ts";
 import { withinLimits } from "../../operations/apply.ts";
-import { fit } from "../../operations/strip/fit.ts";
-import { conform } from "../../operations/strip/retime.ts";
-import type { Strip } from "../../operations/strip/strip.ts";
+import { type Codec, renderAs } from "../../render/codecs/index.ts";
 import type { Quality } from "../../render/encoding.ts";
 import { reportOn } from "../../render/report.ts";
 import { predict } from "../edit.ts";
-import { type Codec, renderAs } from "./codecs.ts";
 import { type Choice, readBitrate } from "./formats.ts";
 import type { Programme } from "./media-pool.ts";
 
@@ -50,7 +50,7 @@ export function videoExport(
     frames: strip.frames,
     async write(path, task) {
       const rendered = await renderAs(
-        programme.composer.resources,
+        programme.composer.resources.runtime,
         codec,
         target,
         { strip, loudness, path },

@@ -1,12 +1,11 @@
 import { Findings } from "../../core/findings.ts";
 import { Failure, type Problem } from "../../core/problem.ts";
 import { type Task, unwatched } from "../../core/task.ts";
-import { turns } from "../../media/queues.ts";
 import type { JobStatus } from "../../project/job-store.ts";
+import type { Codec } from "../../render/codecs/index.ts";
 import { checkPlan } from "../edit.ts";
 import { OutputFile } from "../output-file.ts";
 import type { Session } from "../session.ts";
-import type { Codec } from "./codecs.ts";
 import { textExport, type VideoOptions, videoExport } from "./export-files.ts";
 import { chooseFormat, type Format } from "./formats.ts";
 import { MediaPool, type Programme } from "./media-pool.ts";
@@ -36,9 +35,6 @@ export interface ExportProgress {
   output_path: string | null;
   errors: Problem[];
 }
-
-/** One video already keeps every core busy, so a second would only hold up the first. */
-const inTurn = turns(1);
 
 /** Checks an export of the timeline as it stands, or of a plan, and queues it. */
 export async function prepareExport(
@@ -76,7 +72,8 @@ export async function prepareExport(
   };
   const { id } = session.jobs.start("export", (own) => {
     own.signal.addEventListener("abort", stop);
-    return isVideo ? inTurn(own.signal, () => work(own)) : work(own);
+    // One video already keeps every core busy, so a second would only hold up the first.
+    return isVideo ? session.runtime.queue("exports", 1)(own.signal, () => work(own)) : work(own);
   });
   session.project.exports.record(id, frames);
   return { job_id: id, errors, warnings: [...warnings] };

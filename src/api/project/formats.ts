@@ -1,7 +1,7 @@
 import { extname } from "node:path";
 import { Failure } from "../../core/problem.ts";
 import { INTERCHANGE_FORMATS, type InterchangeFormat } from "../../interchange/index.ts";
-import type { Codec } from "./codecs.ts";
+import type { Codec } from "../../render/codecs/index.ts";
 
 /** Video formats by suffix, each with the codecs that it takes, its default first. */
 const VIDEO_FORMATS: readonly { format: VideoFormat; codecs: readonly [Codec, ...Codec[]] }[] = [

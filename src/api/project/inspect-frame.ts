@@ -1,3 +1,6 @@
+import { flatten } from "../../compose/fit.ts";
+import { sourceStrip } from "../../compose/source-strip.ts";
+import type { Strip } from "../../compose/strip.ts";
 import { BUDGET } from "../../core/budget.ts";
 import { Findings } from "../../core/findings.ts";
 import { within } from "../../core/geometry.ts";
@@ -6,9 +9,6 @@ import { type Task, unwatched } from "../../core/task.ts";
 import { shownSeconds, toFrames } from "../../core/time.ts";
 import { loadSharp } from "../../media/image-file.ts";
 import { isStill, pictureOf } from "../../media/source.ts";
-import { flatten } from "../../operations/strip/fit.ts";
-import { sourceStrip } from "../../operations/strip/source-strip.ts";
-import type { Strip } from "../../operations/strip/strip.ts";
 import { pixelsOf } from "../../render/contact-sheet.ts";
 import type { Illustrated } from "../scenes.ts";
 import type { Session } from "../session.ts";
@@ -46,7 +46,7 @@ export async function inspectFrame(
   const shown = shownSeconds(frame, strip.rate);
   const size = within(strip.size, BUDGET.imageSide);
   const [pixels, sharp] = await Promise.all([
-    pixelsOf(session.workshop, strip, frame, size, task.signal),
+    pixelsOf(session.runtime, strip, frame, size, task.signal),
     loadSharp(),
   ]);
   const jpeg = await sharp(pixels, { raw: { ...size, channels: 3 } })

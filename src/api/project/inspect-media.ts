@@ -46,7 +46,7 @@ export async function inspectMedia(
   const { picture, sound } = source;
   const { kind, duration } = fileOf(source);
   const { assets } = library.shelves.project;
-  const pulse = (request.beats ?? !picture) && (await findBeats(session.workshop, source, task));
+  const pulse = (request.beats ?? !picture) && (await findBeats(session.runtime, source, task));
   const seen = picture && {
     type: "video",
     codec: picture.codec,

@@ -1,3 +1,4 @@
+import { clipRange } from "../../compose/placement.ts";
 import { countWithin } from "../../core/budget.ts";
 import { Findings } from "../../core/findings.ts";
 import { roundTo } from "../../core/numbers.ts";
@@ -7,7 +8,7 @@ import { type Range, shownSeconds, without } from "../../core/time.ts";
 import { Refusal } from "../../timeline/commands/command.ts";
 import { nextId, type StoredClip, type StoredTimeline } from "../../timeline/stored.ts";
 import { shownSpan } from "../../timeline/takes.ts";
-import { clipRange, timelineFrames } from "../../timeline/timeline.ts";
+import { timelineFrames } from "../../timeline/timeline.ts";
 import { type Prediction, predict } from "../edit.ts";
 import type { Session } from "../session.ts";
 import {

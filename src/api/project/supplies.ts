@@ -1,5 +1,8 @@
 import type { Library } from "../../catalog/library.ts";
 import { findScene, unknownScenes } from "../../catalog/scenes.ts";
+import { gridFit } from "../../compose/place.ts";
+import { sequence } from "../../compose/sequence.ts";
+import type { Strip } from "../../compose/strip.ts";
 import { Findings } from "../../core/findings.ts";
 import { memo } from "../../core/memo.ts";
 import { Failure, type Problem, problem } from "../../core/problem.ts";
@@ -8,12 +11,9 @@ import type { Source } from "../../media/source.ts";
 import { applyOperation } from "../../operations/apply.ts";
 import type { OperationSpec } from "../../operations/definition.ts";
 import { operationNamed } from "../../operations/registry.ts";
-import type { Strip } from "../../operations/strip/strip.ts";
 import { resourcesOf } from "../../plan/lower.ts";
 import { Selector } from "../../plan/select.ts";
 import { Composer, trimmed } from "../../render/compose/composer.ts";
-import { gridFit } from "../../render/compose/place.ts";
-import { sequence } from "../../render/compose/sequence.ts";
 import { type Footage, type Measure, Refusal, type Supplies } from "../../timeline/commands/command.ts";
 import {
   type Caption,
@@ -22,7 +22,7 @@ import {
   type StoredTimeline,
   type Take,
 } from "../../timeline/stored.ts";
-import { timelineFrames } from "../../timeline/timeline.ts";
+import { originOf, timelineFrames } from "../../timeline/timeline.ts";
 import { checkPlan } from "../edit.ts";
 import type { MediaPool } from "./media-pool.ts";
 import { storedPlan, withWholePaths } from "./stored-plan.ts";
@@ -90,7 +90,7 @@ export class PoolSupplies implements Supplies {
       // An effect keeps size and length even if it fails, and a broken one must still be removable.
       const faults = findings.errors.filter(({ op }) => operationNamed(op ?? "")?.kind !== "effect");
       if (faults.length > 0) throw new Refusal(faults);
-      return { source: material.source, strip, ...gridFit(material, strip, rate) };
+      return { source: material.source, strip, ...gridFit(originOf(material), strip, rate) };
     });
   }
 

@@ -1,7 +1,6 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { addAbortSignal } from "node:stream";
 import { text } from "node:stream/consumers";
-import { editFromBrief } from "../../api/auto-editor/brief.ts";
 import { type Prediction, type RunResult, runEdit, validateEdit } from "../../api/edit.ts";
 import { exportEdit } from "../../api/export-edit.ts";
 import { OutputFile } from "../../api/output-file.ts";
@@ -10,6 +9,7 @@ import type { Session } from "../../api/session.ts";
 import { counted } from "../../core/numbers.ts";
 import { Failure, messageOf } from "../../core/problem.ts";
 import type { Task } from "../../core/task.ts";
+import { editFromBrief } from "../../planner/brief.ts";
 import type { Answer } from "../answer.ts";
 import { clock } from "../text.ts";
 

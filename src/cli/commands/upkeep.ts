@@ -7,10 +7,10 @@ import type { Task } from "../../core/task.ts";
 import type { Answer } from "../answer.ts";
 import { table } from "../text.ts";
 
-export function cache({ workshop }: Session, action: "show" | "clear"): Answer {
-  const before = workshop.cache.usage();
-  if (action === "clear") workshop.cache.clear();
-  const { folder, entries, bytes, maxBytes } = workshop.cache.usage();
+export function cache({ runtime }: Session, action: "show" | "clear"): Answer {
+  const before = runtime.cache.usage();
+  if (action === "clear") runtime.cache.clear();
+  const { folder, entries, bytes, maxBytes } = runtime.cache.usage();
   const held = `${prettyBytes(before.bytes)} in ${counted(before.entries, "item")}`;
   return {
     data: { folder, entries, bytes, max_bytes: maxBytes },

@@ -4,7 +4,7 @@ import { Tokenizer } from "@huggingface/tokenizers";
 import { type Model, openModel } from "../onnx/model.ts";
 
 export interface TextsToEmbed {
-  runtime: string;
+  onnxRuntime: string;
   modelPath: string;
   tokenizerPath: string;
   texts: readonly string[];
@@ -16,13 +16,13 @@ const MOST_TOKENS = 256;
 let loaded: { model: Model; tokenizer: Tokenizer } | undefined;
 
 export async function embed({
-  runtime,
+  onnxRuntime,
   modelPath,
   tokenizerPath,
   texts,
 }: TextsToEmbed): Promise<Float32Array[]> {
   loaded ??= {
-    model: await openModel(runtime, modelPath),
+    model: await openModel(onnxRuntime, modelPath),
     tokenizer: new Tokenizer(JSON.parse(readFileSync(tokenizerPath, "utf8")), {}),
   };
   const vectors: Float32Array[] = [];

@@ -1,9 +1,7 @@
-import type { Settings } from "../../core/settings.ts";
 import type { Task } from "../../core/task.ts";
-import { shippedFile } from "../../media/shipped.ts";
+import type { Runtime } from "../../runtime/runtime.ts";
 import { fetchModelFile, type HubFile } from "../download.ts";
-import { ensureRuntime } from "../runtime.ts";
-import { ModelWorker } from "../worker.ts";
+import { ensureOnnxRuntime } from "../onnx-runtime.ts";
 
 const MINILM = { repo: "Xenova/all-MiniLM-L6-v2", revision: "751bff37182d3f1213fa05d7196b954e230abad9" };
 
@@ -22,17 +20,14 @@ const TOKENIZER: HubFile = {
 /** An agent thinks for a while between searches, and the model is small enough to keep. */
 const IDLE_SECONDS = 600;
 
-const worker = new ModelWorker<typeof import("./embed.ts")>(
-  shippedFile("dist/models/embeddings/embed.js"),
-  IDLE_SECONDS,
-);
-
 /** Gives each text a unit vector. Texts that mean much the same have a large dot product. */
 export type Embedder = (texts: readonly string[], task: Task) => Promise<Float32Array[]>;
 
-export async function openEmbedder(settings: Settings, task: Task): Promise<Embedder> {
+export async function openEmbedder(runtime: Runtime, task: Task): Promise<Embedder> {
+  const { settings } = runtime;
+  const worker = runtime.worker<typeof import("./embed.ts")>("models/embeddings/embed.js", IDLE_SECONDS);
   const tokenizerPath = await fetchModelFile(TOKENIZER, settings, task);
   const modelPath = await fetchModelFile(EMBEDDING_MODEL, settings, task);
-  const runtime = await ensureRuntime(settings, task);
-  return (texts, call) => worker.call("embed", { runtime, modelPath, tokenizerPath, texts }, call);
+  const onnxRuntime = await ensureOnnxRuntime(settings, task);
+  return (texts, call) => worker.call("embed", { onnxRuntime, modelPath, tokenizerPath, texts }, call);
 }

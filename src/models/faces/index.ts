@@ -1,12 +1,10 @@
 import { evenSize, type Size, within } from "../../core/geometry.ts";
-import type { Settings } from "../../core/settings.ts";
 import type { Task } from "../../core/task.ts";
-import { shippedFile } from "../../media/shipped.ts";
+import type { Runtime } from "../../runtime/runtime.ts";
 import { fetchModelFile, type PinnedFile } from "../download.ts";
 import { onGithub } from "../github.ts";
 import type { Detector } from "../objects/detection.ts";
-import { ensureRuntime } from "../runtime.ts";
-import { ModelWorker } from "../worker.ts";
+import { ensureOnnxRuntime } from "../onnx-runtime.ts";
 
 export const FACE_MODEL: PinnedFile = {
   url: "ShiqiYu/libfacedetection.train/0047ac24afb1a50a0c6105001c89d1b5b805dbf1/onnx/yunet_n_dynamic.onnx",
@@ -21,10 +19,10 @@ export function facePictureSize(frame: Size): Size {
 /** Below this score, a detection is as likely to be a wheel or a fist. */
 export const SURE_FACE_SCORE = 0.75;
 
-const worker = new ModelWorker<typeof import("./yunet.ts")>(shippedFile("dist/models/faces/yunet.js"));
-
-export async function openFaceDetector(settings: Settings, task: Task): Promise<Detector> {
+export async function openFaceDetector(runtime: Runtime, task: Task): Promise<Detector> {
+  const { settings } = runtime;
+  const worker = runtime.worker<typeof import("./yunet.ts")>("models/faces/yunet.js");
   const modelPath = await fetchModelFile(onGithub(FACE_MODEL, settings), settings, task);
-  const runtime = await ensureRuntime(settings, task);
-  return (picture, call) => worker.call("detect", { runtime, modelPath, ...picture }, call);
+  const onnxRuntime = await ensureOnnxRuntime(settings, task);
+  return (picture, call) => worker.call("detect", { onnxRuntime, modelPath, ...picture }, call);
 }

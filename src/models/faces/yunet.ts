@@ -12,9 +12,9 @@ const MOST_OVERLAP = 0.3;
 
 let model: Model | undefined;
 
-export async function detect({ runtime, modelPath, ...picture }: PictureToSearch): Promise<Detection[]> {
+export async function detect({ onnxRuntime, modelPath, ...picture }: PictureToSearch): Promise<Detection[]> {
   // Its layers are too small to share among threads.
-  model ??= await openModel(runtime, modelPath, 1);
+  model ??= await openModel(onnxRuntime, modelPath, 1);
   const roundUp = (side: number): number => Math.ceil(side / LARGEST_STRIDE) * LARGEST_STRIDE;
   const padded = { width: roundUp(picture.size.width), height: roundUp(picture.size.height) };
   const input = {

@@ -10,10 +10,10 @@ const DISCS = 1500;
 const HEADROOM = 1.5;
 
 /** Measures what each step of the ResNet puts out, by running it in floats on a drawn picture. */
-export async function calibrate(runtime: string, weights: Weights): Promise<Extent> {
+export async function calibrate(onnxRuntime: string, weights: Weights): Promise<Extent> {
   const graph = new Graph();
   resnet(graph, weights, measuring(graph));
-  const model = await openModel(runtime, graph.toBytes());
+  const model = await openModel(onnxRuntime, graph.toBytes());
   const outputs = await model.run({ pixels: { data: fallenLeaves(), shape: [1, SIDE, SIDE, 3] } });
   const measured = (name: string): number => (outputs.floats(name).data[0] ?? 0) * HEADROOM;
   return (name) => ({ least: Math.min(measured(`${name}.least`), 0), most: measured(`${name}.most`) });

@@ -15,15 +15,26 @@ const LEAST_SCORE = 0.02;
 const MOST_OVERLAP = 0.6;
 
 /** Turns the published weights into an ONNX file. */
-export async function build(files: { runtime: string; weightsPath: string; target: string }): Promise<void> {
+export async function build(files: {
+  onnxRuntime: string;
+  weightsPath: string;
+  target: string;
+}): Promise<void> {
   const weights = new Safetensors(files.weightsPath);
-  await writeFile(files.target, buildDetr(weights, await calibrate(files.runtime, weights)), { flush: true });
+  await writeFile(files.target, buildDetr(weights, await calibrate(files.onnxRuntime, weights)), {
+    flush: true,
+  });
 }
 
 let model: Model | undefined;
 
-export async function detect({ runtime, modelPath, size, pixels }: PictureToSearch): Promise<Detection[]> {
-  model ??= await openModel(runtime, modelPath);
+export async function detect({
+  onnxRuntime,
+  modelPath,
+  size,
+  pixels,
+}: PictureToSearch): Promise<Detection[]> {
+  model ??= await openModel(onnxRuntime, modelPath);
   const outputs = await model.run({
     pixels: { data: rgbOf({ size, pixels }), shape: [1, size.height, size.width, 3] },
     positions: positionsFor(size),

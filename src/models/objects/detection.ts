@@ -14,7 +14,7 @@ export type Detector = (picture: YuvPicture, task: Task) => Promise<Detection[]>
 
 /** What a detector's worker is sent. */
 export interface PictureToSearch extends YuvPicture {
-  runtime: string;
+  onnxRuntime: string;
   modelPath: string;
 }
 

@@ -1,13 +1,11 @@
 import { join } from "node:path";
 import { areaOf, type Size } from "../../core/geometry.ts";
 import { clamp } from "../../core/numbers.ts";
-import type { Settings } from "../../core/settings.ts";
 import type { Task } from "../../core/task.ts";
-import { shippedFile } from "../../media/shipped.ts";
+import type { Runtime } from "../../runtime/runtime.ts";
 import { fetchModelFile, type HubFile } from "../download.ts";
 import { installOnce } from "../install.ts";
-import { ensureRuntime } from "../runtime.ts";
-import { ModelWorker } from "../worker.ts";
+import { ensureOnnxRuntime } from "../onnx-runtime.ts";
 import type { Detector } from "./detection.ts";
 import { CELL } from "./positions.ts";
 
@@ -31,16 +29,16 @@ export function objectPictureSize(frame: Size, area: number): Size {
   return { width: inCells(frame.width), height: inCells(frame.height) };
 }
 
-const worker = new ModelWorker<typeof import("./detect.ts")>(shippedFile("dist/models/objects/detect.js"));
-
-export async function openObjectDetector(settings: Settings, task: Task): Promise<Detector> {
-  const runtime = await ensureRuntime(settings, task);
+export async function openObjectDetector(runtime: Runtime, task: Task): Promise<Detector> {
+  const { settings } = runtime;
+  const worker = runtime.worker<typeof import("./detect.ts")>("models/objects/detect.js");
+  const onnxRuntime = await ensureOnnxRuntime(settings, task);
   const built = join(settings.modelsFolder, "built", OBJECT_MODEL_NAME);
   const modelPath = await installOnce(built, task.signal, async (target) => {
     const weightsPath = await fetchModelFile(WEIGHTS, settings, task);
-    await worker.call("build", { runtime, weightsPath, target }, task);
+    await worker.call("build", { onnxRuntime, weightsPath, target }, task);
     // Building takes far more memory than detecting.
     worker.stop();
   });
-  return (picture, call) => worker.call("detect", { runtime, modelPath, ...picture }, call);
+  return (picture, call) => worker.call("detect", { onnxRuntime, modelPath, ...picture }, call);
 }

@@ -25,13 +25,13 @@ export interface Outputs {
 /** Past this, small models lose more to coordination than they gain. */
 const MOST_THREADS = 8;
 
-/** `runtime` is what `ensureRuntime` returned. `source` is a file's path or a graph's bytes. */
+/** `onnxRuntime` is what `ensureOnnxRuntime` returned. `source` is a file's path or a graph's bytes. */
 export async function openModel(
-  runtime: string,
+  onnxRuntime: string,
   source: string | Uint8Array,
   threads: number = Math.min(availableParallelism(), MOST_THREADS),
 ): Promise<Model> {
-  const onnx = loadRuntime(runtime);
+  const onnx = loadOnnxRuntime(onnxRuntime);
   const options: Onnx.InferenceSession.SessionOptions = {
     intraOpNumThreads: threads,
     logSeverityLevel: 3,
@@ -68,14 +68,14 @@ export function unusableModel(path: string, detail: string): Failure {
   );
 }
 
-function loadRuntime(runtime: string): typeof Onnx {
+function loadOnnxRuntime(onnxRuntime: string): typeof Onnx {
   try {
-    return createRequire(import.meta.url)(runtime);
+    return createRequire(import.meta.url)(onnxRuntime);
   } catch (error) {
     throw new Failure(
       "runtime_unavailable",
       `ONNX Runtime does not load on this ${process.platform} ${process.arch} system. It needs Windows, Linux with glibc, or a Mac with Apple silicon and an arm64 Node.`,
-      { value: runtime, detail: messageOf(error) },
+      { value: onnxRuntime, detail: messageOf(error) },
     );
   }
 }

@@ -8,7 +8,7 @@ import { readClassNames, readLayers } from "./tflite.ts";
 import { buildYamnet } from "./yamnet.ts";
 
 export interface SoundToClassify {
-  runtime: string;
+  onnxRuntime: string;
   modelPath: string;
   /** The last patch may be cut short. */
   samples: Float32Array;
@@ -21,8 +21,8 @@ const LEAST_SCORE = 0.1;
 
 let loaded: { model: Model; classNames: string[] } | undefined;
 
-export async function classify({ runtime, modelPath, samples }: SoundToClassify): Promise<Heard[]> {
-  loaded ??= await load(runtime, modelPath);
+export async function classify({ onnxRuntime, modelPath, samples }: SoundToClassify): Promise<Heard[]> {
+  loaded ??= await load(onnxRuntime, modelPath);
   const { model, classNames } = loaded;
   const patches: Heard[] = [];
   for (let start = 0; start < samples.length; start += PATCH.samples) {
@@ -47,10 +47,10 @@ function filledPatch(samples: Float32Array): Float32Array {
   return patch;
 }
 
-async function load(runtime: string, path: string): Promise<{ model: Model; classNames: string[] }> {
+async function load(onnxRuntime: string, path: string): Promise<{ model: Model; classNames: string[] }> {
   const { graph, classNames } = convert(path);
   // Its layers are too small to share among threads.
-  return { model: await openModel(runtime, graph, 1), classNames };
+  return { model: await openModel(onnxRuntime, graph, 1), classNames };
 }
 
 function convert(path: string): { graph: Uint8Array; classNames: string[] } {

@@ -1,10 +1,8 @@
-import type { Settings } from "../../core/settings.ts";
 import type { Task } from "../../core/task.ts";
-import { shippedFile } from "../../media/shipped.ts";
+import type { Runtime } from "../../runtime/runtime.ts";
 import { fetchModelFile, type PinnedFile } from "../download.ts";
 import { onGithub } from "../github.ts";
-import { ensureRuntime } from "../runtime.ts";
-import { ModelWorker } from "../worker.ts";
+import { ensureOnnxRuntime } from "../onnx-runtime.ts";
 import type { Heard } from "./classify.ts";
 
 export const SOUND_MODEL: PinnedFile = {
@@ -15,16 +13,16 @@ export const SOUND_MODEL: PinnedFile = {
 /** It soon makes room for Whisper, which runs next. */
 const IDLE_SECONDS = 2;
 
-const worker = new ModelWorker<typeof import("./classify.ts")>(
-  shippedFile("dist/models/sound-classes/classify.js"),
-  IDLE_SECONDS,
-);
-
 /** Says what is heard in each patch of the samples. */
 export type SoundClassifier = (samples: Float32Array, task: Task) => Promise<Heard[]>;
 
-export async function openSoundClassifier(settings: Settings, task: Task): Promise<SoundClassifier> {
+export async function openSoundClassifier(runtime: Runtime, task: Task): Promise<SoundClassifier> {
+  const { settings } = runtime;
+  const worker = runtime.worker<typeof import("./classify.ts")>(
+    "models/sound-classes/classify.js",
+    IDLE_SECONDS,
+  );
   const modelPath = await fetchModelFile(onGithub(SOUND_MODEL, settings), settings, task);
-  const runtime = await ensureRuntime(settings, task);
-  return (samples, call) => worker.call("classify", { runtime, modelPath, samples }, call);
+  const onnxRuntime = await ensureOnnxRuntime(settings, task);
+  return (samples, call) => worker.call("classify", { onnxRuntime, modelPath, samples }, call);
 }

@@ -2,8 +2,8 @@ import { createHash } from "node:crypto";
 import { existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { Failure } from "../../core/problem.ts";
-import type { Settings } from "../../core/settings.ts";
 import { divide, type Task } from "../../core/task.ts";
+import type { Settings } from "../../runtime/settings.ts";
 import { fetchModelFile } from "../download.ts";
 
 /** The files of a Whisper model as the Transformers library saves it. */

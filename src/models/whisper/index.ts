@@ -1,12 +1,11 @@
 import { existsSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import type { Settings } from "../../core/settings.ts";
 import type { Transcript } from "../../core/speech.ts";
 import { divide, type Task } from "../../core/task.ts";
-import { shippedFile } from "../../media/shipped.ts";
+import type { Runtime } from "../../runtime/runtime.ts";
+import type { Settings } from "../../runtime/settings.ts";
 import { installOnce } from "../install.ts";
-import { ensureRuntime } from "../runtime.ts";
-import { ModelWorker } from "../worker.ts";
+import { ensureOnnxRuntime } from "../onnx-runtime.ts";
 import { BUILD_VERSION, builtFiles } from "./built.ts";
 import { checkpointId, checkpointOf, fetchCheckpoint } from "./checkpoint.ts";
 import type { WhisperConfig } from "./config.ts";
@@ -24,43 +23,39 @@ export interface SpeechRequest {
 /** Raise it when the same model would give other words or times, so that cached transcripts are redone. */
 const METHOD_VERSION = 2;
 
-const builder = new ModelWorker<typeof import("./build.ts")>(shippedFile("dist/models/whisper/build.js"), 0);
-const listener = new ModelWorker<typeof import("./listen.ts")>(shippedFile("dist/models/whisper/listen.js"));
-
 /** The words of a recording, with their times. Installs the model first if need be. */
-export async function transcribe(
-  request: SpeechRequest,
-  settings: Settings,
-  task: Task,
-): Promise<Transcript> {
-  const part = divide(task, [existsSync(builtFolder(settings)) ? 0 : 1, 1]);
-  const { runtime, folder } = await installWhisper(settings, part(0));
+export async function transcribe(request: SpeechRequest, runtime: Runtime, task: Task): Promise<Transcript> {
+  const part = divide(task, [existsSync(builtFolder(runtime.settings)) ? 0 : 1, 1]);
+  const { onnxRuntime, folder } = await installWhisper(runtime, part(0));
   const config: WhisperConfig = JSON.parse(readFileSync(builtFiles(folder).config, "utf8"));
   const known = Object.keys(config.languages);
   const language = request.language
     ? whisperLanguage(request.language, known.length ? known : ["en"])
     : undefined;
   const vocabulary = (request.vocabulary ?? []).map((term) => term.trim()).filter(Boolean);
+  const listener = runtime.worker<typeof import("./listen.ts")>("models/whisper/listen.js");
   return listener.call(
     "listen",
-    { runtime, folder, config, pcmFile: request.pcmFile, language, vocabulary },
+    { onnxRuntime, folder, config, pcmFile: request.pcmFile, language, vocabulary },
     part(1),
   );
 }
 
 /** Fetches whatever is missing of ONNX Runtime and the chosen model, and says where they are. */
 export async function installWhisper(
-  settings: Settings,
+  runtime: Runtime,
   task: Task,
-): Promise<{ runtime: string; folder: string }> {
+): Promise<{ onnxRuntime: string; folder: string }> {
+  const { settings } = runtime;
   const part = divide(task, [1, 8, 1]);
-  const runtime = await ensureRuntime(settings, part(0));
+  const onnxRuntime = await ensureOnnxRuntime(settings, part(0));
   const folder = await installOnce(builtFolder(settings), task.signal, async (draft) => {
     const files = await fetchCheckpoint(checkpointOf(settings.whisperModel), settings, part(1));
+    const builder = runtime.worker<typeof import("./build.ts")>("models/whisper/build.js", 0);
     await builder.call("build", { files, folder: draft }, part(2));
   });
   task.report(1);
-  return { runtime, folder };
+  return { onnxRuntime, folder };
 }
 
 /** Differs whenever the same recording could get another transcript. For cache keys. */

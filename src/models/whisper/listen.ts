@@ -13,7 +13,7 @@ import { Recording } from "./recording.ts";
 import { Transcription } from "./transcription.ts";
 
 export interface ListenRequest {
-  runtime: string;
+  onnxRuntime: string;
   folder: string;
   config: WhisperConfig;
   pcmFile: string;
@@ -72,12 +72,12 @@ export async function listen(request: ListenRequest, task: Task): Promise<Transc
   }
 }
 
-async function load({ runtime, folder }: ListenRequest): Promise<Whisper> {
+async function load({ onnxRuntime, folder }: ListenRequest): Promise<Whisper> {
   const files = builtFiles(folder);
   return {
     folder,
-    encoder: await openModel(runtime, files.encoder),
-    decoder: await openModel(runtime, files.decoder),
+    encoder: await openModel(onnxRuntime, files.encoder),
+    decoder: await openModel(onnxRuntime, files.decoder),
     tokenizer: new Tokenizer(JSON.parse(readFileSync(files.tokenizer, "utf8")), {}),
   };
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { paint } from "../../compose/paint.ts";
 import { eachFrame, lengthOf } from "../../core/time.ts";
 import { defineEffect } from "../definition.ts";
-import { paint } from "../strip/paint.ts";
 import { blurred, PLANES, type Spread, sigmaOfKernel } from "./shared/gaussian.ts";
 
 export const blurEffect = defineEffect({

@@ -1,9 +1,9 @@
 import { z } from "zod";
+import type { Format } from "../../compose/pads.ts";
+import { paint } from "../../compose/paint.ts";
 import { cropTo, type Filter, filter, scaleTo } from "../../media/filter.ts";
 import type { Graph, Pad } from "../../media/graph.ts";
 import { defineEffect } from "../definition.ts";
-import type { Format } from "../strip/pads.ts";
-import { paint } from "../strip/paint.ts";
 import { fringed, inRgb } from "./shared/fringes.ts";
 
 /** The most that radial mode changes the size of red and blue, as a share. */

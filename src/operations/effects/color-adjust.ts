@@ -1,8 +1,8 @@
 import { z } from "zod";
+import { toYuv } from "../../compose/pads.ts";
+import { paint } from "../../compose/paint.ts";
 import { filter } from "../../media/filter.ts";
 import { defineEffect } from "../definition.ts";
-import { toYuv } from "../strip/pads.ts";
-import { paint } from "../strip/paint.ts";
 
 export const colorAdjust = defineEffect({
   name: "color_adjust",

@@ -1,12 +1,12 @@
 import { z } from "zod";
+import { blended, NOTHING, solid } from "../../compose/pads.ts";
+import { amplify, paint } from "../../compose/paint.ts";
+import type { Strip } from "../../compose/strip.ts";
 import { FADE_CURVES, gainOf } from "../../core/fade.ts";
 import { clamp } from "../../core/numbers.ts";
 import { eachFrame, lengthOf, type Range, toFrames } from "../../core/time.ts";
 import { defineEffect } from "../definition.ts";
 import { duration } from "../fields.ts";
-import { blended, NOTHING, solid } from "../strip/pads.ts";
-import { amplify, paint } from "../strip/paint.ts";
-import type { Strip } from "../strip/strip.ts";
 
 export const fade = defineEffect({
   name: "fade",
@@ -17,6 +17,7 @@ export const fade = defineEffect({
     curve: z.enum(FADE_CURVES).default("sqrt").describe("The gain is √t, t or t²."),
   },
   example: { mode: "in_out", duration: 0.5 },
+  follows: "start",
   apply(strip, window, { mode, duration, curve }) {
     const frames = clamp(toFrames(duration, strip.rate), 1, lengthOf(window));
     const gain = (distance: number): number => gainOf(curve, distance / frames);

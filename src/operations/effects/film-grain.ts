@@ -1,10 +1,10 @@
 import { z } from "zod";
+import { solid, toYuv } from "../../compose/pads.ts";
+import { paint } from "../../compose/paint.ts";
 import { lengthOf } from "../../core/time.ts";
 import { filter } from "../../media/filter.ts";
 import { defineEffect } from "../definition.ts";
 import { fraction } from "../fields.ts";
-import { solid, toYuv } from "../strip/pads.ts";
-import { paint } from "../strip/paint.ts";
 import { seed } from "./shared/fields.ts";
 import { frameIn, jitter, scrambled } from "./shared/random.ts";
 

@@ -1,8 +1,8 @@
+import { blended, solid } from "../../compose/pads.ts";
+import { paint } from "../../compose/paint.ts";
 import { eachFrame, lengthOf } from "../../core/time.ts";
 import { defineEffect } from "../definition.ts";
 import { colour, fraction } from "../fields.ts";
-import { blended, solid } from "../strip/pads.ts";
-import { paint } from "../strip/paint.ts";
 import { frameCount } from "./shared/fields.ts";
 
 export const flash = defineEffect({
@@ -15,6 +15,7 @@ export const flash = defineEffect({
     decay_frames: frameCount.default(4).describe("Frames to fall from it."),
   },
   example: { color: [255, 240, 200], peak_alpha: 0.8, decay_frames: 60 },
+  follows: "start",
   apply(strip, window, { color, peak_alpha, attack_frames, decay_frames }) {
     const attack = Math.min(attack_frames, lengthOf(window));
     const decay = Math.min(decay_frames, lengthOf(window) - attack);

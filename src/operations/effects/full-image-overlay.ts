@@ -1,10 +1,10 @@
 import { z } from "zod";
+import { blended } from "../../compose/pads.ts";
+import { type Brush, paint } from "../../compose/paint.ts";
 import { centred, covering, nearestEven } from "../../core/geometry.ts";
 import { cutAt, eachFrame, overlap, toFrames } from "../../core/time.ts";
 import { defineEffect } from "../definition.ts";
 import { fraction } from "../fields.ts";
-import { blended } from "../strip/pads.ts";
-import { type Brush, paint } from "../strip/paint.ts";
 import { imageField, stampOf } from "./shared/image.ts";
 
 export const fullImageOverlay = defineEffect({

@@ -1,8 +1,8 @@
 import { z } from "zod";
+import { paint } from "../../compose/paint.ts";
 import { type Filter, filter } from "../../media/filter.ts";
 import { defineEffect } from "../definition.ts";
 import { fraction } from "../fields.ts";
-import { paint } from "../strip/paint.ts";
 import { seed } from "./shared/fields.ts";
 import { fringed } from "./shared/fringes.ts";
 import { frameIn, jitter } from "./shared/random.ts";

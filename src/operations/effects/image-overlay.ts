@@ -1,6 +1,6 @@
+import { paint } from "../../compose/paint.ts";
 import { defineEffect } from "../definition.ts";
 import { anchor, anchorPoint, fraction, point } from "../fields.ts";
-import { paint } from "../strip/paint.ts";
 import { imageField, stampOf } from "./shared/image.ts";
 
 export const imageOverlay = defineEffect({

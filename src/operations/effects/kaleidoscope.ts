@@ -1,11 +1,11 @@
 import { z } from "zod";
+import { paint } from "../../compose/paint.ts";
 import { areaOf, type Size } from "../../core/geometry.ts";
 import { once } from "../../core/memo.ts";
 import { lengthOf } from "../../core/time.ts";
 import { filter, keepFrames, pixelFormat, TAG_BT709 } from "../../media/filter.ts";
 import type { Pad } from "../../media/graph.ts";
 import { defineEffect } from "../definition.ts";
-import { paint } from "../strip/paint.ts";
 
 const TURN = 2 * Math.PI;
 

@@ -30,6 +30,7 @@ export const kenBurns = defineEffect({
     end_region: { x: 0.5, y: 0.3, width: 0.5, height: 0.5 },
     easing: "ease_in_out",
   },
+  follows: "start",
   apply(strip, window, { start_region: start, end_region: end, easing }, context) {
     checkRegion("start_region", start, context);
     checkRegion("end_region", end, context);

@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { paint } from "../../compose/paint.ts";
 import { filter } from "../../media/filter.ts";
 import { defineEffect } from "../definition.ts";
-import { paint } from "../strip/paint.ts";
 
 export const mirrorFlip = defineEffect({
   name: "mirror_flip",

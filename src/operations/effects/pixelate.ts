@@ -1,9 +1,9 @@
 import { z } from "zod";
+import { overlaid } from "../../compose/pads.ts";
+import { paint } from "../../compose/paint.ts";
 import { nearestEven, sameSize } from "../../core/geometry.ts";
 import { cropTo, filter } from "../../media/filter.ts";
 import { defineEffect } from "../definition.ts";
-import { overlaid } from "../strip/pads.ts";
-import { paint } from "../strip/paint.ts";
 import { evenCover, WHOLE } from "./shared/boxes.ts";
 
 /** The most that `pixelize` takes. */

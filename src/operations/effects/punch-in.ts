@@ -1,10 +1,10 @@
+import { rescaled } from "../../compose/pads.ts";
+import { replacePicture } from "../../compose/paint.ts";
+import type { Strip } from "../../compose/strip.ts";
 import { type Box, toPixels } from "../../core/geometry.ts";
 import { lengthOf, type Range } from "../../core/time.ts";
 import { cropTo } from "../../media/filter.ts";
 import { defineEffect } from "../definition.ts";
-import { rescaled } from "../strip/pads.ts";
-import { replacePicture } from "../strip/paint.ts";
-import type { Strip } from "../strip/strip.ts";
 import { middle, WHOLE } from "./shared/boxes.ts";
 import { filmed, sizeToRead } from "./shared/camera.ts";
 import { frameCount, zoomFactor } from "./shared/fields.ts";
@@ -18,6 +18,7 @@ export const punchIn = defineEffect({
     release_frames: frameCount.default(0).describe("Frames to return, at the window's end. 0 stays close."),
   },
   example: { zoom_factor: 1.5, release_frames: 5 },
+  follows: "start",
   apply(strip, window, { zoom_factor, attack_frames, release_frames }) {
     const { width: across, height: down } = strip.size;
     // There is nothing closer than one colour sample.

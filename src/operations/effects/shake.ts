@@ -1,9 +1,9 @@
 import { z } from "zod";
+import { paint } from "../../compose/paint.ts";
 import { floorEven } from "../../core/geometry.ts";
 import { fpsOf, lengthOf } from "../../core/time.ts";
 import { filter } from "../../media/filter.ts";
 import { defineEffect } from "../definition.ts";
-import { paint } from "../strip/paint.ts";
 import { seed } from "./shared/fields.ts";
 import { frameIn, jitter } from "./shared/random.ts";
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { paint } from "../../compose/paint.ts";
 import { filter } from "../../media/filter.ts";
 import { defineEffect } from "../definition.ts";
-import { paint } from "../strip/paint.ts";
 import { blurred, PLANES, sigmaOfKernel } from "./shared/gaussian.ts";
 
 export const sharpen = defineEffect({

@@ -1,10 +1,10 @@
 import { z } from "zod";
+import { BLACK, solid } from "../../compose/pads.ts";
+import { paint } from "../../compose/paint.ts";
 import { lengthOf } from "../../core/time.ts";
 import { filter, keepFrames, pixelFormat, scaleTo } from "../../media/filter.ts";
 import { defineEffect } from "../definition.ts";
 import { fraction } from "../fields.ts";
-import { BLACK, solid } from "../strip/pads.ts";
-import { paint } from "../strip/paint.ts";
 import { PLANES } from "./shared/gaussian.ts";
 
 /** The mask is smooth, so it is worked out once at this size and enlarged. */

@@ -1,10 +1,10 @@
 import { z } from "zod";
+import { amplify } from "../../compose/paint.ts";
+import { mutedIn } from "../../compose/strip.ts";
 import { once } from "../../core/memo.ts";
 import { clamp } from "../../core/numbers.ts";
 import { fpsOf, lengthOf } from "../../core/time.ts";
 import { defineEffect } from "../definition.ts";
-import { amplify } from "../strip/paint.ts";
-import { mutedIn } from "../strip/strip.ts";
 
 export const volumeAdjust = defineEffect({
   name: "volume_adjust",
@@ -14,6 +14,7 @@ export const volumeAdjust = defineEffect({
     ramp_duration: z.number().min(0).default(0).describe("Seconds to ramp inside each end of the window."),
   },
   example: { volume: 0.3, ramp_duration: 0.2 },
+  follows: "sound",
   apply(strip, window, { volume, ramp_duration }) {
     const ramp = Math.min(ramp_duration * fpsOf(strip.rate), lengthOf(window) / 2);
     const heard = volume === 0 ? once(() => mutedIn(strip.heard(), window)) : strip.heard;

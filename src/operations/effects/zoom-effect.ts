@@ -12,6 +12,7 @@ export const zoomEffect = defineEffect({
     mode: z.enum(["in", "out"]).describe("End tight, or start tight."),
   },
   example: { zoom_factor: 2, mode: "in" },
+  follows: "start",
   apply(strip, window, { zoom_factor, mode }) {
     const tight = middle(1 / zoom_factor);
     const [start, end] = mode === "in" ? [WHOLE, tight] : [tight, WHOLE];

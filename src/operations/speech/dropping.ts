@@ -1,7 +1,7 @@
+import { retime } from "../../compose/retime.ts";
+import { type Strip, wholeOf } from "../../compose/strip.ts";
 import { type Range, without } from "../../core/time.ts";
 import { keeping } from "../../core/time-map.ts";
-import { retime } from "../strip/retime.ts";
-import { type Strip, wholeOf } from "../strip/strip.ts";
 
 /** A strip without some of its frames. */
 export function dropping(strip: Strip, dropped: readonly Range[]): Strip {

@@ -16,7 +16,7 @@ export function perTranscript<T>(
     if (transcript.words.length === 0) return [];
     const known = found.get(transcript.words);
     if (known?.fingerprint === source.fingerprint) return known.items;
-    const items = find(await envelopeOf(resources, source, resources.task), transcript, source);
+    const items = find(await envelopeOf(resources.runtime, source, resources.task), transcript, source);
     found.set(transcript.words, { fingerprint: source.fingerprint, items });
     return items;
   };

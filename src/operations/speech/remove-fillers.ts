@@ -1,8 +1,8 @@
 import { withFillers } from "../../analysis/voice/fillers.ts";
 import { framesAround, REMOVED } from "../../analysis/voice/word-cuts.ts";
+import { wholeOf } from "../../compose/strip.ts";
 import { type Range, toFrames, toSeconds, without } from "../../core/time.ts";
 import { defineTransform } from "../definition.ts";
-import { wholeOf } from "../strip/strip.ts";
 import { dropping } from "./dropping.ts";
 import { perTranscript } from "./per-transcript.ts";
 import { heardIn } from "./spoken-words.ts";
@@ -23,6 +23,7 @@ export const removeFillers = defineTransform({
     'Drops "um" and "uh", also where the transcript leaves them out, and half of the pauses around them.',
   fields: {},
   example: {},
+  changes: "time",
   async apply(strip, _, context) {
     const heard = await heardIn(strip, (source) => wordsAndCuts(context, source), 0);
     const framesOf = (wanted: boolean): Range[] =>

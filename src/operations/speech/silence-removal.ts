@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { quietAfter, quietBefore } from "../../analysis/voice/quiet.ts";
+import { wholeOf } from "../../compose/strip.ts";
 import { fpsOf, lengthOf, toFrames, without } from "../../core/time.ts";
 import { defineTransform } from "../definition.ts";
 import { duration } from "../fields.ts";
-import { wholeOf } from "../strip/strip.ts";
 import { dropping } from "./dropping.ts";
 import { perTranscript } from "./per-transcript.ts";
 import { heardIn, spokenWords } from "./spoken-words.ts";
@@ -27,6 +27,7 @@ export const silenceRemoval = defineTransform({
     padding: z.number().min(0).default(0.15).describe("Seconds kept before and after speech."),
   },
   example: { min_silence_duration: 0.5 },
+  changes: "time",
   async apply(strip, { min_silence_duration, padding }, context) {
     const talking = await talkingPassages(strip, context);
     if (talking.length === 0) {

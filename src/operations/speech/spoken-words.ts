@@ -1,3 +1,4 @@
+import type { Passage, Strip } from "../../compose/strip.ts";
 import { memo } from "../../core/memo.ts";
 import { firstIndex } from "../../core/numbers.ts";
 import type { Word } from "../../core/speech.ts";
@@ -6,7 +7,6 @@ import { inputEnd } from "../../core/time-map.ts";
 import type { Source } from "../../media/source.ts";
 import { trackOf } from "../../media/source.ts";
 import type { Resources } from "../context.ts";
-import type { Passage, Strip } from "../strip/strip.ts";
 
 /** Seconds. */
 interface Timed {

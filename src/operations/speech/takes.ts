@@ -1,9 +1,9 @@
+import type { Passage, Strip } from "../../compose/strip.ts";
 import { firstIndex } from "../../core/numbers.ts";
 import type { Word } from "../../core/speech.ts";
 import { inputEnd } from "../../core/time-map.ts";
 import { trackOf } from "../../media/source.ts";
 import type { Resources } from "../context.ts";
-import type { Passage, Strip } from "../strip/strip.ts";
 
 /** A take goes on over a jump in its source of up to this many seconds, such as a removed "um" leaves. */
 const LONGEST_JUMP = 2.5;

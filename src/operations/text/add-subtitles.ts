@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { BLACK } from "../../compose/pads.ts";
+import { type Stretch, type Strip, stretchesIn, touched, wholeOf } from "../../compose/strip.ts";
 import { once } from "../../core/memo.ts";
 import { sum } from "../../core/numbers.ts";
 import { textOf, type Word } from "../../core/speech.ts";
@@ -6,8 +8,6 @@ import { cutAt, lengthOf, overlap, overlapping, type Range, type Rate, toFrames 
 import { defineEffect } from "../definition.ts";
 import { type Cue, capitalized, cuesOf } from "../speech/cues.ts";
 import { spokenWords } from "../speech/spoken-words.ts";
-import { BLACK } from "../strip/pads.ts";
-import { type Stretch, type Strip, stretchesIn, touched, wholeOf } from "../strip/strip.ts";
 import { type CueLayout, layoutOf } from "./cue-layout.ts";
 import { draw } from "./draw.ts";
 import { shadowOf } from "./lettering.ts";
@@ -41,6 +41,7 @@ export const addSubtitles = defineEffect({
     ...fontFields,
   },
   example: { style: "karaoke" },
+  follows: "sound",
   async apply(strip, window, values, context) {
     const spoken = await spokenWords(strip, context);
     const words = (values.capitalize ? capitalized(spoken) : spoken).filter(

@@ -1,11 +1,11 @@
+import { type Colour, overlaid } from "../../compose/pads.ts";
+import { paint } from "../../compose/paint.ts";
+import type { Strip } from "../../compose/strip.ts";
 import { type Box, floorEven, type Size } from "../../core/geometry.ts";
 import { firstIndex } from "../../core/numbers.ts";
 import { cutAt, overlap, type Range, type Rate } from "../../core/time.ts";
 import { cropTo, filter, fromRgb, table } from "../../media/filter.ts";
 import type { Graph, Pad } from "../../media/graph.ts";
-import { type Colour, overlaid } from "../strip/pads.ts";
-import { paint } from "../strip/paint.ts";
-import type { Strip } from "../strip/strip.ts";
 import { type Mark, reachOf } from "./marks.ts";
 import { assFilter } from "./script.ts";
 

@@ -1,7 +1,7 @@
+import { BLACK } from "../../compose/pads.ts";
 import { type Box, type Size, sizeText } from "../../core/geometry.ts";
 import type { Context } from "../context.ts";
 import { anchorPoint } from "../fields.ts";
-import { BLACK } from "../strip/pads.ts";
 import { faded, type TextMark } from "./marks.ts";
 
 // What titles and subtitles have in common.

@@ -1,6 +1,6 @@
+import type { Colour } from "../../compose/pads.ts";
 import type { Box } from "../../core/geometry.ts";
 import type { Range } from "../../core/time.ts";
-import type { Colour } from "../strip/pads.ts";
 import type { Font } from "./font.ts";
 
 /** Something drawn on frames `from` to `to` of a strip, in its pixels. Later marks lie on top. */

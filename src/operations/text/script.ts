@@ -1,9 +1,9 @@
+import type { Colour } from "../../compose/pads.ts";
 import type { Box, Size } from "../../core/geometry.ts";
 import { clamp, roundTo } from "../../core/numbers.ts";
 import type { Range } from "../../core/time.ts";
 import { type Filter, filter } from "../../media/filter.ts";
 import type { Graph } from "../../media/graph.ts";
-import type { Colour } from "../strip/pads.ts";
 import type { Font } from "./font.ts";
 import { type BoxMark, grown, type Mark, type TextMark, topOf } from "./marks.ts";
 

@@ -1,12 +1,10 @@
 import { readdir } from "node:fs/promises";
 import { isAbsolute, join } from "node:path";
-import type { Workshop } from "../../analysis/workshop.ts";
-import type { Task } from "../../core/task.ts";
 import { findBinaries } from "../../media/binaries.ts";
 import { filter } from "../../media/filter.ts";
 import { Graph } from "../../media/graph.ts";
-import { light } from "../../media/queues.ts";
 import { runLines } from "../../media/run.ts";
+import type { Resources } from "../context.ts";
 import { type Font, fontsIn } from "./font.ts";
 import { assFilter } from "./script.ts";
 
@@ -19,7 +17,7 @@ interface Selection {
   postscriptName: string;
 }
 
-type Asker = Workshop & { readonly task: Task };
+type Asker = Pick<Resources, "runtime" | "task">;
 
 const VERSION = 1;
 const SELECTED = /fontselect: \(.*\) -> (.+), (-?\d+), (.*?)\r?$/gm;
@@ -39,21 +37,21 @@ export async function systemFontsFor(
   characters: readonly string[],
 ): Promise<Font[]> {
   const key = ["system-fonts", VERSION, (await findBinaries()).ffmpeg, preferredFamily, characters];
-  const known = await opened(asker.cache.get<Selection[]>(key) ?? []);
+  const known = await opened(asker.runtime.cache.get<Selection[]>(key) ?? []);
   // Fonts come and go, so an answer stands only while it has every character.
   if (characters.every((character) => known.some((font) => font.has(character)))) return known;
   const selections = await selectionsFor(asker, boldFont(preferredFamily), characters.join(""));
   const located = await Promise.all(
     selections.filter(({ postscriptName }) => !postscriptName.includes(LAST_RESORT)).map(withFile),
   );
-  asker.cache.set(key, located);
+  asker.runtime.cache.set(key, located);
   return opened(located);
 }
 
 /** Whether libass, asked for a font that comes with its file, draws with that very font. */
 export async function isSelected(asker: Asker, font: Font): Promise<boolean> {
   const key = ["font-selected", VERSION, (await findBinaries()).ffmpeg, font.family];
-  return asker.cache.remember(key, asker.task, async (task) => {
+  return asker.runtime.cache.remember(key, asker.task, async (task) => {
     const selections = await selectionsFor({ ...asker, task }, font, " ");
     return selections.some(
       ({ path }) => !isAbsolute(path) && [font.family, font.postscriptName].includes(path),
@@ -61,7 +59,11 @@ export async function isSelected(asker: Asker, font: Font): Promise<boolean> {
   });
 }
 
-async function selectionsFor({ cache, task }: Asker, font: Font, text: string): Promise<Selection[]> {
+async function selectionsFor(
+  { runtime: { cache, light }, task }: Asker,
+  font: Font,
+  text: string,
+): Promise<Selection[]> {
   const area = { x: 0, y: 0, width: 16, height: 16 };
   const seconds = { from: 0, to: 1 };
   const line = { runs: [{ font, text }], rightToLeft: false, width: 0 };

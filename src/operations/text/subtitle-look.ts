@@ -1,9 +1,9 @@
 import { z } from "zod";
+import type { Colour } from "../../compose/pads.ts";
+import { WHITE } from "../../compose/pads.ts";
 import type { Size } from "../../core/geometry.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { anchor, colour, fraction, pixels, point } from "../fields.ts";
-import type { Colour } from "../strip/pads.ts";
-import { WHITE } from "../strip/pads.ts";
 
 const styleName = z.enum(["boxed", "outline", "clean", "karaoke"]);
 const thickness = z.int().min(0).max(LIMITS.side);

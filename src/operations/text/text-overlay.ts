@@ -1,11 +1,11 @@
 import { z } from "zod";
+import { BLACK } from "../../compose/pads.ts";
 import type { Box, Size } from "../../core/geometry.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { Failure } from "../../core/problem.ts";
 import { lengthOf, type Range, toSeconds } from "../../core/time.ts";
 import { defineEffect } from "../definition.ts";
 import { anchor, anchorPoint, colour, fraction, pixels, point } from "../fields.ts";
-import { BLACK } from "../strip/pads.ts";
 import { draw } from "./draw.ts";
 import { anchored, shadowOf, warnIfOutside } from "./lettering.ts";
 import { faded, grown, type Line, type Mark, type TextMark } from "./marks.ts";
@@ -42,6 +42,7 @@ export const textOverlay = defineEffect({
   summary: "Shows a title or a label, wrapped to fit.",
   fields,
   example: { text: "Day one", position: [0.5, 0.8], font_size: 72 },
+  follows: "start",
   async apply(strip, window, values, context) {
     const typeface = await typefaceFor(context, values, values.text);
     const lines = linesOf(typeface, values.text, (values.max_width * strip.size.width) / values.font_size);

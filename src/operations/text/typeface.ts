@@ -102,7 +102,7 @@ let lastFile: { fingerprint: string; font: Promise<Font | undefined> } | undefin
 
 async function fontAt(resources: Resources, name: string): Promise<Font> {
   const path = await resources.locate(name);
-  const fingerprint = await fingerprintOf(resources, path, resources.task);
+  const fingerprint = await fingerprintOf(resources.runtime, path, resources.task);
   if (lastFile?.fingerprint !== fingerprint)
     lastFile = { fingerprint, font: embeddedFont(path, fingerprint) };
   const font = await lastFile.font;

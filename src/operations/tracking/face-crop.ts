@@ -1,13 +1,13 @@
 import { z } from "zod";
+import { fit } from "../../compose/fit.ts";
+import { concatenated } from "../../compose/pads.ts";
+import { reshape } from "../../compose/paint.ts";
 import { evenSize, type Size, sameSize } from "../../core/geometry.ts";
 import { fpsOf } from "../../core/time.ts";
 import { type Filter, filter, table } from "../../media/filter.ts";
 import type { Pad } from "../../media/graph.ts";
 import { defineTransform } from "../definition.ts";
 import { fraction } from "../fields.ts";
-import { fit } from "../strip/fit.ts";
-import { concatenated } from "../strip/pads.ts";
-import { reshape } from "../strip/paint.ts";
 import { type Direction, planCamera } from "./face-plan.ts";
 import type { Axis, FramedTake } from "./framing.ts";
 

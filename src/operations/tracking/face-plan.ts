@@ -1,7 +1,7 @@
+import { type Strip, wholeOf } from "../../compose/strip.ts";
 import { overlap, type Range } from "../../core/time.ts";
 import { FACE_MODEL, facePictureSize, openFaceDetector } from "../../models/faces/index.ts";
 import type { Resources } from "../context.ts";
-import { type Strip, wholeOf } from "../strip/strip.ts";
 import { shotsIn } from "./cuts.ts";
 import { type FramedTake, type Framing, frameShots, handOver, partOf } from "./framing.ts";
 import { type Casting, takesIn } from "./subject.ts";

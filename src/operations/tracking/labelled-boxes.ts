@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
+import { BLACK, type Colour, toYuv, WHITE } from "../../compose/pads.ts";
 import type { Box, Size } from "../../core/geometry.ts";
 import { clamp } from "../../core/numbers.ts";
 import type { Range } from "../../core/time.ts";
 import { COCO_CLASSES } from "../../models/objects/classes.ts";
-import { BLACK, type Colour, toYuv, WHITE } from "../strip/pads.ts";
 import type { Mark } from "../text/marks.ts";
 import { lineOf, type Typeface } from "../text/typeface.ts";
 import { scoreOf, steadyDetectionAt, type Track } from "./tracks.ts";

@@ -1,8 +1,8 @@
+import { type Colour, toYuv } from "../../compose/pads.ts";
+import { paint } from "../../compose/paint.ts";
+import type { Strip } from "../../compose/strip.ts";
 import { lengthOf, overlap, type Range, shift } from "../../core/time.ts";
 import { type Filter, filter, keepFrames, TAG_BT709 } from "../../media/filter.ts";
-import { type Colour, toYuv } from "../strip/pads.ts";
-import { paint } from "../strip/paint.ts";
-import type { Strip } from "../strip/strip.ts";
 import { draw } from "../text/draw.ts";
 import type { Mark } from "../text/marks.ts";
 import { assFilter } from "../text/script.ts";

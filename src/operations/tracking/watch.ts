@@ -1,20 +1,19 @@
+import type { Strip } from "../../compose/strip.ts";
 import type { Size } from "../../core/geometry.ts";
-import type { Settings } from "../../core/settings.ts";
 import { type Task, together, unwatched } from "../../core/task.ts";
 import { type Range, toFrames } from "../../core/time.ts";
 import { rawFrames, type Tap } from "../../media/frames.ts";
 import { Graph } from "../../media/graph.ts";
-import { heavy } from "../../media/queues.ts";
 import type { Detector } from "../../models/objects/detection.ts";
+import type { Runtime } from "../../runtime/runtime.ts";
 import type { Resources } from "../context.ts";
-import type { Strip } from "../strip/strip.ts";
 import { examine, framesFor, type Watched } from "./examine.ts";
 
 /** What to look for, and how closely. */
 export interface Search {
   /** Names the model in cache keys. */
   model: string;
-  open(settings: Settings, task: Task): Promise<Detector>;
+  open(runtime: Runtime, task: Task): Promise<Detector>;
   /** Of the pictures that the detector is shown. */
   size: Size;
   /** Frames from one look to the next. */
@@ -57,9 +56,10 @@ async function watchChunk(
   strip: Strip,
   chunk: Range,
   search: Search,
-  { cache, settings }: Resources,
+  { runtime }: Resources,
   signal: AbortSignal,
 ): Promise<Watched> {
+  const { cache, heavy } = runtime;
   const makeTap = async (): Promise<Tap> => {
     const graph = new Graph();
     return { graph, pad: await strip.picture(graph, framesFor(chunk), search.size), size: search.size };
@@ -67,7 +67,7 @@ async function watchChunk(
   const { graph, pad } = await makeTap();
   const key = ["watched", VERSION, search.model, search.interval, chunk.from, graph.finish(pad).identity];
   return cache.remember(key, unwatched(signal), async (shared) => {
-    const detect = await search.open(settings, shared);
+    const detect = await search.open(runtime, shared);
     const tap = await makeTap();
     return heavy(shared.signal, () =>
       cache.withScratch((folder) => {

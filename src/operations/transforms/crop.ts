@@ -1,9 +1,9 @@
 import { z } from "zod";
+import { reshape } from "../../compose/paint.ts";
 import { evenSize, type Size, sameSize, sizeText } from "../../core/geometry.ts";
 import { Failure } from "../../core/problem.ts";
 import { cropTo } from "../../media/filter.ts";
 import { defineTransform } from "../definition.ts";
-import { reshape } from "../strip/paint.ts";
 
 export const crop = defineTransform({
   name: "crop",

@@ -1,11 +1,11 @@
 import { z } from "zod";
+import { retime } from "../../compose/retime.ts";
+import { secondsOf } from "../../compose/strip.ts";
 import { clamp } from "../../core/numbers.ts";
 import { shownSeconds, toFrames } from "../../core/time.ts";
 import { timeMap } from "../../core/time-map.ts";
 import { defineTransform } from "../definition.ts";
 import { duration, seconds } from "../fields.ts";
-import { retime } from "../strip/retime.ts";
-import { secondsOf } from "../strip/strip.ts";
 
 export const freezeFrame = defineTransform({
   name: "freeze_frame",
@@ -19,6 +19,8 @@ export const freezeFrame = defineTransform({
       .describe("Insert the hold after or before the frame, or overwrite what follows."),
   },
   example: { timestamp: 1, duration: 1.5 },
+  changes: "time",
+  instants: ["timestamp"],
   apply(strip, { timestamp, duration, position }, context) {
     const frame = clamp(toFrames(timestamp, strip.rate), 0, strip.frames - 1);
     if (timestamp < 0 || timestamp >= secondsOf(strip)) {

@@ -1,8 +1,8 @@
+import { conform } from "../../compose/retime.ts";
+import { secondsOf } from "../../compose/strip.ts";
 import { rateFromFps, toFrames } from "../../core/time.ts";
 import { defineTransform } from "../definition.ts";
 import { fps } from "../fields.ts";
-import { conform } from "../strip/retime.ts";
-import { secondsOf } from "../strip/strip.ts";
 
 export const resampleFps = defineTransform({
   name: "resample_fps",

@@ -1,9 +1,9 @@
 import { z } from "zod";
+import { scale } from "../../compose/fit.ts";
 import { nearestEven } from "../../core/geometry.ts";
 import { Failure } from "../../core/problem.ts";
 import { defineTransform } from "../definition.ts";
 import { pixels } from "../fields.ts";
-import { scale } from "../strip/fit.ts";
 
 export const resize = defineTransform({
   name: "resize",

@@ -1,9 +1,9 @@
 import { z } from "zod";
+import { retime } from "../../compose/retime.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { Failure } from "../../core/problem.ts";
 import { type TimeMap, timeMap } from "../../core/time-map.ts";
 import { defineTransform } from "../definition.ts";
-import { retime } from "../strip/retime.ts";
 
 /** A ramp is played as this many steps of constant speed, which is too many to see or hear. */
 const RAMP_STEPS = 64;
@@ -25,6 +25,8 @@ export const speedChange = defineTransform({
       .describe("Stretch the sound too. If false, it plays on as it was."),
   },
   example: { speed: 2 },
+  changes: "time",
+  speed: ({ speed, end_speed = speed }) => (speed + end_speed) / 2,
   apply(strip, { speed, end_speed = speed, interpolate, adjust_audio }) {
     const frames = Math.round(strip.frames / ((speed + end_speed) / 2));
     if (frames < 1) {

@@ -1,3 +1,10 @@
+import { fit } from "../../compose/fit.ts";
+import { place } from "../../compose/place.ts";
+import { conform, retime } from "../../compose/retime.ts";
+import { type Placed, sequence } from "../../compose/sequence.ts";
+import { sourceStrip } from "../../compose/source-strip.ts";
+import { stack } from "../../compose/stack.ts";
+import { type Strip, secondsOf } from "../../compose/strip.ts";
 import { Findings } from "../../core/findings.ts";
 import { completeSize } from "../../core/geometry.ts";
 import { memo } from "../../core/memo.ts";
@@ -7,15 +14,14 @@ import { applyOperation, withinLimits } from "../../operations/apply.ts";
 import type { Resources } from "../../operations/context.ts";
 import type { OperationSpec } from "../../operations/definition.ts";
 import { operationNamed } from "../../operations/registry.ts";
-import { fit } from "../../operations/strip/fit.ts";
-import { conform, retime } from "../../operations/strip/retime.ts";
-import { sourceStrip } from "../../operations/strip/source-strip.ts";
-import { type Strip, secondsOf } from "../../operations/strip/strip.ts";
-import { type Material, type Timeline, type Trim, timelineFrames } from "../../timeline/timeline.ts";
+import {
+  type Material,
+  originOf,
+  type Timeline,
+  type Trim,
+  timelineFrames,
+} from "../../timeline/timeline.ts";
 import { withMusic } from "../sound/music.ts";
-import { place } from "./place.ts";
-import { type Placed, sequence } from "./sequence.ts";
-import { stack } from "./stack.ts";
 
 export interface Composed {
   strip: Strip;
@@ -81,7 +87,15 @@ export class Composer {
       const track: Placed[] = [];
       for (const clip of clips) {
         const { strip } = await this.material(clip.material);
-        track.push({ ...clip, strip: place(clip, strip, canvas, placed.length === 0) });
+        track.push({
+          ...clip,
+          strip: place(
+            clip,
+            { strip, origin: originOf(clip.material), hasPicture: clip.material.source.picture !== null },
+            canvas,
+            placed.length === 0,
+          ),
+        });
       }
       placed.push(track);
     }

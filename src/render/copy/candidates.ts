@@ -1,3 +1,4 @@
+import type { Stretch, Strip } from "../../compose/strip.ts";
 import { sameSize } from "../../core/geometry.ts";
 import {
   cutAt,
@@ -11,7 +12,6 @@ import {
 } from "../../core/time.ts";
 import type { Source } from "../../media/source.ts";
 import { needsColourTable } from "../../media/tone-map.ts";
-import type { Stretch, Strip } from "../../operations/strip/strip.ts";
 
 /** Frames of the programme that are whole GOPs of a source: frame `n` is its frame `n + offset`. */
 export interface Candidate extends Range {

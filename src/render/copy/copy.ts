@@ -7,8 +7,8 @@ import { together, unwatched } from "../../core/task.ts";
 import { lengthOf, type Range, shift } from "../../core/time.ts";
 import { chainText } from "../../media/filter.ts";
 import { localInput } from "../../media/inputs.ts";
-import { CORES, heavy, turns } from "../../media/queues.ts";
 import { runFfmpeg } from "../../media/run.ts";
+import { CORES } from "../../runtime/concurrency.ts";
 import { readBlack, WATCH_FOR_BLACK } from "../black.ts";
 import type { Piece, Rendering } from "../piece.ts";
 import { type AvcConfig, inspectFrames, PROFILE, readConfig, setId, writeConfig } from "./avc.ts";
@@ -28,17 +28,16 @@ interface Copied extends Piece {
   config: AvcConfig;
 }
 
-const inTurn = turns(CORES);
-
 /**
  * Copies whole GOPs out of the sources. One track can give each parameter set id only one meaning, so
  * of sources whose sets differ, those that save the most frames are copied and the others left to encode.
  */
 export async function copyPieces(rendering: Rendering, signal: AbortSignal): Promise<Piece[]> {
+  const limit = rendering.runtime.queue("copies", CORES);
   const copies = await together(
     signal,
     copyCandidates(rendering.strip).map(
-      (candidate) => (signal) => inTurn(signal, () => copy(rendering, candidate, signal)),
+      (candidate) => (signal) => limit(signal, () => copy(rendering, candidate, signal)),
     ),
   );
   const families = groupBy(copies.flat(), ({ config }) => JSON.stringify(config));
@@ -77,7 +76,7 @@ function mixesWithOurs({ profile, compatibility, sps, pps }: AvcConfig): boolean
 }
 
 function findBlack(
-  { workshop: { cache } }: Rendering,
+  { runtime: { cache, heavy } }: Rendering,
   candidate: Candidate,
   path: string,
   signal: AbortSignal,

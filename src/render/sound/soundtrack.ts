@@ -1,4 +1,6 @@
 import { pipeline } from "node:stream/promises";
+import { confined } from "../../compose/sound/sound.ts";
+import type { Strip } from "../../compose/strip.ts";
 import { roundTo } from "../../core/numbers.ts";
 import { Failure } from "../../core/problem.ts";
 import type { Task } from "../../core/task.ts";
@@ -7,8 +9,6 @@ import { chainText, type Filter, filter } from "../../media/filter.ts";
 import { localInput } from "../../media/inputs.ts";
 import { CHANNELS, PcmReader } from "../../media/pcm-reader.ts";
 import { runLines, start } from "../../media/run.ts";
-import { confined } from "../../operations/sound/sound.ts";
-import type { Strip } from "../../operations/strip/strip.ts";
 
 export interface SoundReport {
   /** In LUFS; null for silence. */

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Fade } from "../../compose/placement.ts";
 import { FITS } from "../../core/geometry.ts";
 import { Failure } from "../../core/problem.ts";
 import { fpsOf, type Rate, shownSeconds, toFrames, toSeconds } from "../../core/time.ts";
@@ -7,7 +8,6 @@ import { box, duration } from "../../operations/fields.ts";
 import { withCanvasFor } from "../canvas.ts";
 import { issue, type StoredClip, type StoredTimeline, type Take } from "../stored.ts";
 import { rulerFor, showing } from "../takes.ts";
-import type { Fade } from "../timeline.ts";
 import {
   endOf,
   type Found,

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Strip } from "../../compose/strip.ts";
 import { Findings } from "../../core/findings.ts";
 import { readInput } from "../../core/input.ts";
 import { LIMITS } from "../../core/limits.ts";
@@ -6,7 +7,6 @@ import type { Problem } from "../../core/problem.ts";
 import type { Rate } from "../../core/time.ts";
 import type { Source } from "../../media/source.ts";
 import type { OperationSpec } from "../../operations/definition.ts";
-import type { Strip } from "../../operations/strip/strip.ts";
 import type { Caption, Effect, StoredTimeline, Take } from "../stored.ts";
 
 /** What a take comes to on a canvas. */

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { movedCurves } from "../../compose/curves.ts";
 import { FADE_CURVES } from "../../core/fade.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { clamp } from "../../core/numbers.ts";
@@ -6,7 +7,6 @@ import { Failure } from "../../core/problem.ts";
 import { toFrames } from "../../core/time.ts";
 import type { OperationSpec } from "../../operations/definition.ts";
 import { duration } from "../../operations/fields.ts";
-import { movedCurves } from "../curves.ts";
 import type { StoredClip, StoredTimeline } from "../stored.ts";
 import { rulerFor, withEffect, withoutEffect } from "../takes.ts";
 import { type Found, findClip, following, withClip } from "../tracks.ts";

@@ -1,11 +1,12 @@
 import { z } from "zod";
+import type { Transition } from "../../compose/placement.ts";
+import { TRANSITIONS } from "../../compose/placement.ts";
 import { roundTo } from "../../core/numbers.ts";
 import { Failure } from "../../core/problem.ts";
 import { shownSeconds, toFrames, toSeconds } from "../../core/time.ts";
 import { duration } from "../../operations/fields.ts";
 import type { StoredTimeline } from "../stored.ts";
 import { paceOf, shownSpan } from "../takes.ts";
-import { TRANSITIONS, type Transition } from "../timeline.ts";
 import { endOf, type Found, findClip, transitionTooLong, withClip } from "../tracks.ts";
 import { type Command, clipId, defineCommand, rippleFields, signedTime } from "./command.ts";
 

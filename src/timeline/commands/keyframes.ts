@@ -1,8 +1,9 @@
 import { z } from "zod";
+import { movedCurves } from "../../compose/curves.ts";
+import type { Curves } from "../../compose/placement.ts";
+import { EASINGS, PROPERTIES } from "../../compose/placement.ts";
 import { toFrames } from "../../core/time.ts";
 import { fraction } from "../../operations/fields.ts";
-import { movedCurves } from "../curves.ts";
-import { type Curves, EASINGS, PROPERTIES } from "../timeline.ts";
 import { findClip, withClip } from "../tracks.ts";
 import { type Command, clipId, defineCommand, signedTime, volume } from "./command.ts";
 

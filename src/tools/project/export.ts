@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { CODECS } from "../../api/project/codecs.ts";
 import { inspectExportProgress, prepareExport } from "../../api/project/export.ts";
 import { FORMAT_NAMES } from "../../api/project/formats.ts";
 import { pixels } from "../../operations/fields.ts";
+import { CODECS } from "../../render/codecs/index.ts";
 import { QUALITIES } from "../../render/encoding.ts";
 import { jobId } from "../jobs.ts";
 import { overwrite, plan } from "../plans.ts";

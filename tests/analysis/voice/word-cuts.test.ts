@@ -2,9 +2,9 @@ import { describe, expect, it } from "vitest";
 import { keptWords, removedWords } from "../../../src/analysis/voice/word-cuts.ts";
 import { unwatched } from "../../../src/core/task.ts";
 import { numberedClip } from "../../support/media.ts";
-import { testWorkshop } from "../../support/workshop.ts";
+import { testRuntime } from "../../support/runtime.ts";
 
-const workshop = testWorkshop();
+const runtime = testRuntime();
 const TRUE_TIMES = [
   [0.5, 0.95],
   [1.05, 1.5],
@@ -12,12 +12,12 @@ const TRUE_TIMES = [
   [2.69, 3.2],
 ];
 const bursts = TRUE_TIMES.map(([start, end]) => `between(t,${start},${end})`).join("+");
-const source = await workshop.open(await numberedClip({ sound: `0.4*sin(2*PI*300*t)*(${bursts})` }));
+const source = await runtime.open(await numberedClip({ sound: `0.4*sin(2*PI*300*t)*(${bursts})` }));
 
 const transcribed = (error) =>
   TRUE_TIMES.map(([start, end]) => ({ text: " word", start: start + error, end: end + error }));
 const secondsOf = async (cut, words, from, to, file = source) => {
-  const range = await cut(workshop, file, words, from, to, unwatched());
+  const range = await cut(runtime, file, words, from, to, unwatched());
   return [range.from / 30, range.to / 30];
 };
 
@@ -40,7 +40,7 @@ it("keeps a breath around words, and removes half of each pause with them", asyn
 });
 
 it("goes by the transcript where it is never quiet", async () => {
-  const noisy = await workshop.open(await numberedClip({ sound: `0.2*sin(2*PI*300*t)*(1+t)` }));
+  const noisy = await runtime.open(await numberedClip({ sound: `0.2*sin(2*PI*300*t)*(1+t)` }));
   const [from, to] = await secondsOf(keptWords, transcribed(0), 2, 3, noisy);
   expect([from > 1.5 && from < 2.1, to > 3.2 && to < 3.6]).toEqual([true, true]);
 });

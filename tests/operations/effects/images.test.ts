@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { flatten } from "../../../src/operations/strip/fit.ts";
+import { flatten } from "../../../src/compose/fit.ts";
 import { colourGap, numberedClip } from "../../support/media.ts";
 import { framesIn, tryOn } from "../../support/strips.ts";
 import { columnOf, drawn, framesWith, frameWith, rowOf, spotIn, stillWith, written } from "./pictures.ts";

@@ -1,6 +1,6 @@
 import { describe, expect, it, vi } from "vitest";
+import { fit } from "../../../src/compose/fit.ts";
 import { Graph } from "../../../src/media/graph.ts";
-import { fit } from "../../../src/operations/strip/fit.ts";
 import { countFrom } from "../../support/media.ts";
 import { framesIn, tryOn } from "../../support/strips.ts";
 import { drawn, framesWith, spotAt, spotIn, stillWith } from "./pictures.ts";

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
+import { retime } from "../../../src/compose/retime.ts";
 import { keeping } from "../../../src/core/time-map.ts";
 import { spokenWords } from "../../../src/operations/speech/spoken-words.ts";
-import { retime } from "../../../src/operations/strip/retime.ts";
 import { numberedClip } from "../../support/media.ts";
 import { soundIn, stripOf } from "../../support/strips.ts";
 

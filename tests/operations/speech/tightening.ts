@@ -6,23 +6,23 @@ import { inputEnd } from "../../../src/core/time-map.ts";
 import { transcribe } from "../../../src/models/whisper/index.ts";
 import { applyOperation } from "../../../src/operations/apply.ts";
 import { scratchFolder } from "../../support/folders.ts";
+import { testRuntime } from "../../support/runtime.ts";
 import { pcmOf } from "../../support/speech.ts";
 import { soundIn } from "../../support/strips.ts";
-import { testWorkshop } from "../../support/workshop.ts";
 
-const workshop = testWorkshop();
+const runtime = testRuntime();
 
 /** What Whisper hears in a strip. */
 export async function transcriptIn(strip) {
   const folder = scratchFolder();
   await writeFile(join(folder, "sound"), (await soundIn(strip)).values);
   const pcmFile = await pcmOf(folder, "-f", "f32le", "-ar", "48000", "-i", join(folder, "sound"));
-  return transcribe({ pcmFile }, workshop.settings, unwatched());
+  return transcribe({ pcmFile }, runtime, unwatched());
 }
 
 /** Applies operations to any strip whose sources all have this transcript. */
 export async function edited(original, transcript, ...operations) {
-  const resources = { ...workshop, task: unwatched(), transcriptOf: async () => transcript };
+  const resources = { runtime, task: unwatched(), transcriptOf: async () => transcript };
   const findings = new Findings();
   let strip = original;
   for (const operation of operations)

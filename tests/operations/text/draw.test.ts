@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
+import { flatten, padded } from "../../../src/compose/fit.ts";
 import { Graph } from "../../../src/media/graph.ts";
-import { flatten, padded } from "../../../src/operations/strip/fit.ts";
 import { draw } from "../../../src/operations/text/draw.ts";
 import { colourGap, countFrom, numberedClip, plainClip } from "../../support/media.ts";
 import { framesIn, stripOf } from "../../support/strips.ts";

@@ -4,7 +4,7 @@ import { FACE_MODEL } from "../../../src/models/faces/index.ts";
 import { Graph } from "../../../src/models/onnx/graph.ts";
 import { scratchFolder } from "../../support/folders.ts";
 import { H264, make } from "../../support/media.ts";
-import { testWorkshop } from "../../support/workshop.ts";
+import { testRuntime } from "../../support/runtime.ts";
 
 export const FACE_SIDE = 32;
 
@@ -35,7 +35,7 @@ function redSquareDetector() {
 export function redFaceWorkshop() {
   const models = scratchFolder();
   writeFileSync(join(models, basename(FACE_MODEL.url)), redSquareDetector());
-  return testWorkshop({ REELWRIGHT_MODELS: models });
+  return testRuntime({ REELWRIGHT_MODELS: models });
 }
 
 /**

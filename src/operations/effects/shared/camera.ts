@@ -1,10 +1,10 @@
+import { concatenated, rescaled } from "../../../compose/pads.ts";
+import { replacePicture } from "../../../compose/paint.ts";
+import type { Strip } from "../../../compose/strip.ts";
 import { type Box, nearestEven, type Size } from "../../../core/geometry.ts";
 import { overlap, type Range } from "../../../core/time.ts";
 import { cropTo, type Filter, filter } from "../../../media/filter.ts";
 import type { Pad } from "../../../media/graph.ts";
-import { concatenated, rescaled } from "../../strip/pads.ts";
-import { replacePicture } from "../../strip/paint.ts";
-import type { Strip } from "../../strip/strip.ts";
 import { between, evenCover, hullOf } from "./boxes.ts";
 
 /** A camera's way from one box, in fractions of the picture, to another. */

@@ -1,6 +1,6 @@
+import type { Format } from "../../../compose/pads.ts";
 import { filter, fromRgb, toRgb } from "../../../media/filter.ts";
 import type { Graph, Pad } from "../../../media/graph.ts";
-import type { Format } from "../../strip/pads.ts";
 
 /** The most that one `rgbashift` moves. */
 const LONGEST_SHIFT = 255;

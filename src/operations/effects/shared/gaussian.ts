@@ -1,9 +1,9 @@
+import type { Format } from "../../../compose/pads.ts";
 import { sameSize } from "../../../core/geometry.ts";
 import { clamp, roundTo } from "../../../core/numbers.ts";
 import { toSeconds } from "../../../core/time.ts";
 import { filter, scaleTo } from "../../../media/filter.ts";
 import type { Graph, Pad } from "../../../media/graph.ts";
-import type { Format } from "../../strip/pads.ts";
 
 /** Standard deviations across and down, in a plane's own samples. */
 export interface Spread {

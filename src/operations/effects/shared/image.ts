@@ -1,4 +1,5 @@
 import { openSource } from "../../../analysis/open-source.ts";
+import { type Format, overlaid } from "../../../compose/pads.ts";
 import { type Box, type Size, sizeText } from "../../../core/geometry.ts";
 import { LIMITS } from "../../../core/limits.ts";
 import { Failure, failureOf } from "../../../core/problem.ts";
@@ -7,7 +8,6 @@ import type { Graph, Pad } from "../../../media/graph.ts";
 import { isStill, pictureOf, type Source } from "../../../media/source.ts";
 import type { Context } from "../../context.ts";
 import { filePath } from "../../fields.ts";
-import { type Format, overlaid } from "../../strip/pads.ts";
 
 export const imageField = filePath.describe("A PNG, JPEG, WebP or SVG file.");
 
@@ -42,7 +42,7 @@ export async function stampOf(
 async function openImage(path: string, context: Context): Promise<Source> {
   const image = await context
     .locate(path)
-    .then((found) => openSource(context, found, context.task))
+    .then((found) => openSource(context.runtime, found, context.task))
     .catch((error: unknown) => {
       throw error instanceof Failure ? failureOf({ ...error.problem, field: "source" }) : error;
     });

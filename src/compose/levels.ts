@@ -1,0 +1,71 @@
+import { eachFrame, fpsOf, lengthOf, type Range, SAMPLE_RATE } from "../core/time.ts";
+import { filter, pixelFormat } from "../media/filter.ts";
+import { fadeGain, valueAt } from "./curves.ts";
+import { BLACK, blended, solid } from "./pads.ts";
+import { type Brush, paint } from "./paint.ts";
+import type { Placement } from "./placement.ts";
+import { silence, withGain } from "./sound/sound.ts";
+import type { Strip } from "./strip.ts";
+
+/** A strip that is transparent in some of its frames only. */
+export interface Veiled extends Strip {
+  readonly clearIn?: readonly Range[];
+}
+
+/** Applies a clip's volume, its volume keyframes and its fades, which lie on the ends of its sound. */
+export function withLevel(strip: Strip, clip: Placement): Strip {
+  const { volume, frames, fadeIn, fadeOut, curves, soundLead = 0, soundLag = 0 } = clip;
+  if (volume === 0) return { ...strip, sound: silence, heard: () => [] };
+  if (!fadeIn && !fadeOut && !curves?.volume)
+    return volume === 1 ? strip : { ...strip, sound: withGain(strip.sound, () => volume) };
+  const framesPerSample = fpsOf(strip.rate) / SAMPLE_RATE;
+  const gainAt = (frame: number): number =>
+    valueAt(curves?.volume, frame, 1) *
+    fadeGain(fadeIn, frame + soundLead) *
+    fadeGain(fadeOut, frames + soundLag - frame);
+  return { ...strip, sound: withGain(strip.sound, (sample) => volume * gainAt(sample * framesPerSample)) };
+}
+
+/** Applies a clip's opacity keyframes and its fades. Frames that are fully opaque stay untouched. */
+export function withOpacity(
+  strip: Strip,
+  { frames, fadeIn, fadeOut, curves }: Placement,
+  isLowest: boolean,
+): Veiled {
+  if (!fadeIn && !fadeOut && !curves?.opacity) return strip;
+  // A frame fades out by the gain at its end, so that the last one is gone.
+  const opacityAt = (frame: number): number =>
+    valueAt(curves?.opacity, frame, 1) * fadeGain(fadeIn, frame) * fadeGain(fadeOut, frames - frame - 1);
+  const base = isLowest ? strip : withAlpha(strip);
+  const brush: Brush = (graph, pad, range) => {
+    const weights = eachFrame(range, opacityAt);
+    if (isLowest) return blended(graph, base, solid(graph, base, lengthOf(range), BLACK), pad, weights);
+    // Blending with a clear copy changes the alpha alone, where clear black would darken the picture too.
+    const [copy, picture] = graph.fork(pad);
+    return blended(graph, base, graph.chain(copy, filter("lutyuv", { a: 0 })), picture, weights);
+  };
+  const runs = runsOf(frames, (frame) => opacityAt(frame) < 1);
+  const faded = runs.reduce((painted, run) => paint(painted, run, brush), base);
+  return strip.transparent ? faded : { ...faded, clearIn: runs };
+}
+
+function withAlpha(strip: Strip): Strip {
+  if (strip.transparent) return strip;
+  return {
+    ...strip,
+    transparent: true,
+    picture: async (graph, range, size) =>
+      graph.chain(await strip.picture(graph, range, size), pixelFormat(true)),
+  };
+}
+
+function runsOf(frames: number, passes: (frame: number) => boolean): Range[] {
+  const runs: { from: number; to: number }[] = [];
+  for (let frame = 0; frame < frames; frame++) {
+    if (!passes(frame)) continue;
+    const last = runs.at(-1);
+    if (last?.to === frame) last.to++;
+    else runs.push({ from: frame, to: frame + 1 });
+  }
+  return runs;
+}

@@ -1,0 +1,102 @@
+import type { Size } from "../core/geometry.ts";
+import { sameSize } from "../core/geometry.ts";
+import { clamp } from "../core/numbers.ts";
+import type { Rate } from "../core/time.ts";
+import {
+  filter,
+  keepFrames,
+  pixelFormat,
+  rateText,
+  restamp,
+  scaleTo,
+  TAG_BT709,
+  table,
+} from "../media/filter.ts";
+import type { Graph, Pad } from "../media/graph.ts";
+
+// Small pieces of graph that take and give streams in the working format.
+
+/** Every strip is one. */
+export interface Format {
+  readonly size: Size;
+  readonly rate: Rate;
+  readonly transparent: boolean;
+}
+
+/** Red, green, blue and perhaps alpha, each from 0 to 255. */
+export type Colour = readonly number[];
+
+export const BLACK: Colour = [0, 0, 0];
+export const WHITE: Colour = [255, 255, 255];
+/** Clear where a format can be, and otherwise black. */
+export const NOTHING: Colour = [0, 0, 0, 0];
+
+/** Also pins the format: otherwise a later filter's wish for another would reach back to earlier scalers. */
+export function rescaled(graph: Graph, pad: Pad, from: Omit<Format, "rate">, to: Size): Pad {
+  return graph.chain(pad, ...(sameSize(from.size, to) ? [] : scaleTo(to)), pixelFormat(from.transparent));
+}
+
+/** Plays streams one after another. */
+export function concatenated(graph: Graph, pads: readonly Pad[], rate: Rate): Pad {
+  const [only, second] = pads;
+  if (only && !second) return only;
+  return graph.chain(pads, filter("concat", { n: pads.length }), ...restamp(rate));
+}
+
+/** Limited-range BT.709 levels for a colour. Differences between colours convert with it too. */
+export function toYuv([red = 0, green = 0, blue = 0]: Colour): { y: number; u: number; v: number } {
+  const luma = 0.2126 * red + 0.7152 * green + 0.0722 * blue;
+  const chroma = (difference: number): number => 128 + (224 / 255) * difference;
+  return { y: 16 + (219 / 255) * luma, u: chroma((blue - luma) / 1.8556), v: chroma((red - luma) / 1.5748) };
+}
+
+export function solid(graph: Graph, format: Format, frames: number, colour: Colour): Pad {
+  const { y, u, v } = toYuv(colour);
+  const levels = { lum: Math.round(y), cb: Math.round(u), cr: Math.round(v), a: colour[3] ?? 255 };
+  const repeat = [filter("loop", { loop: -1, size: 1 }), ...keepFrames({ from: 0, to: frames }, format.rate)];
+  return graph.chain(flat(graph, format, 1, levels), ...repeat);
+}
+
+/** Blends frame i of `over` onto frame i of `under` by `weights[i]`, from 0 to 1. */
+export function blended(
+  graph: Graph,
+  format: Format,
+  under: Pad,
+  over: Pad,
+  weights: readonly number[],
+): Pad {
+  const level = table(weights.map((weight) => Math.round(clamp(weight, 0, 1) * 255)));
+  const mask = flat(graph, format, weights.length, { lum: level, cb: level, cr: level, a: level });
+  return graph.chain(
+    [under, over, mask],
+    filter("maskedmerge"),
+    ...keepFrames({ from: 0, to: weights.length }, format.rate),
+  );
+}
+
+/** Lays `over` on `under` with its top left at `x`, `y`, which may be expressions. */
+export function overlaid(
+  graph: Graph,
+  { transparent }: Format,
+  under: Pad,
+  over: Pad,
+  at: { x: number | string; y: number | string } = { x: 0, y: 0 },
+): Pad {
+  // In 4:2:0, the filter reads the wrong rows of a transparent background's alpha.
+  const overlay = filter("overlay", { x: at.x, y: at.y, format: transparent ? "yuv444" : "yuv420" });
+  return graph.chain([under, over], overlay, pixelFormat(transparent));
+}
+
+/** Frames of one level a plane. The expressions run on four pixels, which are then enlarged. */
+function flat(graph: Graph, format: Format, frames: number, levels: Record<string, number | string>): Pad {
+  return graph.chain(
+    [],
+    filter("color", { size: "2x2", rate: rateText(format.rate) }),
+    filter("trim", { end_frame: frames }),
+    pixelFormat(format.transparent),
+    TAG_BT709,
+    filter("geq", levels),
+    ...scaleTo(format.size, "neighbor"),
+    pixelFormat(format.transparent),
+  );
+}

@@ -1,0 +1,94 @@
+import { type Size, toPixels } from "../core/geometry.ts";
+import { LIMITS } from "../core/limits.ts";
+import {
+  fpsOf,
+  lengthOf,
+  type Range,
+  type Rate,
+  sameRate,
+  shift,
+  toFrames,
+  toSeconds,
+} from "../core/time.ts";
+import { positionIn } from "../core/time-map.ts";
+import { fit, flatten, padded } from "./fit.ts";
+import { type Veiled, withLevel, withOpacity } from "./levels.ts";
+import type { Canvas, Placement } from "./placement.ts";
+import { posed } from "./pose.ts";
+import { conform, retime } from "./retime.ts";
+import { type Passage, type Strip, secondsOf } from "./strip.ts";
+
+/**
+ * How many frames of a canvas a clip's strip takes, and how far into the strip the first one falls. `origin` is
+ * where the clip starts in its source, in seconds: the canvas's frames count from the source's zero, so clips
+ * that meet in the source meet exactly here.
+ */
+export function gridFit(origin: number, strip: Strip, rate: Rate): { frames: number; phase: number } {
+  if (sameRate(strip.rate, rate)) return { frames: strip.frames, phase: 0 };
+  const first = toFrames(origin, rate);
+  return {
+    frames: Math.max(1, toFrames(origin + secondsOf(strip), rate) - first),
+    phase: (toSeconds(first, rate) - origin) * fpsOf(strip.rate),
+  };
+}
+
+/** A clip's strip at its own size and rate. */
+export interface Played {
+  readonly strip: Strip;
+  /** Where it starts in its source, in seconds. */
+  readonly origin: number;
+  readonly hasPicture: boolean;
+}
+
+/** A clip's strip at the canvas's size and rate. Above the lowest track, what it does not cover is clear. */
+export function place(clip: Placement, played: Played, canvas: Canvas, isLowest: boolean): Veiled {
+  const { frames, soundLead = 0, soundLag = 0 } = clip;
+  const shown = partOf(clip, played, canvas.rate, { from: 0, to: frames });
+  const heard = (): Passage[] =>
+    partOf(clip, { ...played, strip: runningOn(played.strip) }, canvas.rate, {
+      from: -soundLead,
+      to: frames + soundLag,
+    })
+      .heard()
+      .map((passage) => ({ ...passage, ...shift(passage, -soundLead) }));
+  const strip = withLevel(soundLead || soundLag ? { ...shown, heard } : shown, clip);
+  if (!played.hasPicture) return framed(strip, { fit: clip.fit }, canvas.size, isLowest);
+  return withOpacity(framed(strip, clip, canvas.size, isLowest), clip, isLowest);
+}
+
+/** Frames `range` of a clip, counted from its start, at the canvas's rate. */
+function partOf({ offset = 0 }: Placement, { strip, origin }: Played, rate: Rate, range: Range): Strip {
+  const { phase } = gridFit(origin, strip, rate);
+  const speed = fpsOf(strip.rate) / fpsOf(rate);
+  const at = phase + (offset + range.from) * speed;
+  if (at === phase) return conform(strip, rate, lengthOf(range), phase);
+  return retime(strip, [{ from: 0, to: lengthOf(range), at, speed }], { rate });
+}
+
+/** A strip's sound runs on beyond its ends. This says so in its passages, for subtitles and ducking. */
+function runningOn(strip: Strip): Strip {
+  const reach = toFrames(LIMITS.seconds, strip.rate);
+  const widened = (passage: Passage): Passage => {
+    const from = passage.from > 0 ? passage.from : -reach;
+    const to = passage.to < strip.frames ? passage.to : reach;
+    return { ...passage, from, to, at: positionIn(passage, from) };
+  };
+  return { ...strip, heard: () => strip.heard().map(widened) };
+}
+
+function framed(
+  strip: Strip,
+  { region, fit: mode, curves = {} }: Pick<Placement, "region" | "fit" | "curves">,
+  size: Size,
+  isLowest: boolean,
+): Strip {
+  const box = region && toPixels(region, size);
+  const isPosed = Boolean(curves.x ?? curves.y ?? curves.scale);
+  const fitted = fit(strip, box ?? size, mode, !isLowest);
+  const onCanvas = isPosed
+    ? posed(fitted, curves, box ?? { x: 0, y: 0, ...size }, size)
+    : box
+      ? padded(fitted, size, !isLowest, box)
+      : fitted;
+  return isLowest ? flatten(onCanvas) : onCanvas;
+}
