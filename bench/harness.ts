@@ -8,7 +8,7 @@ import { execa } from "execa";
 import { quantile, roundTo } from "../src/core/numbers.ts";
 import { messageOf } from "../src/core/problem.ts";
 import { runFfmpeg } from "../src/media/run.ts";
-import { h264 } from "../src/render/encoding.ts";
+import { h264 } from "../src/render/codecs/h264.ts";
 import { readSettings } from "../src/runtime/settings.ts";
 import { shippedFile } from "../src/runtime/shipped.ts";
 
@@ -28,7 +28,9 @@ export interface PeerJob {
 const PATIENCE_SECONDS = 20_000;
 
 /** Our standard quality, for FFmpeg's command line. */
-export const X264 = [...h264("standard").video(0), "-c:a aac"].join(" ");
+export const X264 = [...h264.encoding({ container: "mp4", quality: "standard" }).video(0), "-c:a aac"].join(
+  " ",
+);
 
 export async function withFolder<T>(use: (folder: string) => Promise<T>): Promise<T> {
   const folder = await mkdtemp(join(tmpdir(), "reelwright-bench-"));

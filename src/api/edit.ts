@@ -8,8 +8,7 @@ import { shownFps, shownSeconds } from "../core/time.ts";
 import { type Lowered, lowerPlan } from "../plan/lower.ts";
 import { review } from "../plan/review.ts";
 import type { EditPlan } from "../plan/schema.ts";
-import { h264 } from "../render/encoding.ts";
-import { render } from "../render/render.ts";
+import { defaultCodec, renderAs } from "../render/codecs/index.ts";
 import { type RenderReport, reportOn } from "../render/report.ts";
 import { OutputFile } from "./output-file.ts";
 import type { Session } from "./session.ts";
@@ -90,7 +89,13 @@ export async function runEdit(
   const { strip, quality, timeline } = lowered;
   const { loudness } = timeline.output;
   const rendered = await file.write((path) =>
-    render(session.runtime, { strip, encoding: h264(quality), loudness, path }, task),
+    renderAs(
+      session.runtime,
+      defaultCodec("mp4"),
+      { container: "mp4", quality },
+      { strip, loudness, path },
+      task,
+    ),
   );
   return {
     output_path: file.path,

@@ -6,7 +6,7 @@ import { Findings } from "../core/findings.ts";
 import { readInput } from "../core/input.ts";
 import type { Task } from "../core/task.ts";
 import { pixels } from "../operations/fields.ts";
-import { CODECS } from "../render/codecs/index.ts";
+import { CODEC_NAMES } from "../render/codecs/index.ts";
 import { QUALITIES } from "../render/encoding.ts";
 import { type Answer, answer } from "./answer.ts";
 
@@ -103,7 +103,7 @@ export function addPipelineCommands(program: Command, session: () => Session): v
   ])
     .argument("[plan]", `${PLAN} (default: the project's timeline)`)
     .requiredOption("-o, --output <file>", `its suffix is the format: ${FORMAT_NAMES.join(", ")}`)
-    .addOption(new Option("--codec <name>", "default: the format's usual one").choices(CODECS))
+    .addOption(new Option("--codec <name>", "default: the format's usual one").choices(CODEC_NAMES))
     .option("--width <pixels>", "one side alone keeps the shape", checked(pixels))
     .option("--height <pixels>", "likewise", checked(pixels))
     .option("--bitrate <rate>", "such as 8M")

@@ -15,11 +15,16 @@ import { planSpans, threadShares } from "./spans.ts";
 
 export interface RenderRequest {
   strip: Strip;
-  encoding: Encoding;
   /** In LUFS. */
   loudness: number | undefined;
   /** Where to write. The caller gives the file its final name. */
   path: string;
+}
+
+export interface Method {
+  encoding: Encoding;
+  /** Whether a source's untouched H.264 may be copied. */
+  copies: boolean;
 }
 
 export interface Rendered {
@@ -30,8 +35,14 @@ export interface Rendered {
 }
 
 /** Renders a strip to a file. Picture and sound are made at the same time. */
-export function render(runtime: Runtime, request: RenderRequest, task: Task): Promise<Rendered> {
-  const { strip, encoding, loudness, path } = request;
+export function render(
+  runtime: Runtime,
+  request: RenderRequest,
+  method: Method,
+  task: Task,
+): Promise<Rendered> {
+  const { strip, loudness, path } = request;
+  const { encoding } = method;
   const part = divide(task, [90, 7, 3]);
   const work = async (folder: string): Promise<Rendered> => {
     task.report(0, "rendering");
@@ -41,7 +52,7 @@ export function render(runtime: Runtime, request: RenderRequest, task: Task): Pr
     let sound: SoundReport | undefined;
     await together(task.signal, [
       async (signal) => {
-        pieces = await renderPicture(rendering, encoding, { ...part(0), signal });
+        pieces = await renderPicture(rendering, method, { ...part(0), signal });
       },
       async (signal) => {
         if (soundtrack)
@@ -58,9 +69,13 @@ export function render(runtime: Runtime, request: RenderRequest, task: Task): Pr
   return runtime.queue("renders", HEAVY_CONCURRENCY)(task.signal, () => runtime.cache.withScratch(work));
 }
 
-async function renderPicture(rendering: Rendering, encoding: Encoding, task: Task): Promise<Piece[]> {
+async function renderPicture(
+  rendering: Rendering,
+  { encoding, copies }: Method,
+  task: Task,
+): Promise<Piece[]> {
   const { strip } = rendering;
-  const copied = encoding.copies ? await copyPieces(rendering, task.signal) : [];
+  const copied = copies ? await copyPieces(rendering, task.signal) : [];
   const spans = without(wholeOf(strip), copied).flatMap((rest) => planSpans(strip, rest));
   const threadsFor = threadShares(spans);
   const codec = encoding.video(copied.length > 0 ? OWN_SET_ID : 0);

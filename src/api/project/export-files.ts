@@ -1,15 +1,13 @@
 import { writeFile } from "node:fs/promises";
 import { parse } from "node:path";
 import { fit } from "../../compose/fit.ts";
-import { conform } from "../../compose/retime.ts";
 import type { Strip } from "../../compose/strip.ts";
 import type { Findings } from "../../core/findings.ts";
 import { completeSize, nearestEven } from "../../core/geometry.ts";
 import type { Task } from "../../core/task.ts";
-import { fpsOf, makeRate } from "../../core/time.ts";
 import { type InterchangeFormat, writeInterchange } from "../../interchange/index.ts";
 import { withinLimits } from "../../operations/apply.ts";
-import { type Codec, renderAs } from "../../render/codecs/index.ts";
+import { atCodecRate, type Codec, renderAs } from "../../render/codecs/index.ts";
 import type { Quality } from "../../render/encoding.ts";
 import { reportOn } from "../../render/report.ts";
 import { predict } from "../edit.ts";
@@ -31,9 +29,6 @@ export interface Export {
   write(path: string, task: Task): Promise<object>;
 }
 
-/** Browsers slow down a GIF whose frames last less than 20 ms. */
-const MOST_GIF_FPS = 50;
-
 export function videoExport(
   programme: Programme,
   { format, codec }: Choice & { codec: Codec },
@@ -42,10 +37,10 @@ export function videoExport(
 ): Export {
   const { quality = programme.quality } = options;
   const bitrate = options.bitrate === undefined ? undefined : readBitrate(options.bitrate);
-  if (codec === "prores" || codec === "gif") warnOfUnused(codec, { bitrate }, findings);
+  if (!codec.takesBitrate) warnOfUnused(codec.name, { bitrate }, findings);
   const strip = delivered(programme, options, codec);
-  const loudness = codec === "gif" ? undefined : programme.timeline.output.loudness;
-  const target = { quality, bitrate, container: format === "mov" ? "mov" : "mp4" } as const;
+  const loudness = codec.hasSound ? programme.timeline.output.loudness : undefined;
+  const target = { quality, bitrate, container: format };
   return {
     frames: strip.frames,
     async write(path, task) {
@@ -56,7 +51,7 @@ export function videoExport(
         { strip, loudness, path },
         task,
       );
-      return { ...predict(strip), codec, ...reportOn(rendered, strip, loudness, findings) };
+      return { ...predict(strip), codec: codec.name, ...reportOn(rendered, strip, loudness, findings) };
     },
   };
 }
@@ -88,8 +83,7 @@ export function textExport(
 function delivered({ strip, timeline }: Programme, { width, height }: VideoOptions, codec: Codec): Strip {
   const asked = { width: width && nearestEven(width), height: height && nearestEven(height) };
   const sized = withinLimits(fit(strip, completeSize(asked, strip.size), timeline.output.fit));
-  const step = codec === "gif" ? Math.ceil(fpsOf(strip.rate) / MOST_GIF_FPS) : 1;
-  return conform(sized, makeRate(strip.rate.num, strip.rate.den * step), Math.ceil(strip.frames / step));
+  return atCodecRate(sized, codec);
 }
 
 function warnOfUnused(kind: string, options: Record<string, unknown>, findings: Findings): void {

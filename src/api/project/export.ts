@@ -2,7 +2,7 @@ import { Findings } from "../../core/findings.ts";
 import { Failure, type Problem } from "../../core/problem.ts";
 import { type Task, unwatched } from "../../core/task.ts";
 import type { JobStatus } from "../../project/job-store.ts";
-import type { Codec } from "../../render/codecs/index.ts";
+import type { CodecName } from "../../render/codecs/index.ts";
 import { checkPlan } from "../edit.ts";
 import { OutputFile } from "../output-file.ts";
 import type { Session } from "../session.ts";
@@ -13,7 +13,7 @@ import { MediaPool, type Programme } from "./media-pool.ts";
 export interface ExportRequest extends VideoOptions {
   output_path: string;
   format?: Format | undefined;
-  codec?: Codec | undefined;
+  codec?: CodecName | undefined;
   /** An `EditPlan` to export in place of the timeline. */
   plan?: unknown;
   overwrite?: boolean | undefined;

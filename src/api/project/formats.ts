@@ -1,31 +1,27 @@
 import { extname } from "node:path";
 import { Failure } from "../../core/problem.ts";
 import { INTERCHANGE_FORMATS, type InterchangeFormat } from "../../interchange/index.ts";
-import type { Codec } from "../../render/codecs/index.ts";
+import {
+  CONTAINERS,
+  type CodecName,
+  type Container,
+  codecNamed,
+  defaultCodec,
+  type KnownCodec,
+} from "../../render/codecs/index.ts";
 
-/** Video formats by suffix, each with the codecs that it takes, its default first. */
-const VIDEO_FORMATS: readonly { format: VideoFormat; codecs: readonly [Codec, ...Codec[]] }[] = [
-  { format: "mp4", codecs: ["h264", "hevc"] },
-  { format: "mov", codecs: ["prores", "h264", "hevc"] },
-  { format: "webm", codecs: ["vp9"] },
-  { format: "gif", codecs: ["gif"] },
-];
+export type Format = Container | InterchangeFormat;
 
-type VideoFormat = "mp4" | "mov" | "webm" | "gif";
-export type Format = VideoFormat | InterchangeFormat;
+export const FORMAT_NAMES: readonly Format[] = [...CONTAINERS, ...INTERCHANGE_FORMATS];
 
-export const FORMAT_NAMES: readonly Format[] = [
-  ...VIDEO_FORMATS.map(({ format }) => format),
-  ...INTERCHANGE_FORMATS,
-];
-
-export type Choice = { format: VideoFormat; codec: Codec } | { format: InterchangeFormat; codec?: undefined };
+export type Choice =
+  { format: Container; codec: KnownCodec } | { format: InterchangeFormat; codec?: undefined };
 
 /** The format and codec that a request comes to. Whichever it leaves out follows from the rest. */
 export function chooseFormat(request: {
   output_path: string;
   format?: Format | undefined;
-  codec?: Codec | undefined;
+  codec?: CodecName | undefined;
 }): Choice {
   const { codec } = request;
   const suffix = extname(request.output_path.replace(/["'\s]+$/, ""))
@@ -38,10 +34,10 @@ export function chooseFormat(request: {
   }
   const text = INTERCHANGE_FORMATS.find((format) => format === named);
   if (text && !codec) return { format: text };
-  const able = VIDEO_FORMATS.filter(({ codecs }) => !codec || codecs.includes(codec));
-  const video = able.find(({ format }) => format === (named ?? format));
-  if (video) return { format: video.format, codec: codec ?? video.codecs[0] };
-  const message = `${named} cannot hold ${codec}. Export it as ${able.map(({ format }) => format).join(" or ")}, or leave codec out.`;
+  const able: readonly Container[] = codec ? codecNamed(codec).containers : CONTAINERS;
+  const video = able.find((format) => format === (named ?? format));
+  if (video) return { format: video, codec: codec ? codecNamed(codec) : defaultCodec(video) };
+  const message = `${named} cannot hold ${codec}. Export it as ${able.join(" or ")}, or leave codec out.`;
   throw new Failure("format_mismatch", message, { field: "codec", value: codec });
 }
 

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { inspectExportProgress, prepareExport } from "../../api/project/export.ts";
 import { FORMAT_NAMES } from "../../api/project/formats.ts";
 import { pixels } from "../../operations/fields.ts";
-import { CODECS } from "../../render/codecs/index.ts";
+import { CODEC_NAMES } from "../../render/codecs/index.ts";
 import { QUALITIES } from "../../render/encoding.ts";
 import { jobId } from "../jobs.ts";
 import { overwrite, plan } from "../plans.ts";
@@ -20,7 +20,7 @@ export const EXPORT_TOOLS: readonly Tool[] = [
     input: {
       output_path: z.string().min(1),
       format: z.enum(FORMAT_NAMES).optional().describe("Default: from the suffix."),
-      codec: z.enum(CODECS).optional().describe("Default: h264 in mp4, prores in mov."),
+      codec: z.enum(CODEC_NAMES).optional().describe("Default: h264 in mp4, prores in mov."),
       width: pixels.optional().describe("One side keeps the shape."),
       height: pixels.optional(),
       bitrate: z.string().optional().describe('Such as "8M".'),
