@@ -13,6 +13,8 @@ export const LIMITS = {
   minSpeed: 0.01,
   maxSpeed: 100,
   textLength: 5000,
+  /** Levels of lists and objects in any JSON that comes in. */
+  nesting: 64,
   filesPerFolder: 2000,
   photoPixels: 500e6,
   /** In a file that is several recordings joined. */

@@ -2,7 +2,7 @@ import { closest, distance } from "fastest-levenshtein";
 
 /** A sentence for someone who typed an unknown name: the nearest known one, or else all of them. */
 export function suggest(typed: string, known: readonly string[]): string {
-  const lower = typed.toLowerCase();
+  const lower = typed.slice(0, 200).toLowerCase();
   const nearest = closest(lower, known);
   const related = known.find(
     (name) =>
@@ -10,4 +10,21 @@ export function suggest(typed: string, known: readonly string[]): string {
   );
   const guess = nearest && distance(lower, nearest) <= lower.length / 2.5 ? nearest : related;
   return guess ? `Did you mean "${guess}"?` : `Use one of: ${known.join(", ")}.`;
+}
+
+/** The known name that `typed` spells in another case, with other separators, or in British English. */
+export function spelledAs(typed: string, known: readonly string[]): string | undefined {
+  if (known.includes(typed)) return typed;
+  const wanted = bareName(typed);
+  return known.find((name) => bareName(name) === wanted);
+}
+
+function bareName(name: string): string {
+  return name
+    .toLowerCase()
+    .replace(/[\s_-]/g, "")
+    .replace("colour", "color")
+    .replace("centred", "centered")
+    .replace("centre", "center")
+    .replace(/ise$/, "ize");
 }

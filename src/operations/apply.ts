@@ -22,10 +22,10 @@ export async function applyOperation(
   resources: Resources,
   findings: Findings,
 ): Promise<Applied> {
-  const place = { location, op: original.op };
   const checked = readOperation(original, location, findings);
   if (!checked) return { strip, spec: original };
   let { spec } = checked;
+  const place = { location, op: spec.op };
   const context: Context = {
     ...resources,
     warn: (code, message, facts) => findings.warn(code, message, { ...facts, ...place }),
@@ -52,8 +52,9 @@ export function readOperation(
     findings.refuse("schema_invalid", unknownOperation(spec.op), { location, field: "op", value: spec.op });
     return undefined;
   }
-  const values = readInput(operation.schema, spec, findings, { location, op: spec.op });
-  return values && { operation, spec: { op: spec.op, ...values } };
+  const op = operation.name;
+  const values = readInput(operation.schema, { ...spec, op }, findings, { location, op });
+  return values && { operation, spec: { op, ...values } };
 }
 
 function withField(target: unknown, [key = "", ...rest]: string[], value: unknown): Record<string, unknown> {

@@ -1,4 +1,6 @@
-import { suggest } from "../core/suggest.ts";
+import { z } from "zod";
+import { spelledAs, suggest } from "../core/suggest.ts";
+import { ofKind } from "../core/values/kind.ts";
 import type { Operation, OperationSpec } from "./definition.ts";
 import { EFFECTS } from "./effects/index.ts";
 import { SPEECH_OPERATIONS } from "./speech/index.ts";
@@ -16,15 +18,27 @@ export const OPERATIONS: readonly Operation[] = [
 
 const BY_NAME = new Map(OPERATIONS.map((operation) => [operation.name, operation]));
 
+const NAMES = [...BY_NAME.keys()];
+
+/** The operation that a name stands for, however it is spelled: "Fade", "speed-change", "Blur". */
 export function operationNamed(name: string): Operation | undefined {
-  return BY_NAME.get(name);
+  return BY_NAME.get(spelledAs(name, NAMES) ?? spelledAs(`${name}_effect`, NAMES) ?? "");
 }
 
+/**
+ * An operation in a plan or a command. `readInput` gives it its true name, and `mapPaths` finds its paths.
+ * Its own fields are checked when it is applied.
+ */
+export const operationSpec = ofKind(
+  { schemaOf: ({ op }) => (typeof op === "string" ? operationNamed(op)?.schema : undefined) },
+  z.looseObject({ op: z.string().overwrite((name) => operationNamed(name)?.name ?? name) }),
+);
+
 export function unknownOperation(name: string): string {
-  return `There is no operation "${name}". ${suggest(name, [...BY_NAME.keys()])}`;
+  return `There is no operation "${name.slice(0, 200)}". ${suggest(name, NAMES)}`;
 }
 
 /** Whether any of the operations may change the size, or the frame rate. */
 export function changes(specs: readonly OperationSpec[], what: Operation["changes"]): boolean {
-  return specs.some(({ op }) => BY_NAME.get(op)?.changes === what);
+  return specs.some(({ op }) => operationNamed(op)?.changes === what);
 }

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { paint } from "../../compose/paint.ts";
 import { eachFrame, lengthOf } from "../../core/time.ts";
 import { defineEffect } from "../definition.ts";
+import { pixelCount } from "../fields.ts";
 import { blurred, PLANES, type Spread, sigmaOfKernel } from "./shared/gaussian.ts";
 
 export const blurEffect = defineEffect({
@@ -13,7 +14,7 @@ export const blurEffect = defineEffect({
       .describe("Hold the blur, build it up, or clear it."),
     iterations: z.int().min(1).describe("Strength: σ is 1.1 × √iterations pixels at the default kernel."),
     kernel_size: z
-      .array(z.int().min(0))
+      .array(pixelCount.min(0))
       .length(2)
       .default([5, 5])
       .describe("Reach across and down. Larger blurs more; 1 leaves that direction sharp."),

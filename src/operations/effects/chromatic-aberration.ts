@@ -4,6 +4,7 @@ import { paint } from "../../compose/paint.ts";
 import { cropTo, type Filter, filter, scaleTo } from "../../media/filter.ts";
 import type { Graph, Pad } from "../../media/graph.ts";
 import { defineEffect } from "../definition.ts";
+import { pixelCount } from "../fields.ts";
 import { fringed, inRgb } from "./shared/fringes.ts";
 
 /** The most that radial mode changes the size of red and blue, as a share. */
@@ -13,8 +14,7 @@ export const chromaticAberration = defineEffect({
   name: "chromatic_aberration",
   summary: "Pulls red and blue apart, as a cheap lens does.",
   fields: {
-    shift_px: z
-      .int()
+    shift_px: pixelCount
       .positive()
       .describe("How far each moves, in pixels. Radial: half of this, at the edges."),
     mode: z

@@ -1,18 +1,17 @@
-import { z } from "zod";
 import { toYuv } from "../../compose/pads.ts";
 import { paint } from "../../compose/paint.ts";
 import { filter } from "../../media/filter.ts";
 import { defineEffect } from "../definition.ts";
+import { factor, proportion } from "../fields.ts";
 
 export const colorAdjust = defineEffect({
   name: "color_adjust",
   summary: "Adjusts brightness, contrast, saturation and warmth, in that order.",
   fields: {
-    brightness: z.number().min(-1).max(1).default(0).describe("Added to values that run from 0 to 1."),
-    contrast: z.number().min(0.5).max(2).default(1).describe("Scales values about 0.5."),
-    saturation: z.number().min(0).max(2).default(1).describe("Scales the distance from grey."),
-    temperature: z
-      .number()
+    brightness: proportion.min(-1).max(1).default(0).describe("Added to values that run from 0 to 1."),
+    contrast: factor.min(0.5).max(2).default(1).describe("Scales values about 0.5."),
+    saturation: factor.min(0).max(2).default(1).describe("Scales the distance from grey."),
+    temperature: proportion
       .min(-1)
       .max(1)
       .default(0)

@@ -1,10 +1,9 @@
-import { z } from "zod";
 import { blended } from "../../compose/pads.ts";
 import { type Brush, paint } from "../../compose/paint.ts";
 import { centred, covering, nearestEven } from "../../core/geometry.ts";
 import { cutAt, eachFrame, overlap, toFrames } from "../../core/time.ts";
 import { defineEffect } from "../definition.ts";
-import { fraction } from "../fields.ts";
+import { fraction, seconds } from "../fields.ts";
 import { imageField, stampOf } from "./shared/image.ts";
 
 export const fullImageOverlay = defineEffect({
@@ -13,7 +12,7 @@ export const fullImageOverlay = defineEffect({
   fields: {
     source: imageField,
     alpha: fraction.default(1).describe("Multiplies its own alpha."),
-    fade_time: z.number().min(0).default(0).describe("Seconds to fade inside each end of the window."),
+    fade_time: seconds.min(0).default(0).describe("Seconds to fade inside each end of the window."),
   },
   example: { source: "logo.png", alpha: 0.5, fade_time: 0.3 },
   async apply(strip, window, { source, alpha, fade_time }, context) {

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { paint } from "../../compose/paint.ts";
 import { type Filter, filter } from "../../media/filter.ts";
 import { defineEffect } from "../definition.ts";
-import { fraction } from "../fields.ts";
+import { fraction, pixelCount } from "../fields.ts";
 import { seed } from "./shared/fields.ts";
 import { fringed } from "./shared/fringes.ts";
 import { frameIn, jitter } from "./shared/random.ts";
@@ -18,7 +18,7 @@ export const glitch = defineEffect({
   fields: {
     intensity: fraction.positive().default(0.5).describe("Bands slip by up to 0.15 × this of the width."),
     slice_count: z.int().positive().default(12).describe("The number of bands."),
-    channel_shift_px: z.int().min(0).default(4).describe("Pixels that red and blue move at intensity 1."),
+    channel_shift_px: pixelCount.min(0).default(4).describe("Pixels that red and blue move at intensity 1."),
     seed,
   },
   example: { intensity: 0.6 },

@@ -3,6 +3,8 @@ import { paint } from "../../compose/paint.ts";
 import { areaOf, type Size } from "../../core/geometry.ts";
 import { once } from "../../core/memo.ts";
 import { lengthOf } from "../../core/time.ts";
+import { ofKind } from "../../core/values/kind.ts";
+import { RADIANS } from "../../core/values/numbers.ts";
 import { filter, keepFrames, pixelFormat, TAG_BT709 } from "../../media/filter.ts";
 import type { Pad } from "../../media/graph.ts";
 import { defineEffect } from "../definition.ts";
@@ -14,7 +16,9 @@ export const kaleidoscope = defineEffect({
   summary: "Repeats one wedge of the picture, mirrored, around its middle.",
   fields: {
     segments: z.int().min(2).max(24).default(6).describe("The number of mirrored pairs of wedges."),
-    angle_offset: z.number().default(0).describe("Where the wedge starts: radians clockwise from the right."),
+    angle_offset: ofKind(RADIANS, z.number())
+      .default(0)
+      .describe("Where the wedge starts: radians clockwise from the right."),
   },
   example: { segments: 6 },
   apply(strip, window, { segments, angle_offset }) {

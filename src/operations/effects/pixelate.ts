@@ -2,8 +2,11 @@ import { z } from "zod";
 import { overlaid } from "../../compose/pads.ts";
 import { paint } from "../../compose/paint.ts";
 import { nearestEven, sameSize } from "../../core/geometry.ts";
+import { ofKind } from "../../core/values/kind.ts";
+import { BOX } from "../../core/values/places.ts";
 import { cropTo, filter } from "../../media/filter.ts";
 import { defineEffect } from "../definition.ts";
+import { pixelCount, proportion } from "../fields.ts";
 import { evenCover, WHOLE } from "./shared/boxes.ts";
 
 /** The most that `pixelize` takes. */
@@ -13,9 +16,11 @@ export const pixelate = defineEffect({
   name: "pixelate",
   summary: "Turns the picture, or a part of it, into a mosaic.",
   fields: {
-    block_size: z.int().min(2).describe("The side of a tile in pixels. About 32 hides a face in 1080p."),
-    region: z
-      .strictObject({ x: z.number(), y: z.number(), width: z.number(), height: z.number() })
+    block_size: pixelCount.min(2).describe("The side of a tile in pixels. About 32 hides a face in 1080p."),
+    region: ofKind(
+      BOX,
+      z.strictObject({ x: proportion, y: proportion, width: proportion, height: proportion }),
+    )
       .optional()
       .describe("A box in fractions, which may run off the picture. Default: all of it."),
   },

@@ -2,6 +2,8 @@ import { z } from "zod";
 import { paint } from "../../compose/paint.ts";
 import { floorEven } from "../../core/geometry.ts";
 import { fpsOf, lengthOf } from "../../core/time.ts";
+import { ofKind } from "../../core/values/kind.ts";
+import { FREQUENCY, PIXELS } from "../../core/values/numbers.ts";
 import { filter } from "../../media/filter.ts";
 import { defineEffect } from "../definition.ts";
 import { seed } from "./shared/fields.ts";
@@ -14,12 +16,15 @@ export const shake = defineEffect({
   name: "shake",
   summary: "Shakes the picture. Its reflection fills the edges.",
   fields: {
-    intensity_px: z.number().positive().describe("The farthest that it moves, in pixels."),
+    intensity_px: ofKind(PIXELS, z.number()).positive().describe("The farthest that it moves, in pixels."),
     mode: z
       .enum(["random", "rhythmic", "decay"])
       .default("random")
       .describe("Jump about, go round in circles, or jump about less and less."),
-    frequency_hz: z.number().positive().default(8).describe("Circles a second, in rhythmic mode."),
+    frequency_hz: ofKind(FREQUENCY, z.number())
+      .positive()
+      .default(8)
+      .describe("Circles a second, in rhythmic mode."),
     seed,
   },
   example: { intensity_px: 30 },

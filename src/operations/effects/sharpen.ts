@@ -1,15 +1,15 @@
-import { z } from "zod";
 import { paint } from "../../compose/paint.ts";
 import { filter } from "../../media/filter.ts";
 import { defineEffect } from "../definition.ts";
+import { factor, pixelCount } from "../fields.ts";
 import { blurred, PLANES, sigmaOfKernel } from "./shared/gaussian.ts";
 
 export const sharpen = defineEffect({
   name: "sharpen",
   summary: "Makes edges crisper with an unsharp mask.",
   fields: {
-    amount: z.number().min(0).max(3).default(1).describe("How much fine detail to add. Past 2, halos show."),
-    kernel_size: z.int().min(3).default(5).describe("The width in pixels of what counts as detail."),
+    amount: factor.min(0).max(3).default(1).describe("How much fine detail to add. Past 2, halos show."),
+    kernel_size: pixelCount.min(3).default(5).describe("The width in pixels of what counts as detail."),
   },
   example: { amount: 2.5, kernel_size: 15 },
   apply(strip, window, { amount, kernel_size }) {

@@ -1,10 +1,9 @@
-import { z } from "zod";
 import { BLACK, solid } from "../../compose/pads.ts";
 import { paint } from "../../compose/paint.ts";
 import { lengthOf } from "../../core/time.ts";
 import { filter, keepFrames, pixelFormat, scaleTo } from "../../media/filter.ts";
 import { defineEffect } from "../definition.ts";
-import { fraction } from "../fields.ts";
+import { fraction, proportion } from "../fields.ts";
 import { PLANES } from "./shared/gaussian.ts";
 
 /** The mask is smooth, so it is worked out once at this size and enlarged. */
@@ -17,8 +16,7 @@ export const vignette = defineEffect({
     strength: fraction
       .default(0.5)
       .describe("At radius 1, 0.5 halves the light at the edges and 1 puts it out."),
-    radius: z
-      .number()
+    radius: proportion
       .min(0.5)
       .max(2)
       .default(1)

@@ -1,17 +1,17 @@
-import { z } from "zod";
 import { amplify } from "../../compose/paint.ts";
 import { mutedIn } from "../../compose/strip.ts";
 import { once } from "../../core/memo.ts";
 import { clamp } from "../../core/numbers.ts";
 import { fpsOf, lengthOf } from "../../core/time.ts";
 import { defineEffect } from "../definition.ts";
+import { seconds, volume } from "../fields.ts";
 
 export const volumeAdjust = defineEffect({
   name: "volume_adjust",
   summary: "Makes the sound louder or quieter.",
   fields: {
-    volume: z.number().min(0).max(100).default(1).describe("A multiplier: 0 mutes."),
-    ramp_duration: z.number().min(0).default(0).describe("Seconds to ramp inside each end of the window."),
+    volume: volume.default(1).describe("A multiplier: 0 mutes."),
+    ramp_duration: seconds.min(0).default(0).describe("Seconds to ramp inside each end of the window."),
   },
   example: { volume: 0.3, ramp_duration: 0.2 },
   follows: "sound",

@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { clamp, firstIndex } from "../../core/numbers.ts";
 import { lengthOf, type Range, type Rate, toFrames, toSeconds } from "../../core/time.ts";
-import { fraction, point } from "../fields.ts";
+import { factor, fraction, point, seconds } from "../fields.ts";
 
 const keyframe = z.strictObject({
-  time: z.number().min(0).describe("Seconds from the window's start."),
+  time: seconds.min(0).describe("Seconds from the window's start."),
   position: point.optional(),
-  scale: z.number().min(0).max(20).optional(),
+  scale: factor.min(0).max(20).optional(),
   opacity: fraction.optional(),
 });
 

@@ -3,17 +3,22 @@ import type { Colour } from "../../compose/pads.ts";
 import { WHITE } from "../../compose/pads.ts";
 import type { Size } from "../../core/geometry.ts";
 import { LIMITS } from "../../core/limits.ts";
-import { anchor, colour, fraction, pixels, point } from "../fields.ts";
+import { ofKind } from "../../core/values/kind.ts";
+import { ANCHOR } from "../../core/values/places.ts";
+import { anchor, colour, factor, fraction, pixelCount, pixels, point, proportion } from "../fields.ts";
 
 const styleName = z.enum(["boxed", "outline", "clean", "karaoke"]);
-const thickness = z.int().min(0).max(LIMITS.side);
+const thickness = pixelCount.min(0).max(LIMITS.side);
 /** videopython spells this operation's anchors with hyphens. */
-const eitherAnchor = z.enum([...new Set(anchor.options.flatMap((name) => [name, name.replace("_", "-")]))]);
+const eitherAnchor = ofKind(
+  ANCHOR,
+  z.enum([...new Set(anchor.options.flatMap((name) => [name, name.replace("_", "-")]))]),
+);
 
 export const lookFields = {
   style: styleName.default("boxed").describe("Sets the colours, edge, box and highlight."),
   region: z.enum(["bottom", "top", "center"]).default("bottom").describe("Where the subtitles lie."),
-  font_scale: z.number().positive().max(0.5).default(0.055).describe("A fraction of the height."),
+  font_scale: proportion.positive().max(0.5).default(0.055).describe("A fraction of the height."),
   font_size: pixels.optional().describe("In pixels, in place of font_scale."),
   font_border_size: thickness.optional().describe("The black edge, in pixels."),
   text_color: colour.optional().describe("In place of the style's."),
@@ -24,7 +29,7 @@ export const lookFields = {
     .describe('The box: "auto" for the style\'s, a colour, or null for none.'),
   background_padding: thickness.optional().describe("Pixels around the text."),
   highlight_color: colour.optional().describe("The spoken word's colour."),
-  highlight_size_multiplier: z.number().positive().max(10).optional().describe("The spoken word's size."),
+  highlight_size_multiplier: factor.positive().max(10).optional().describe("The spoken word's size."),
   position: point.optional().describe("[x, y] in fractions from the top left, in place of region."),
   box_width: fraction.positive().optional().describe("Lines wrap at this fraction of the width."),
   anchor: eitherAnchor.optional().describe("The point of the box that lies at position. Default: center."),

@@ -5,7 +5,7 @@ import { LIMITS } from "../../core/limits.ts";
 import { Failure } from "../../core/problem.ts";
 import { lengthOf, type Range, toSeconds } from "../../core/time.ts";
 import { defineEffect } from "../definition.ts";
-import { anchor, anchorPoint, colour, fraction, pixels, point } from "../fields.ts";
+import { anchor, anchorPoint, colour, fraction, pixelCount, pixels, point } from "../fields.ts";
 import { draw } from "./draw.ts";
 import { anchored, shadowOf, warnIfOutside } from "./lettering.ts";
 import { faded, grown, type Line, type Mark, type TextMark } from "./marks.ts";
@@ -20,7 +20,7 @@ const fields = {
   font_size: pixels.default(48).describe("In pixels."),
   text_color: colour.default([255, 255, 255]).describe("[r, g, b] or [r, g, b, a]."),
   background_color: colour.nullable().default([0, 0, 0, 160]).describe("The box's colour, or null for none."),
-  background_padding: z.int().min(0).max(LIMITS.side).default(12).describe("Pixels around the text."),
+  background_padding: pixelCount.min(0).max(LIMITS.side).default(12).describe("Pixels around the text."),
   max_width: fraction.positive().default(0.8).describe("Lines wrap at this fraction of the width."),
   ...fontFields,
   style: z

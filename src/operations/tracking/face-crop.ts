@@ -7,7 +7,7 @@ import { fpsOf } from "../../core/time.ts";
 import { type Filter, filter, table } from "../../media/filter.ts";
 import type { Pad } from "../../media/graph.ts";
 import { defineTransform } from "../definition.ts";
-import { fraction } from "../fields.ts";
+import { fraction, proportion, ratio } from "../fields.ts";
 import { type Direction, planCamera } from "./face-plan.ts";
 import type { Axis, FramedTake } from "./framing.ts";
 
@@ -22,7 +22,7 @@ export const faceCrop = defineTransform({
   summary:
     "Keeps the largest box of an aspect and follows a face with it. The box rests while the face stays near, and jumps at a cut.",
   fields: {
-    target_aspect: z.array(z.number().positive()).length(2).default([9, 16]).describe("Width to height."),
+    target_aspect: ratio.default([9, 16]).describe("Width to height."),
     face_selection: z
       .enum(["largest", "centered", "index"])
       .default("largest")
@@ -32,13 +32,11 @@ export const faceCrop = defineTransform({
       .min(0)
       .default(0)
       .describe("Counts from 0, largest first. With too few faces: the largest."),
-    padding: z
-      .number()
+    padding: proportion
       .min(0)
       .default(0.3)
       .describe("Room kept on each side of the face, as a fraction of its size."),
-    vertical_offset: z
-      .number()
+    vertical_offset: proportion
       .min(-1)
       .max(1)
       .default(-0.1)
@@ -51,8 +49,7 @@ export const faceCrop = defineTransform({
       .describe(
         "Where the face sits: by vertical_offset, in the middle, by headroom, on the upper third, or (dynamic) on the upper third with room to move into.",
       ),
-    headroom: z
-      .number()
+    headroom: proportion
       .min(-1)
       .max(1)
       .default(0.15)
@@ -60,8 +57,7 @@ export const faceCrop = defineTransform({
     smoothing: fraction
       .default(0.8)
       .describe("0 sticks to the face; 1 rests the longest and moves the most gently."),
-    max_speed: z
-      .number()
+    max_speed: proportion
       .positive()
       .optional()
       .describe("The fastest pan, as a fraction of the frame per frame."),

@@ -3,7 +3,7 @@ import { fpsOf, lengthOf, overlap } from "../../core/time.ts";
 import { COCO_CLASSES, cocoClassNamed } from "../../models/objects/classes.ts";
 import { OBJECT_MODEL_NAME, objectPictureSize, openObjectDetector } from "../../models/objects/index.ts";
 import { defineEffect } from "../definition.ts";
-import { colour, fraction } from "../fields.ts";
+import { colour, fraction, proportion } from "../fields.ts";
 import { typefaceFor } from "../text/typeface.ts";
 import { shotsIn } from "./cuts.ts";
 import type { Watched } from "./examine.ts";
@@ -30,8 +30,8 @@ export const objectDetectionOverlay = defineEffect({
       .describe('Only these COCO classes, such as ["person", "dog"]. Default: all 80.'),
     show_confidence: z.boolean().default(true).describe("Adds a percentage to each label."),
     box_color: colour.optional().describe("[r, g, b] for every box. Default: a colour for each class."),
-    line_thickness: z.number().positive().max(0.05).default(0.003).describe("A fraction of the longer side."),
-    label_font_size: z.number().positive().max(0.2).default(0.022).describe("A fraction of the longer side."),
+    line_thickness: proportion.positive().max(0.05).default(0.003).describe("A fraction of the longer side."),
+    label_font_size: proportion.positive().max(0.2).default(0.022).describe("A fraction of the longer side."),
     detection_interval: z
       .int()
       .min(1)

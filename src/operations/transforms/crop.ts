@@ -2,17 +2,24 @@ import { z } from "zod";
 import { reshape } from "../../compose/paint.ts";
 import { evenSize, type Size, sameSize, sizeText } from "../../core/geometry.ts";
 import { Failure } from "../../core/problem.ts";
+import { ofKind } from "../../core/values/kind.ts";
+import { fractionOrPixels } from "../../core/values/numbers.ts";
 import { cropTo } from "../../media/filter.ts";
 import { defineTransform } from "../definition.ts";
+
+const isFractionalSide = (value: number): boolean => value <= 1;
+const isFractionalOffset = (value: number): boolean => value < 1;
+const side = ofKind(fractionOrPixels(isFractionalSide), z.number().positive());
+const offset = ofKind(fractionOrPixels(isFractionalOffset), z.number().min(0));
 
 export const crop = defineTransform({
   name: "crop",
   summary: "Keeps a rectangle. Sizes up to 1 and offsets below 1 are fractions; the rest are pixels.",
   fields: {
-    width: z.number().positive().describe("A fraction of the width, or pixels."),
-    height: z.number().positive().describe("A fraction of the height, or pixels."),
-    x: z.number().min(0).default(0).describe("The left edge, in custom mode."),
-    y: z.number().min(0).default(0).describe("The top edge, in custom mode."),
+    width: side.describe("A fraction of the width, or pixels."),
+    height: side.describe("A fraction of the height, or pixels."),
+    x: offset.default(0).describe("The left edge, in custom mode."),
+    y: offset.default(0).describe("The top edge, in custom mode."),
     mode: z.enum(["center", "custom"]).default("center").describe("Keep the middle, or start at x and y."),
   },
   example: { width: 0.5, height: 0.5, x: 0.4, y: 0.1, mode: "custom" },
@@ -22,13 +29,17 @@ export const crop = defineTransform({
     const inPixels = (value: number, side: number, isFraction: boolean): number =>
       Math.floor((isFraction ? value * side : value) + 1e-6);
     const asked = {
-      width: Math.max(2, inPixels(values.width, frame.width, values.width <= 1)),
-      height: Math.max(2, inPixels(values.height, frame.height, values.height <= 1)),
+      width: Math.max(2, inPixels(values.width, frame.width, isFractionalSide(values.width))),
+      height: Math.max(2, inPixels(values.height, frame.height, isFractionalSide(values.height))),
     };
     const isCustom = values.mode === "custom";
     const size = isCustom ? asked : evenSize(asked);
-    const x = isCustom ? inPixels(values.x, frame.width, values.x < 1) : (frame.width - size.width) >> 1;
-    const y = isCustom ? inPixels(values.y, frame.height, values.y < 1) : (frame.height - size.height) >> 1;
+    const x = isCustom
+      ? inPixels(values.x, frame.width, isFractionalOffset(values.x))
+      : (frame.width - size.width) >> 1;
+    const y = isCustom
+      ? inPixels(values.y, frame.height, isFractionalOffset(values.y))
+      : (frame.height - size.height) >> 1;
     if (!isCustom && (values.x || values.y)) {
       context.warn("field_ignored", 'x and y count only with "mode": "custom". The middle is kept.', {
         field: "mode",

@@ -3,14 +3,14 @@ import { scale } from "../../compose/fit.ts";
 import { nearestEven } from "../../core/geometry.ts";
 import { Failure } from "../../core/problem.ts";
 import { defineTransform } from "../definition.ts";
-import { pixels } from "../fields.ts";
+import { pictureHeight, pixels } from "../fields.ts";
 
 export const resize = defineTransform({
   name: "resize",
   summary: "Scales the picture. One side keeps the aspect; two give exactly that size.",
   fields: {
     width: pixels.optional().describe("In pixels."),
-    height: pixels.optional().describe("In pixels."),
+    height: pictureHeight.optional().describe("In pixels."),
     round_to_even: z.boolean().default(true).describe("Round both sides to even numbers."),
   },
   example: { width: 1280 },

@@ -1,14 +1,12 @@
 import { z } from "zod";
 import { retime } from "../../compose/retime.ts";
-import { LIMITS } from "../../core/limits.ts";
 import { Failure } from "../../core/problem.ts";
 import { type TimeMap, timeMap } from "../../core/time-map.ts";
 import { defineTransform } from "../definition.ts";
+import { speed } from "../fields.ts";
 
 /** A ramp is played as this many steps of constant speed, which is too many to see or hear. */
 const RAMP_STEPS = 64;
-
-const speed = z.number().min(LIMITS.minSpeed).max(LIMITS.maxSpeed);
 
 export const speedChange = defineTransform({
   name: "speed_change",
