@@ -5,7 +5,7 @@ import { trackOf } from "../../media/source.ts";
 import { SAMPLE_RATE, TICK_SAMPLES, TICKS_PER_SECOND } from "../../models/whisper/config.ts";
 import { audibleTicks } from "../../models/whisper/pauses.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
-import { Ear } from "./ear.ts";
+import { VoiceFeatures } from "./features.ts";
 
 /** A source's sound, with one value of each kind for every tick. */
 export interface Envelope {
@@ -42,11 +42,11 @@ export async function envelopeOf({ cache }: Runtime, source: Source, task: Task)
 async function listen(source: Source, track: SoundTrack, task: Task): Promise<Envelope> {
   const ticks = Math.ceil(source.duration * TICKS_PER_SECOND);
   const envelope = blankEnvelope(ticks);
-  const ear = new Ear();
+  const features = new VoiceFeatures();
   let tick = 0;
   for await (const samples of monoBlocks(source, track, BLOCK, task.signal)) {
     for (let at = 0; at + TICK_SAMPLES <= samples.length && tick < ticks; at += TICK_SAMPLES, tick++) {
-      const { power, pitch, brightness } = ear.hear(samples.subarray(at, at + TICK_SAMPLES));
+      const { power, pitch, brightness } = features.measure(samples.subarray(at, at + TICK_SAMPLES));
       envelope.power[tick] = power;
       envelope.pitch[tick] = pitch;
       envelope.brightness[tick] = brightness;

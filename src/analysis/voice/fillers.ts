@@ -2,8 +2,9 @@ import { quantile } from "../../core/numbers.ts";
 import type { Transcript, Word } from "../../core/speech.ts";
 import { eachFrame, lengthOf, overlap, type Range } from "../../core/time.ts";
 import { TICKS_PER_SECOND } from "../../models/whisper/config.ts";
+import { toTicks } from "../../models/whisper/ticks.ts";
 import type { Envelope } from "./envelope.ts";
-import { levelAt, runsIn, toTicks } from "./quiet.ts";
+import { levelAt, runsIn } from "./quiet.ts";
 
 export interface MarkedWord extends Word {
   isFiller: boolean;

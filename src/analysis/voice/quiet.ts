@@ -1,6 +1,7 @@
 import type { Word } from "../../core/speech.ts";
 import { lengthOf, type Range } from "../../core/time.ts";
 import { TICKS_PER_SECOND } from "../../models/whisper/config.ts";
+import { runsOf, toTicks } from "../../models/whisper/ticks.ts";
 import type { Envelope } from "./envelope.ts";
 
 /** Where a cut may land, in seconds. It has no length where one word runs into the next. */
@@ -32,18 +33,7 @@ export function quietAfter(envelope: Envelope, words: readonly Word[], index: nu
 
 /** The stretches inside `range` whose ticks are all audible, or all not. */
 export function runsIn({ audible }: Envelope, range: Range, wanted: "audible" | "quiet"): Range[] {
-  const runs: Range[] = [];
-  const matches = (tick: number): boolean => (audible[tick] === 1) === (wanted === "audible");
-  for (let tick = range.from; tick < range.to; tick++) {
-    const from = tick;
-    while (tick < range.to && matches(tick)) tick++;
-    if (tick > from) runs.push({ from, to: tick });
-  }
-  return runs;
-}
-
-export function toTicks(seconds: number): number {
-  return Math.round(seconds * TICKS_PER_SECOND);
+  return runsOf(range, (tick) => (audible[tick] === 1) === (wanted === "audible"));
 }
 
 export function levelAt({ power }: Envelope, tick: number): number {

@@ -13,11 +13,11 @@ const VOICED_LIKENESS = 0.5;
 const LONGER_PERIOD_HANDICAP = 1.1;
 
 /** Measures a mono recording, tick by tick. */
-export class Ear {
+export class VoiceFeatures {
   readonly #filter = new HighPass();
   readonly #recent = new Float32Array(COMPARED + LONGEST_PERIOD);
 
-  hear(samples: Float32Array): { power: number; pitch: number; brightness: number } {
+  measure(samples: Float32Array): { power: number; pitch: number; brightness: number } {
     const recent = this.#recent;
     const fresh = recent.length - TICK_SAMPLES / THINNING;
     recent.copyWithin(0, recent.length - fresh).fill(0, fresh);
