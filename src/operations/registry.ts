@@ -20,9 +20,9 @@ const BY_NAME = new Map(OPERATIONS.map((operation) => [operation.name, operation
 
 const NAMES = [...BY_NAME.keys()];
 
-/** The operation that a name stands for, however it is spelled: "Fade", "speed-change", "Blur". */
+/** The operation that a name stands for, however it is spelled: "Fade", "speed-change", "SpeedChange". */
 export function operationNamed(name: string): Operation | undefined {
-  return BY_NAME.get(spelledAs(name, NAMES) ?? spelledAs(`${name}_effect`, NAMES) ?? "");
+  return BY_NAME.get(spelledAs(name, NAMES) ?? "");
 }
 
 /**

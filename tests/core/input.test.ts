@@ -209,7 +209,6 @@ describe("operations", () => {
     ["SpeedChange", "speed_change"],
     [" speed-change", "speed_change"],
     ["Colour Adjust", "color_adjust"],
-    ["Blur", "blur_effect"],
   ])("%j is %s", (typed, name) => {
     const example = OPERATIONS.find((known) => known.name === name)?.example;
     expect(operation({ ...example, op: typed }).op).toBe(name);
