@@ -8,7 +8,8 @@ import { confirmUnchanged, stampOf } from "../media/unchanged.ts";
 import { hashFile } from "../runtime/hash-file.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 
-const PROBE_VERSION = 5;
+const PROBE_VERSION = 6;
+const HASH_VERSION = 2;
 
 /** Understands the file at an absolute path, once for each content. */
 export async function openSource(runtime: Runtime, path: string, task: Task): Promise<Source> {
@@ -36,19 +37,13 @@ async function identify({ cache }: Runtime, path: string, task: Task): Promise<O
   if (!file.isFile()) throw unreadable(path, "is not a regular file.");
   if (file.size === 0n) throw unreadable(path, "is empty (0 bytes). Copy or download it again.");
   const stamped = { path, stamp: stampOf(file) };
-  // The change time catches a rewrite that restores the modification time. A rename moves it too, but then
-  // the file was last seen under another name.
-  const key = ["hash", stamped.stamp, String(file.ctimeNs)];
-  const lastSeen = ["last seen", stamped.stamp];
+  // The change time catches a rewrite that restores the modification time. A rename moves it too and could
+  // hide such a rewrite, so a renamed file is read again.
+  const key = ["hash", HASH_VERSION, stamped.stamp, String(file.ctimeNs)];
   const fingerprint = await cache.remember(key, unwatched(task.signal), async ({ signal }) => {
-    const seen = cache.get<{ path: string; hash: string }>(lastSeen);
-    const { hash } =
-      seen && seen.path !== path
-        ? seen
-        : await hashFile(path, signal)
-            .catch(explain)
-            .finally(() => confirmUnchanged(stamped));
-    cache.set(lastSeen, { path, hash });
+    const { hash } = await hashFile(path, signal)
+      .catch(explain)
+      .finally(() => confirmUnchanged(stamped));
     return hash;
   });
   return { ...stamped, fingerprint };

@@ -6,6 +6,7 @@ import { crc32, deflateSync } from "node:zlib";
 import type { Metadata, Sharp } from "sharp";
 import { areaOf, sizeText } from "../core/geometry.ts";
 import { LIMITS } from "../core/limits.ts";
+import { Failure, messageOf } from "../core/problem.ts";
 import { shippedFile } from "../runtime/shipped.ts";
 import { localInput } from "./inputs.ts";
 import { readBlocks } from "./run.ts";
@@ -16,7 +17,12 @@ const PNG_HEADER_BYTES = 33;
 
 /** sharp takes a while to load, and the server must answer before it is needed. */
 export async function loadSharp(): Promise<typeof import("sharp").default> {
-  const { default: sharp } = await import("sharp");
+  const { default: sharp } = await import("sharp").catch((error: unknown) => {
+    const message =
+      "The image library sharp cannot be loaded. Install Reelwright again on this machine, with its optional " +
+      `dependencies. The cause: ${messageOf(error).split("\n")[0]}`;
+    throw new Failure("runtime_unavailable", message, { value: "sharp", detail: messageOf(error) });
+  });
   // Its cache goes by path, and would outlive a change to the file.
   sharp.cache(false);
   return sharp;

@@ -5,7 +5,7 @@ import { type Frames, lacksShowingTimes } from "./contents.ts";
 import { cleanCuts, gopsOf } from "./gops.ts";
 import { localInput } from "./inputs.ts";
 import { readBlocks } from "./run.ts";
-import { type Colour, type Picture, unreadable } from "./source.ts";
+import { type Colour, type Picture, type Projection, unreadable } from "./source.ts";
 import type { Stream } from "./streams.ts";
 
 const RGB_FORMATS = /rgb|bgr|gbr|pal8/;
@@ -63,6 +63,7 @@ export async function describePicture(
       !cropped && size.width === stream.width && size.height === stream.height && !isTurnedOrMirrored(stream),
     steady: clock.steady,
     colour: colourOf(stream),
+    projection: projectionOf(stream),
     firstFrame: frameAt(packets.times[0]),
     lastFrame: frameAt(packets.times.at(-1)),
     keyframeTimes: gops.map(({ time }) => time - clock.zero),
@@ -113,5 +114,24 @@ function colourOf(stream: Stream): Colour {
     range: isRgb || stream.color_range === "pc" || stream.pix_fmt.startsWith("yuvj") ? "pc" : "tv",
     transfer: stream.color_transfer ?? "bt709",
     primaries: stream.color_primaries ?? "bt709",
+  };
+}
+
+function projectionOf({ side_data_list }: Stream): Projection | null {
+  const sphere = side_data_list.find(({ projection }) => projection && projection !== "rectilinear");
+  const eyes = side_data_list.find(
+    ({ side_data_type, type }) => side_data_type === "Stereo 3D" && type !== "2D" && type !== "unspecified",
+  );
+  if (!sphere && !eyes) return null;
+  const { projection: mapping, yaw = 0, pitch = 0, roll = 0, padding = 0 } = sphere ?? {};
+  const {
+    bound_left: left = 0,
+    bound_top: top = 0,
+    bound_right: right = 0,
+    bound_bottom: bottom = 0,
+  } = sphere ?? {};
+  return {
+    spherical: mapping ? { mapping, yaw, pitch, roll, bounds: { left, top, right, bottom }, padding } : null,
+    stereo: eyes?.type ? { mode: eyes.type, inverted: Boolean(eyes.inverted) } : null,
   };
 }

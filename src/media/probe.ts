@@ -1,6 +1,7 @@
 import { LIMITS } from "../core/limits.ts";
 import { type Problem, problem } from "../core/problem.ts";
 import { toFrames, toSeconds } from "../core/time.ts";
+import { captureTime } from "./capture-time.ts";
 import { type Extent, type Interval, readContents } from "./contents.ts";
 import { chooseRate } from "./frame-rate.ts";
 import { wholeInput } from "./inputs.ts";
@@ -8,7 +9,7 @@ import { describePicture } from "./picture.ts";
 import { findRecordings } from "./recordings.ts";
 import { type Media, NOMINAL_RATE, type SoundTrack, unreadable } from "./source.ts";
 import { probeStill } from "./still.ts";
-import { type Report, readHeaders, type Stream } from "./streams.ts";
+import { readHeaders, type Stream } from "./streams.ts";
 
 /** Sound that outlasts the picture by less than this is its codec's padding, not content. */
 const CODEC_PADDING_SECONDS = 0.065;
@@ -48,7 +49,7 @@ export async function probe(path: string, signal: AbortSignal): Promise<Media> {
   const { rate, steady } = video
     ? chooseRate(stored.times, video.r_frame_rate)
     : { rate: NOMINAL_RATE, steady: false };
-  let { start, end } = extentOf(report, extents, recordings.length > 0);
+  let { start, end } = extentOf(tracks, extents, recordings.length > 0);
   if (endsEarly && end - start < (report.format.duration ?? 0) - 0.5) {
     const held = `${(end - start).toFixed(1)} s of ${report.format.duration?.toFixed(1)} s`;
     throw unreadable(path, `is truncated: it holds ${held}. Copy or download it again.`);
@@ -79,7 +80,7 @@ export async function probe(path: string, signal: AbortSignal): Promise<Media> {
       : null,
     sound: soundTracks.find((track) => track.stream === audio?.index) ?? null,
     soundTracks,
-    capturedAt: tags["com.apple.quicktime.creationdate"] ?? tags.creation_time ?? null,
+    capturedAt: captureTime([tags["com.apple.quicktime.creationdate"], tags.creation_time]),
     timecode: tags.timecode ?? null,
     notes: notesOn(videos, audios, soundTracks, audio),
   };
@@ -93,17 +94,19 @@ function preferred(streams: readonly Stream[]): Stream | undefined {
   return streams.find((stream) => stream.disposition.default) ?? streams[0];
 }
 
-/** From the first picture or sound to the end of the last track that a player would show. */
-function extentOf(report: Report, extents: Map<number, Extent>, restamped: boolean): Interval {
+/** From the first picture or sound to the last. Subtitles, data and other video tracks have no say. */
+function extentOf(tracks: readonly Stream[], extents: Map<number, Extent>, restamped: boolean): Interval {
   let [start, end] = [Infinity, -Infinity];
-  for (const stream of report.streams) {
+  for (const stream of tracks) {
     const packets = extents.get(stream.index);
-    if (!packets || isArtwork(stream)) continue;
+    if (!packets) continue;
     // A sound track's first packets may be priming, which its declared start leaves out.
     const declared = restamped ? 0 : (stream.start_time ?? 0);
-    if (stream.codec_type === "audio") start = Math.min(start, Math.max(packets.start, declared));
-    if (stream.codec_type === "video") start = Math.min(start, packets.start);
-    if (["video", "audio", "subtitle"].includes(stream.codec_type)) end = Math.max(end, packets.end);
+    start = Math.min(
+      start,
+      stream.codec_type === "audio" ? Math.max(packets.start, declared) : packets.start,
+    );
+    end = Math.max(end, packets.end);
   }
   return { start, end };
 }

@@ -53,6 +53,8 @@ export interface Picture {
   /** Each stored frame falls on its own frame of the grid, with none missing. */
   steady: boolean;
   colour: Colour;
+  /** Null for an ordinary flat picture. */
+  projection: Projection | null;
   /** The grid frames on which the first and the last stored frames appear. */
   firstFrame: number;
   lastFrame: number;
@@ -73,6 +75,28 @@ export interface Colour {
   range: "tv" | "pc";
   transfer: string;
   primaries: string;
+}
+
+/** How a 360-degree or stereoscopic picture is laid out in its frame, in ffprobe's names. */
+export interface Projection {
+  spherical: {
+    /** Such as "equirectangular", "tiled equirectangular" or "cubemap". */
+    mapping: string;
+    /** In whole degrees. */
+    yaw: number;
+    pitch: number;
+    roll: number;
+    /** For a tile: how many stored pixels of the whole sphere lie beyond each of its edges. Otherwise 0. */
+    bounds: { left: number; top: number; right: number; bottom: number };
+    /** For a cubemap: the pixels around each face. Otherwise 0. */
+    padding: number;
+  } | null;
+  stereo: {
+    /** Such as "side by side" or "top and bottom". */
+    mode: string;
+    /** The right eye comes first. */
+    inverted: boolean;
+  } | null;
 }
 
 export interface SoundTrack {

@@ -1,6 +1,7 @@
 import type { Metadata } from "sharp";
 import type { Size } from "../core/geometry.ts";
 import { Failure, messageOf, problem } from "../core/problem.ts";
+import { captureTime } from "./capture-time.ts";
 import { openImage } from "./image-file.ts";
 import { type Media, NOMINAL_RATE, type Source, unreadable } from "./source.ts";
 import { confirmUnchanged } from "./unchanged.ts";
@@ -37,6 +38,7 @@ export async function probeStill(path: string): Promise<Media | undefined> {
       asStored: false,
       steady: true,
       colour: { matrix: "rgb", range: "pc", transfer: "bt709", primaries: "bt709" },
+      projection: null,
       firstFrame: 0,
       lastFrame: 0,
       keyframeTimes: [0],
@@ -56,7 +58,7 @@ export async function probeStill(path: string): Promise<Media | undefined> {
 /** EXIF keeps times as text. The earliest is the capture; later ones are edits. */
 function exifTime({ exif }: Metadata): string | null {
   const times = exif?.toString("latin1").match(/[12]\d{3}:\d\d:\d\d \d\d:\d\d:\d\d/g) ?? [];
-  return times.sort()[0]?.replace(/^(\d+):(\d+):(\d+) /, "$1-$2-$3T") ?? null;
+  return captureTime(times.sort().map((time) => time.replace(/^(\d+):(\d+):(\d+) /, "$1-$2-$3T")));
 }
 
 /** A still as an upright sRGB PNG of the given size. Drawings are rendered at that size, not enlarged. */

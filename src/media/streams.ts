@@ -14,10 +14,22 @@ const number = z.coerce.number().optional().catch(undefined);
 const tags = z.record(z.string(), z.string()).default({});
 
 const sideDataSchema = z.object({
+  side_data_type: z.string().optional(),
   displaymatrix: z.string().optional(),
   rotation: number,
   dv_profile: number,
   crop_top: number,
+  projection: z.string().optional(),
+  yaw: number,
+  pitch: number,
+  roll: number,
+  bound_left: number,
+  bound_top: number,
+  bound_right: number,
+  bound_bottom: number,
+  padding: number,
+  type: z.coerce.string().optional(),
+  inverted: number,
 });
 
 const streamSchema = z.object({

@@ -21,3 +21,23 @@ export async function patched(path, marker, change) {
 export async function joined(name, ...paths) {
   return fileOf(name, Buffer.concat(await Promise.all(paths.map((path) => readFile(path)))));
 }
+
+/** An MP4 box. A number in it takes four bytes. */
+export function box(type, ...parts) {
+  const word = (number) => Buffer.from(Int32Array.of(number).buffer).reverse();
+  const content = Buffer.concat(parts.map((part) => (typeof part === "number" ? word(part) : part)));
+  return Buffer.concat([word(content.length + 8), Buffer.from(type), content]);
+}
+
+/** Adds boxes to the H.264 sample entry of an MP4 whose index comes last and starts with that track. */
+export async function withSampleBoxes(path, ...boxes) {
+  const [bytes, added] = [await readFile(path), Buffer.concat(boxes)];
+  let [at, end] = [bytes.lastIndexOf("moov"), 0];
+  for (const type of ["moov", "trak", "mdia", "minf", "stbl", "stsd", "avc1"]) {
+    at = bytes.indexOf(type, at);
+    end = at - 4 + bytes.readUInt32BE(at - 4);
+    bytes.writeUInt32BE(bytes.readUInt32BE(at - 4) + added.length, at - 4);
+  }
+  await writeFile(path, Buffer.concat([bytes.subarray(0, end), added, bytes.subarray(end)]));
+  return path;
+}

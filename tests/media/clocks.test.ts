@@ -1,5 +1,5 @@
 import { make } from "../support/media.ts";
-import { patched } from "./bytes.ts";
+import { fileOf, patched } from "./bytes.ts";
 import { BEEP_TIMES, card, testKinds } from "./card.ts";
 
 const VFR = "-fps_mode passthrough";
@@ -19,7 +19,37 @@ const held = (name, args) => ({
 
 const later = (seconds) => BEEP_TIMES.map((time) => time + seconds);
 
+const subtitled = (name, codecs) => ({
+  async make() {
+    const subtitles = await fileOf(
+      "late.srt",
+      "1\n00:00:01,000 --> 00:00:02,000\nA\n\n2\n00:20:00,000 --> 00:30:00,000\nB\n",
+    );
+    return make(
+      name,
+      "-i",
+      [await card("whole.mov", "-c:a pcm_s16le")],
+      "-i",
+      [subtitles],
+      "-c:v copy",
+      codecs,
+    );
+  },
+});
+
 testKinds("clocks", {
+  "subtitles that outlast an MP4": subtitled("a.mp4", "-c:a alac -c:s mov_text"),
+  "subtitles that outlast a Matroska file": subtitled("a.mkv", "-c:a flac"),
+  "a second video track that outlasts the first": {
+    make: async () =>
+      make(
+        "two.mkv",
+        "-i",
+        [await card("a.mkv", "-c:a flac")],
+        "-f lavfi -i color=s=16x16:r=1:d=20",
+        "-map 0 -map 1 -c copy -c:v:1 ffv1",
+      ),
+  },
   "a frame held for seconds": held("held.mp4", ""),
   "a frame held until a keyframe, in Matroska": held("held.mkv", "-c:a flac -force_key_frames 3.8"),
   "dropped frames": {
