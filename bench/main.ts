@@ -5,6 +5,7 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { execa } from "execa";
+import { NO_TELEMETRY } from "../src/runtime/model-worker.ts";
 import { shippedFile } from "../src/runtime/shipped.ts";
 
 const { positionals, values } = parseArgs({
@@ -14,7 +15,9 @@ const { positionals, values } = parseArgs({
 const [folder] = positionals;
 if (!folder) throw new Error("Name a folder of footage: npm run bench -- FOLDER");
 const footage = resolve(process.env.INIT_CWD ?? ".", folder);
-const run = execa({ stdio: "inherit", preferLocal: true, cwd: import.meta.dirname });
+// Some of the peers load ONNX Runtime and Hugging Face's client themselves.
+const env = { ...NO_TELEMETRY, HF_HUB_DISABLE_TELEMETRY: "1", PIP_DISABLE_PIP_VERSION_CHECK: "1" };
+const run = execa({ stdio: "inherit", preferLocal: true, cwd: import.meta.dirname, env });
 
 async function installPeers(): Promise<string> {
   const python = shippedFile(".tools/peers/bin/python");

@@ -18,7 +18,7 @@ const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?
 // Installing also builds, through the `prepare` script.
 run(
   changedAt("node_modules/.package-lock.json") < changedAt("package-lock.json")
-    ? "npm ci"
-    : "npm run --silent build",
+    ? "npm ci --no-audit --no-fund --no-update-notifier"
+    : "npm run --silent --no-update-notifier build",
 );
 run("node bin/reelwright.js setup --ffmpeg-only");

@@ -50,7 +50,14 @@ function pinnedVersion(): string {
 async function npmInstall(wanted: string, folder: string, task: Task): Promise<void> {
   task.report(0, "Installing ONNX Runtime");
   await mkdir(folder);
-  const flags = ["--ignore-scripts", "--no-audit", "--no-fund", "--no-global", "--loglevel=error"];
+  const flags = [
+    "--ignore-scripts",
+    "--no-audit",
+    "--no-fund",
+    "--no-update-notifier",
+    "--no-global",
+    "--loglevel=error",
+  ];
   const npm = execa("npm", ["install", wanted, "--prefix", folder, ...flags], {
     cwd: folder,
     // Desktop clients start the server with a PATH that may lack Node's own folder.

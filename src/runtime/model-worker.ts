@@ -6,6 +6,9 @@ import { adopt } from "./children.ts";
 import { concurrencyLimit } from "./concurrency.ts";
 import { shippedFile } from "./shipped.ts";
 
+/** Unless this is set when it loads, ONNX Runtime stores a device id and reports its use to Microsoft. */
+export const NO_TELEMETRY = { ORT_DISABLE_TELEMETRY: "1" } as const;
+
 export interface Request {
   name: string;
   input: unknown;
@@ -67,6 +70,8 @@ export class ModelWorker<Module> {
   #start(): ChildProcess {
     const child = fork(shippedFile("dist/runtime/model-worker-host.js"), [this.#moduleFile], {
       execArgv: [],
+      // On Windows, a library may not see a variable that is set after its process has started.
+      env: { ...process.env, ...NO_TELEMETRY },
       serialization: "advanced",
       stdio: ["ignore", "ignore", "pipe", "ipc"],
     });

@@ -28,9 +28,10 @@ async function registry() {
   mkdirSync(join(folder, "package"));
   writeFileSync(join(folder, "package/package.json"), JSON.stringify(facts));
   const { stdout: tarball } = await execa("tar", ["cz", "package"], { cwd: folder, encoding: "buffer" });
-  const state = { open: false, url: "" };
+  const state = { open: false, url: "", asked: new Set() };
   const server = createServer((request, response) => {
     const versions = { [version]: { ...facts, dist: { tarball: `${state.url}/package.tgz` } } };
+    state.asked.add(request.url);
     if (!state.open) response.writeHead(404).end();
     else
       response.end(request.url.endsWith(".tgz") ? tarball : JSON.stringify({ name: facts.name, versions }));
@@ -57,6 +58,9 @@ test("a dropped ONNX Runtime is installed at first use, without its script and w
   source.open = true;
   const onnxRuntime = await ensure();
   expect(JSON.parse(readFileSync(join(onnxRuntime, "package.json"), "utf8")).version).toBe(version);
+
+  // No audit, and no check for a newer npm.
+  expect([...source.asked]).toEqual(["/onnxruntime-node", "/package.tgz"]);
 
   source.open = false;
   expect(await ensure()).toBe(onnxRuntime);

@@ -2,6 +2,7 @@ import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
 import type * as Onnx from "onnxruntime-common";
 import { Failure, messageOf } from "../../core/problem.ts";
+import { NO_TELEMETRY } from "../../runtime/model-worker.ts";
 
 export type Elements = Float32Array | Int8Array | Uint8Array | Int32Array | BigInt64Array;
 
@@ -68,13 +69,20 @@ export function unusableModel(path: string, detail: string): Failure {
   );
 }
 
+const REQUIREMENTS: Partial<Record<NodeJS.Platform, string>> = {
+  win32: "a 64-bit Node and the latest Microsoft Visual C++ Redistributable",
+  darwin: "macOS 14 or later, Apple silicon and an arm64 Node",
+  linux: "an x64 or arm64 Linux with glibc, which Alpine lacks",
+};
+
 function loadOnnxRuntime(onnxRuntime: string): typeof Onnx {
+  Object.assign(process.env, NO_TELEMETRY);
   try {
     return createRequire(import.meta.url)(onnxRuntime);
   } catch (error) {
     throw new Failure(
       "runtime_unavailable",
-      `ONNX Runtime does not load on this ${process.platform} ${process.arch} system. It needs Windows, Linux with glibc, or a Mac with Apple silicon and an arm64 Node.`,
+      `ONNX Runtime does not load on this ${process.platform} ${process.arch} system. It needs ${REQUIREMENTS[process.platform] ?? "Windows, macOS or Linux"}.`,
       { value: onnxRuntime, detail: messageOf(error) },
     );
   }
