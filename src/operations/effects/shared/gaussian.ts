@@ -37,10 +37,14 @@ export function blurred(
     sigmaV: usable(y * down),
   }));
   // Commands go to every filter of their target's name, so this one needs a name of its own.
-  const name = `gblur@${pad.label.replace(/\W/g, "")}`;
+  const id = pad.label.replace(/\W/g, "");
+  const name = `gblur@${id}`;
+  // FFmpeg 6.0 knows the filter by its id alone. A command to a name that no filter has is ignored.
+  const targets = [name, id];
   const commands = later.map(({ sigma, sigmaV }, index) => {
     const justBefore = toSeconds(index + 0.5, rate).toFixed(6);
-    return `${justBefore} ${name} sigma ${sigma}, ${name} sigmaV ${sigmaV};`;
+    const changes = targets.map((target) => `${target} sigma ${sigma}, ${target} sigmaV ${sigmaV}`);
+    return `${justBefore} ${changes.join(", ")};`;
   });
   const blur = [
     ...(later.length > 0 ? [filter("sendcmd", { commands: commands.join("") })] : []),
