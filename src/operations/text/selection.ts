@@ -102,9 +102,9 @@ async function systemFontsIn(path: string): Promise<Font[]> {
 /** Finds a face by its name in the font folders of Windows, where libass does not name files. */
 async function withFile(selection: Selection): Promise<Selection> {
   if (isAbsolute(selection.path)) return selection;
-  const { WINDIR, LOCALAPPDATA } = process.env;
+  const { SystemRoot, LOCALAPPDATA } = process.env;
   const folders = [
-    WINDIR && join(WINDIR, "Fonts"),
+    SystemRoot && join(SystemRoot, "Fonts"),
     LOCALAPPDATA && join(LOCALAPPDATA, "Microsoft/Windows/Fonts"),
   ];
   for (const folder of folders.flatMap((folder) => folder ?? [])) {

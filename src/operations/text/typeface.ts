@@ -77,10 +77,16 @@ export function isRightToLeft(text: string): boolean | undefined {
   return letter === undefined ? undefined : RIGHT_TO_LEFT.test(letter);
 }
 
+/** These come with the system. Left to choose, macOS 15 offers a font that FreeType cannot open. */
+const CHINESE_FAMILIES: Partial<Record<NodeJS.Platform, string>> = {
+  darwin: "Hiragino Sans GB",
+  win32: "Microsoft YaHei",
+};
+
 /** Chinese shares characters with Japanese but not their shapes, and Linux offers the Japanese ones first. */
 function preferredFamily(text: string): string {
   const isChinese = /\p{sc=Han}/u.test(text) && !/[\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}]/u.test(text);
-  return isChinese ? "Noto Sans CJK SC" : "sans-serif";
+  return isChinese ? (CHINESE_FAMILIES[process.platform] ?? "Noto Sans CJK SC") : "sans-serif";
 }
 
 function covers(font: Font, text: string): boolean {
