@@ -43,6 +43,7 @@ function matchesRelease(name, visiting) {
     if (!expected.render) return;
     expect(actual.render.frames).toHaveLength(expected.render.frames.length);
     expect(wrongFrames(expected.render.frames, actual.render.frames)).toEqual([]);
+    expect(actual.render.levels).toHaveLength(expected.render.levels.length);
     expect(wrongBlocks(expected.render.levels, actual.render.levels)).toEqual([]);
   });
 }

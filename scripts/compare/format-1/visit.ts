@@ -121,14 +121,16 @@ async function finishedExports(call: Call): Promise<Fields[]> {
 
 async function render(call: Call, { media }: Place): Promise<Render> {
   const [video, grids] = [join(media, "out.mp4"), join(media, "out.rgb")];
-  const { output_path, errors } = await exportFile(call, { output_path: video, overwrite: true });
+  const { output_path, output, errors } = await exportFile(call, { output_path: video, overwrite: true });
   if (!output_path) throw new Error(JSON.stringify(errors));
   const shrink = "scale=flags=accurate_rnd+full_chroma_int,format=gbrp,scale=8:3:flags=area,format=rgb24";
+  // Some FFmpeg builds decode the padding after the end of AAC, and some do not.
+  const sound = `-t ${(output as Fields).duration} ${STEREO_FLOATS}`;
   const samples = await ffmpeg(
     ["-i", video],
     `-fps_mode passthrough -vf ${shrink} -f rawvideo`,
     [grids],
-    STEREO_FLOATS,
+    sound,
     "-",
   );
   return { frames: readFileSync(grids, "hex").match(/.{144}/g) ?? [], levels: levelsOf(samples) };
