@@ -2,13 +2,13 @@ import { stat } from "node:fs/promises";
 import { messageOf, systemCode } from "../core/problem.ts";
 import { type Task, unwatched } from "../core/task.ts";
 import { findBinaries } from "../media/binaries.ts";
-import { probe } from "../media/probe.ts";
+import { probeSource } from "../media/probe.ts";
 import { type Media, type Source, unreadable } from "../media/source.ts";
 import { confirmUnchanged, stampOf } from "../media/unchanged.ts";
 import { hashFile } from "../runtime/hash-file.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 
-const PROBE_VERSION = 6;
+const PROBE_VERSION = 7;
 const HASH_VERSION = 2;
 
 /** Understands the file at an absolute path, once for each content. */
@@ -17,7 +17,8 @@ export async function openSource(runtime: Runtime, path: string, task: Task): Pr
   const media = await runtime.cache.remember(
     ["probe", PROBE_VERSION, (await findBinaries()).version, file.fingerprint],
     unwatched(task.signal),
-    ({ signal }) => runtime.light(signal, () => probe(path, signal)).finally(() => confirmUnchanged(file)),
+    ({ signal }) =>
+      runtime.light(signal, () => probeSource(file, signal)).finally(() => confirmUnchanged(file)),
   );
   return { ...media, ...file };
 }

@@ -3,6 +3,7 @@ import { memo } from "../core/memo.ts";
 import { clamp, firstIndex } from "../core/numbers.ts";
 import { eachFrame, lengthOf, type Range, shift, toSeconds } from "../core/time.ts";
 import {
+  cropTo,
   EXACT_SCALING,
   type Filter,
   filter,
@@ -65,7 +66,9 @@ export function inputChain(source: Source, range: Range, reading: Reading, attac
   const first = clamp(range.from, 0, Math.max(0, picture.lastFrame - 1));
   const zero = source.zero + toSeconds(picture.lag, source.rate);
   const filters = [
-    ...(picture.interlaced ? deinterlace(source) : []),
+    ...(picture.interlaced || picture.crop ? steadySize(source) : []),
+    ...(picture.interlaced ? [filter("bwdif", { mode: "send_frame", deint: "all" })] : []),
+    ...(picture.crop ? [cropTo(picture.crop)] : []),
     filter("settb", { expr: "AVTB" }),
     filter("setpts", { expr: `PTS-(${Math.round(zero * 1e6)})` }),
     ...(reading.keyframesOnly ? keyframesIn(source, range) : onGrid(source, range, first)),
@@ -119,20 +122,20 @@ function keyframesIn({ rate }: Source, range: Range): Filter[] {
   ];
 }
 
-/** A time to seek to, such that decoding starts on the keyframe before `frame`, or an earlier one. */
-export function seekTime(source: Source, { keyframeTimes, lag }: Picture, frame: number): number {
-  // Formats with an index land on the keyframe before the time. The others land near it, by decoding time.
-
+/** A time to seek to, such that decoding starts early enough to give `frame`. */
+export function seekTime(
+  source: Source,
+  { keyframeTimes, recoveryPoints, lag }: Picture,
+  frame: number,
+): number {
   const time = toSeconds(frame + SEEK_LEAD - (lag > 0 ? MOST_B_FRAMES : 0), source.rate);
   const index = firstIndex(keyframeTimes, (keyframe) => keyframe > time) - 1;
-  if (index <= 0) return 0;
-  const keyframe = keyframeTimes[index] ?? 0;
-  return isIndexed(source) ? Math.min(time, keyframe + 0.15) : keyframe - 1;
-}
-
-/** Broadcasts and calls change their picture's size as they go. Cameras' files do not. */
-function mayChangeSize({ container }: Source): boolean {
-  return ["mpegts", "mpeg", "matroska", "flv"].includes(container);
+  const recovery = recoveryPoints[firstIndex(recoveryPoints, ({ wholeAt }) => wholeAt > time) - 1];
+  const start = index > 0 ? keyframeTimes[index] : recovery?.time;
+  if (start === undefined) return 0;
+  // Formats with an index land on the keyframe before the time. The others land near it, by decoding time.
+  if (!isIndexed(source)) return start - 1;
+  return index > 0 ? Math.min(time, start + 0.15) : start;
 }
 
 /** A last frame may have no duration, and `fps` drops it then, unless it comes a little after its tick. */
@@ -142,21 +145,25 @@ function keepLastFrame(source: Source): Filter {
   return filter("setpts", { expr: `if(lt(PTS,${at(-0.5)}),PTS,max(PTS,${at(0.25)}))` });
 }
 
-function deinterlace(source: Source): Filter[] {
-  const { sized, bars } = fitting(source, { size: pictureOf(source).size });
-  // It takes frames of one size only.
-  const steadySize = mayChangeSize(source) ? [filter("scale", { ...sized, interl: 1 }), ...bars] : [];
-  return [...steadySize, filter("bwdif", { mode: "send_frame", deint: "all" })];
+/** The deinterlacer and the crop take frames of one size only, and any file may change its size part-way. */
+function steadySize(source: Source): Filter[] {
+  const { size, decodedSize, crop, interlaced } = pictureOf(source);
+  const fields = { interl: Number(interlaced) };
+  if (crop) return [filter("scale", { w: decodedSize.width, h: decodedSize.height, ...fields })];
+  // Broadcasts change their pixel aspect too, so they are brought to square pixels here.
+  const isStreamed = ["mpegts", "mpeg", "matroska", "flv"].includes(source.container);
+  const { sized, bars } = fitting(source, { size: isStreamed ? size : decodedSize });
+  return [filter("scale", { ...sized, ...fields }), ...bars];
 }
 
 /** Options for `scale`, and filters to follow it, that put bars beside a frame of another shape than the first. */
 function fitting(source: Source, { size, rough }: Reading): { sized: Filter["options"]; bars: Filter[] } {
   const { width: w, height: h } = size;
+  const { size: shown, crop } = pictureOf(source);
   // So little scaling costs less than sharing it out.
   if (rough) return { sized: { w, h, threads: 1 }, bars: [] };
   // `pad` makes even sizes only.
-  if (!mayChangeSize(source) || w % 2 || h % 2) return { sized: { w, h }, bars: [] };
-  const shown = pictureOf(source).size;
+  if (isStill(source) || crop || w % 2 || h % 2) return { sized: { w, h }, bars: [] };
   const side = (length: number, share: string): string =>
     `if(lt(${share},${SAME_SHAPE}),2*ceil(${length / 2}*${share}),${length})`;
   const shape = shown.width / shown.height;
@@ -168,7 +175,8 @@ function fitting(source: Source, { size, rough }: Reading): { sized: Filter["opt
 
 function toBt709(source: Source, reading: Reading, attach: Attach): Filter[] {
   const { colour, transparent } = pictureOf(source);
-  const { size, rough } = reading;
+  const { rough } = reading;
+  const { sized, bars } = fitting(source, reading);
   const described = {
     in_range: colour.range,
     ...(colour.matrix !== "rgb" && { in_color_matrix: colour.matrix }),
@@ -178,15 +186,15 @@ function toBt709(source: Source, reading: Reading, attach: Attach): Filter[] {
     const identity = `${colour.transfer} ${colour.primaries}`;
     const file = attach(identity, ".cube", () => memo(colourTables, identity, () => colourTable(colour)));
     return [
-      filter("scale", { w: size.width, h: size.height, ...described, flags }),
+      filter("scale", { ...sized, ...described, flags }),
       filter("format", { pix_fmts: transparent ? "gbrap10" : "gbrp10" }),
+      ...bars,
       filter("lut3d", { file }),
       // HDR metadata on a frame would be passed on by the encoder.
       filter("sidedata", { mode: "delete" }),
       ...fromRgb(transparent),
     ];
   }
-  const { sized, bars } = fitting(source, reading);
   if (colour.matrix === "bt709" && colour.range === "tv") {
     const plain = filter("scale", { ...sized, flags: rough?.scaler ?? "bicubic" });
     return [TAG_BT709, plain, pixelFormat(transparent), ...bars];

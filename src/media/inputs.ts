@@ -1,5 +1,8 @@
-import { type Source, unreadable } from "./source.ts";
-import { guard } from "./unchanged.ts";
+import { type Media, type Source, unreadable } from "./source.ts";
+import { guard, type Stamped } from "./unchanged.ts";
+
+/** A file that has been probed, which is all that reading it takes. */
+export type Opened = Media & Stamped;
 
 /** In a stream without an index, a track may first show itself later than FFmpeg usually looks. */
 const LOOK_FURTHER = ["-probesize", "50M", "-analyzeduration", "20M"];
@@ -26,7 +29,7 @@ export function wholeInput(file: Pick<Source, "path" | "container" | "recordings
 }
 
 /** Opens a source at or before `seconds`. Its timestamps are the container's, given `-copyts`. */
-export function inputNear(source: Source, seconds: number): string[] {
+export function inputNear(source: Opened, seconds: number): string[] {
   const seek = ["-noaccurate_seek", "-seek_timestamp", "1", "-ss", (source.zero + seconds).toFixed(6)];
   return [...guard(source), ...(seconds > 0 ? seek : []), ...wholeInput(source)];
 }

@@ -1,5 +1,5 @@
 import { chainText, type Filter, filter } from "./filter.ts";
-import { inputNear } from "./inputs.ts";
+import { inputNear, type Opened } from "./inputs.ts";
 import { readBlocks } from "./run.ts";
 import { isIndexed, type SoundTrack, type Source } from "./source.ts";
 
@@ -27,14 +27,43 @@ export function pcmArguments(
   format: PcmFormat,
 ): string[] {
   const layout = format.channels === 1 ? "mono" : "stereo";
+  const { input, graph } = openTrack(source, track, seconds, format.sampleRate);
   const filters = [
-    filter("asetpts", { expr: clockFrom(source, track, seconds) }),
-    filter("aresample", { osr: format.sampleRate, async: 1, min_hard_comp: DRIFT_SECONDS, first_pts: 0 }),
-    ...toStereo(track),
+    ...toStereo(track, seconds),
     filter("aformat", { channel_layouts: layout, sample_fmts: format.encoding === "f32le" ? "flt" : "s16" }),
   ];
+  return ["-copyts", ...input, "-filter_complex", `${graph},${chainText(filters)}`, "-f", format.encoding];
+}
+
+/**
+ * An input, which is the run's `index`th, and the start of a filtergraph that gives a track's own channels from
+ * `seconds` on. The run needs `-copyts`.
+ */
+export function openTrack(
+  source: Opened,
+  track: SoundTrack,
+  seconds: number,
+  sampleRate: number,
+  index = 0,
+): { input: string[]; graph: string } {
   const input = inputNear(source, seconds - PRE_ROLL_SECONDS);
-  return ["-copyts", ...input, "-map", `0:${track.stream}`, "-af", chainText(filters), "-f", format.encoding];
+  const onClock = [
+    filter("asetpts", { expr: clockFrom(source, track, seconds) }),
+    filter("aresample", {
+      osr: sampleRate,
+      async: 1,
+      min_hard_comp: DRIFT_SECONDS,
+      first_pts: 0,
+      ...(track.mix.kind === "layout with LFE" && { lfe_mix_level: 1 }),
+    }),
+  ];
+  if (track.streams.length === 1) return { input, graph: `[${index}:${track.stream}]${chainText(onClock)}` };
+  const labels = [`[left${index}]`, `[right${index}]`];
+  const sides = track.streams.map(
+    (stream, side) => `[${index}:${stream}]${chainText([...onClock, pan(`c${side}=c0`)])}${labels[side]};`,
+  );
+  // Unlike `amerge`, this goes on when one side ends early.
+  return { input, graph: [...sides, ...labels, chainText([filter("amix", { normalize: 0 })])].join("") };
 }
 
 /** A whole track as mono floats, in blocks of `samples`. The last may be shorter. */
@@ -54,24 +83,45 @@ export async function* monoBlocks(
  * Timestamps that count from `seconds`. When a broadcast changes its sound's format, FFmpeg builds the
  * filters anew, and they must then carry on, not fill the time so far with silence once more.
  */
-function clockFrom({ zero, container }: Source, { gaps }: SoundTrack, seconds: number): string {
+function clockFrom({ zero, container }: Opened, { gaps }: SoundTrack, seconds: number): string {
   const origin = `round((${zero + seconds})/TB)`;
   if (isIndexed({ container })) return `PTS-${origin}`;
   const firstSound = gaps.find(({ start, end }) => start <= seconds && seconds < end)?.end ?? seconds;
   return `PTS-if(gt(STARTT,${zero + firstSound + LATEST_START_SECONDS}),STARTPTS,${origin})`;
 }
 
-/** FFmpeg mixes down the layouts that it has a name for, and guesses 5.1 and 7.1 well. These are the rest. */
-function toStereo({ channels, layout }: SoundTrack): Filter[] {
-  const pan = (left: string, right = left): Filter[] => [
-    filter("pan", { args: `stereo|c0=${left}|c1=${right}` }),
-  ];
+/** Filters for what FFmpeg's own downmix, which goes by the layout, would get wrong. */
+function toStereo(track: SoundTrack, seconds: number): Filter[] {
+  const { channels, layout, mix } = track;
   // Players put mono on both speakers at full level, where FFmpeg's own upmix takes 3 dB off.
   // The first channel of ambisonic sound is all of it, from no direction.
-  if (channels === 1 || layout.startsWith("ambisonic")) return pan("c0");
-  if (!/unknown|channels/.test(layout) || channels === 6 || channels === 8) return [];
-  if (channels === 2) return pan("c0", "c1");
-  // A recorder's channels are microphones, and none may be lost.
-  const gain = (1 / Math.sqrt(channels)).toFixed(4);
-  return pan(Array.from({ length: channels }, (_, channel) => `${gain}*c${channel}`).join("+"));
+  if (channels === 1 || layout.startsWith("ambisonic")) return [centred(1, 1)];
+  const sides = channels === 2 && !hasLayout(track) ? [pan("c0=c0|c1=c1")] : [];
+  if (mix.kind === "layout" || mix.kind === "layout with LFE") return sides;
+  // A broadcast may turn from stereo to 5.1, whose centre must not be dropped.
+  const stereo = channels === 2 ? [...sides, filter("aformat", { channel_layouts: "stereo" })] : [];
+  if (mix.kind === "centre") return [...stereo, centred(channels, mix.gain)];
+  const edges = mix.stretches.flatMap(({ start, end }) => [start - seconds, end - seconds]);
+  return [...stereo, filter("stereotools", { phaser: 1, enable: isInside(edges, 0, edges.length) })];
+}
+
+/** Whether FFmpeg has a name for its layout. */
+export function hasLayout({ layout }: SoundTrack): boolean {
+  return !/unknown|channels/.test(layout);
+}
+
+function pan(outputs: string): Filter {
+  return filter("pan", { args: `stereo|${outputs}` });
+}
+
+function centred(channels: number, gain: number): Filter {
+  const all = Array.from({ length: channels }, (_, channel) => `${gain.toFixed(4)}*c${channel}`).join("+");
+  return pan(`c0=${all}|c1=${all}`);
+}
+
+/** An expression that is 1 when `t` is past an odd number of edges, given that it is past `low` to `high` of them. */
+function isInside(edges: readonly number[], low: number, high: number): string {
+  if (low === high) return String(low % 2);
+  const middle = (low + high) >>> 1;
+  return `if(lt(t,${edges[middle]?.toFixed(2)}),${isInside(edges, low, middle)},${isInside(edges, middle + 1, high)})`;
 }

@@ -1,12 +1,13 @@
-import type { Size } from "../core/geometry.ts";
 import { type Rate, toFrames } from "../core/time.ts";
 import { findBinaries } from "./binaries.ts";
 import { type Frames, lacksShowingTimes } from "./contents.ts";
 import { cleanCuts, gopsOf } from "./gops.ts";
 import { localInput } from "./inputs.ts";
 import { readBlocks } from "./run.ts";
-import { type Colour, type Picture, type Projection, unreadable } from "./source.ts";
+import { shapeOf } from "./shape.ts";
+import { type Colour, type Picture, type Projection, type Source, unreadable } from "./source.ts";
 import type { Stream } from "./streams.ts";
+import { readTrackHeader } from "./track-header.ts";
 
 const RGB_FORMATS = /rgb|bgr|gbr|pal8/;
 const ALPHA_FORMATS = /^(yuva|gbrap|ya\d|rgba|bgra|argb|abgr)/;
@@ -31,45 +32,53 @@ interface Clock {
 
 /** Describes a video stream as a player would show it. */
 export async function describePicture(
-  { path, container }: { path: string; container: string },
+  file: Pick<Source, "path" | "container">,
   stream: Stream,
-  packets: Frames,
+  videos: readonly Stream[],
+  packets: Frames & Pick<Picture, "recoveryPoints">,
   clock: Clock,
   signal: AbortSignal,
 ): Promise<Picture> {
+  const { path, container } = file;
   if (stream.side_data_list.some((data) => data.dv_profile === 5)) {
     throw unreadable(
       path,
       "is Dolby Vision profile 5, which has no standard base layer. Export it as HDR10 or SDR.",
     );
   }
-  const size = displayedSize(stream);
+  const shape = shapeOf(stream, await readTrackHeader(file, stream, videos.indexOf(stream)));
   const alphaDecoder = await webmAlphaDecoder(stream);
-  // FFmpeg applies a container's cropping only from 7.1 on, and a picture's size must not depend on that.
+  // The input chain applies a container's crop, so FFmpeg 7.1 and later must not.
   const cropped = stream.side_data_list.some((data) => data.crop_top !== undefined);
   const decoder = alphaDecoder ?? (await x264Hints(localInput(path, container), stream, signal));
   const lag = lacksShowingTimes(container) ? stream.has_b_frames : 0;
-  const gops = gopsOf(packets.stored);
+  const { recoveryPoints } = packets;
+  const notKeyframes = new Set(recoveryPoints.map(({ time }) => time));
+  const stored = packets.stored.map((packet) =>
+    notKeyframes.has(packet.time) ? { ...packet, key: false } : packet,
+  );
+  const gops = gopsOf(stored);
   const frameAt = (time = 0): number => toFrames(time - clock.zero, clock.rate);
   return {
     stream: stream.index,
     codec: stream.codec_name ?? "",
-    size,
+    ...shape,
     pixelFormat: stream.pix_fmt,
     transparent: ALPHA_FORMATS.test(stream.pix_fmt) || alphaDecoder !== undefined,
     // DV has fields, and says so only in its frames.
     interlaced: ["tt", "bb", "tb", "bt"].includes(stream.field_order) || stream.codec_name === "dvvideo",
-    asStored:
-      !cropped && size.width === stream.width && size.height === stream.height && !isTurnedOrMirrored(stream),
     steady: clock.steady,
     colour: colourOf(stream),
     projection: projectionOf(stream),
     firstFrame: frameAt(packets.times[0]),
     lastFrame: frameAt(packets.times.at(-1)),
     keyframeTimes: gops.map(({ time }) => time - clock.zero),
+    recoveryPoints: recoveryPoints.map(({ time, wholeAt }) => ({
+      time: time - clock.zero,
+      wholeAt: wholeAt - clock.zero,
+    })),
     surges: gops.map(({ surges }) => surges),
-    cleanCuts:
-      stream.codec_name === "h264" && lag === 0 ? cleanCuts(packets.stored, clock.zero, clock.rate) : [],
+    cleanCuts: stream.codec_name === "h264" && lag === 0 ? cleanCuts(stored, clock.zero, clock.rate) : [],
     decoderHints: [...decoder, ...(cropped ? ["-apply_cropping", "codec"] : [])],
     lag,
   };
@@ -91,18 +100,6 @@ async function x264Hints(input: string[], stream: Stream, signal: AbortSignal): 
     if (build) return ["-x264_build", build];
   }
   return [];
-}
-
-function displayedSize(stream: Stream): Size {
-  const [across = 1, down = 1] = stream.sample_aspect_ratio.split(":").map(Number);
-  const width = Math.round(stream.width * (across / down || 1));
-  const rotation = stream.side_data_list.find((data) => data.rotation !== undefined)?.rotation ?? 0;
-  const sideways = Math.abs(Math.abs(rotation % 180) - 90) < 1;
-  return sideways ? { width: stream.height, height: width } : { width, height: stream.height };
-}
-
-function isTurnedOrMirrored(stream: Stream): boolean {
-  return stream.side_data_list.some((data) => data.rotation || data.displaymatrix?.includes("-"));
 }
 
 function colourOf(stream: Stream): Colour {

@@ -7,15 +7,31 @@ import { chooseRate } from "./frame-rate.ts";
 import { wholeInput } from "./inputs.ts";
 import { describePicture } from "./picture.ts";
 import { findRecordings } from "./recordings.ts";
+import { findRecoveryPoints } from "./recovery.ts";
+import { chooseSound } from "./sound-choice.ts";
 import { type Media, NOMINAL_RATE, type SoundTrack, unreadable } from "./source.ts";
 import { probeStill } from "./still.ts";
 import { readHeaders, type Stream } from "./streams.ts";
+import type { Stamped } from "./unchanged.ts";
 
 /** Sound that outlasts the picture by less than this is its codec's padding, not content. */
 const CODEC_PADDING_SECONDS = 0.065;
 
-/** Works out what a file holds, from its packets where its headers cannot be trusted. */
-export async function probe(path: string, signal: AbortSignal): Promise<Media> {
+/** All that is needed to use a file as a source. */
+export async function probeSource(file: Stamped, signal: AbortSignal): Promise<Media> {
+  const media = await probe(file.path, signal, findRecoveryPoints);
+  return { ...media, ...(await chooseSound({ ...media, ...file }, signal)) };
+}
+
+/**
+ * Works out what a file holds, from its packets where its headers cannot be trusted. By itself it looks inside
+ * none of them, which is enough to check a render.
+ */
+export async function probe(
+  path: string,
+  signal: AbortSignal,
+  findRecovery?: typeof findRecoveryPoints,
+): Promise<Media> {
   const still = await probeStill(path);
   if (still) return still;
 
@@ -67,6 +83,7 @@ export async function probe(path: string, signal: AbortSignal): Promise<Media> {
 
   const frames = Math.max(1, toFrames(end - start, rate));
   const soundTracks = playable.map((stream) => describeSound(stream, extents.get(stream.index), start));
+  const recoveryPoints = (video && (await findRecovery?.(input, video, stored, signal))) ?? [];
   const tags = { ...report.streams.find((stream) => stream.tags.timecode)?.tags, ...report.format.tags };
   return {
     container,
@@ -76,13 +93,20 @@ export async function probe(path: string, signal: AbortSignal): Promise<Media> {
     rate,
     frames,
     picture: video
-      ? await describePicture({ path, container }, video, stored, { zero: start, rate, steady }, signal)
+      ? await describePicture(
+          { path, container },
+          video,
+          videos,
+          { ...stored, recoveryPoints },
+          { zero: start, rate, steady },
+          signal,
+        )
       : null,
     sound: soundTracks.find((track) => track.stream === audio?.index) ?? null,
     soundTracks,
     capturedAt: captureTime([tags["com.apple.quicktime.creationdate"], tags.creation_time]),
     timecode: tags.timecode ?? null,
-    notes: notesOn(videos, audios, soundTracks, audio),
+    notes: notesOn(videos, audios, soundTracks),
   };
 }
 
@@ -115,36 +139,25 @@ function describeSound(stream: Stream, extent: Extent | undefined, zero: number)
   const gaps = extent ? [{ start: zero, end: extent.start }, ...extent.gaps] : [];
   return {
     stream: stream.index,
+    streams: [stream.index],
     codec: stream.codec_name ?? "",
     channels: stream.channels,
     layout: stream.channel_layout,
     sampleRate: stream.sample_rate ?? 0,
+    mix: { kind: "layout" },
+    silent: false,
     gaps: gaps.map(({ start, end }) => ({ start: start - zero, end: end - zero })),
     language: stream.tags.language ?? null,
     title: stream.tags.title ?? stream.tags.name ?? null,
   };
 }
 
-function notesOn(videos: Stream[], audios: Stream[], tracks: SoundTrack[], used?: Stream): Problem[] {
+function notesOn(videos: Stream[], audios: Stream[], tracks: SoundTrack[]): Problem[] {
   const notes: Problem[] = [];
   if (videos.length > 1) {
     notes.push(
       problem("several_video_tracks", `The file has ${videos.length} video tracks. The default is used.`),
     );
-  }
-  if (tracks.length > 1) {
-    const value = tracks.findIndex((track) => track.stream === used?.index);
-    const message =
-      `The file has ${tracks.length} audio tracks, and the default is track ${value}. ` +
-      "To use another, give `audio_track` to analyze_video or in a segment.";
-    const detail = tracks.map(({ codec, channels, language, title }, index) => ({
-      index,
-      codec,
-      channels,
-      language,
-      title,
-    }));
-    notes.push(problem("several_audio_tracks", message, { field: "audio_track", value, detail }));
   }
   for (const audio of audios.filter(({ index }) => !tracks.some((track) => track.stream === index))) {
     const message = `An audio track (${audio.codec_tag_string}) is left out: this FFmpeg cannot decode it.`;

@@ -131,3 +131,9 @@ export async function* readBlocks(
     takeGuards(args).guarded.forEach(confirmUnchanged);
   }
 }
+
+/** For `catch`, where a damaged file must still be opened: FFmpeg's failure gives undefined. */
+export function tolerateDamage(error: unknown): undefined {
+  if (!(error instanceof Failure) || error.problem.code !== "ffmpeg_failed") throw error;
+  return undefined;
+}

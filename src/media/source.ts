@@ -1,6 +1,6 @@
-import type { Size } from "../core/geometry.ts";
+import type { Box, Size } from "../core/geometry.ts";
 import { firstIndex } from "../core/numbers.ts";
-import { Failure, type Problem } from "../core/problem.ts";
+import { Failure, type Problem, problem } from "../core/problem.ts";
 import { fpsOf, makeRate, type Rate } from "../core/time.ts";
 import type { Stamped } from "./unchanged.ts";
 
@@ -20,6 +20,7 @@ export interface Media {
   picture: Picture | null;
   /** The track in use, one of `soundTracks`. */
   sound: SoundTrack | null;
+  /** The file's own tracks in order, then each stereo pair that two of its mono tracks make. */
   soundTracks: SoundTrack[];
   /** ISO 8601. */
   capturedAt: string | null;
@@ -43,12 +44,16 @@ export interface Source extends Media, Stamped {
 export interface Picture {
   stream: number;
   codec: string;
-  /** As displayed: after rotation and pixel aspect. */
+  /** As displayed: after cropping, pixel aspect and rotation. */
   size: Size;
+  /** As FFmpeg hands over its first frame: turned upright, but neither cropped nor with square pixels. */
+  decodedSize: Size;
+  /** The part of such a frame that is shown, or null for all of it. */
+  crop: Box | null;
   pixelFormat: string;
   transparent: boolean;
   interlaced: boolean;
-  /** Stored upright, with square pixels. */
+  /** Its packets can be used as they are: upright, uncropped, with square pixels and one configuration. */
   asStored: boolean;
   /** Each stored frame falls on its own frame of the grid, with none missing. */
   steady: boolean;
@@ -59,6 +64,8 @@ export interface Picture {
   firstFrame: number;
   lastFrame: number;
   keyframeTimes: number[];
+  /** Further places at which decoding can start, in a stream with intra refresh. */
+  recoveryPoints: RecoveryPoint[];
   /** For each keyframe, whether a frame in its GOP is unusually large. */
   surges: boolean[];
   /** For H.264 on the grid: the frames before which it can be cut without decoding, its end included. */
@@ -67,6 +74,12 @@ export interface Picture {
   decoderHints: string[];
   /** How many frames late the decoder stamps each frame, where the container gives it no time. */
   lag: number;
+}
+
+export interface RecoveryPoint {
+  time: number;
+  /** When a decoder that starts there has the whole picture. */
+  wholeAt: number;
 }
 
 /** In FFmpeg's names, with the gaps filled as players fill them. */
@@ -100,17 +113,33 @@ export interface Projection {
 }
 
 export interface SoundTrack {
+  /** Names the track in projects and caches: its stream's index, or for a pair a number that no stream has. */
   stream: number;
+  /** The stream that holds it, or a pair's left and right. */
+  streams: number[];
   codec: string;
   channels: number;
   /** FFmpeg's name for it, or "unknown". */
   layout: string;
   sampleRate: number;
+  mix: ChannelMix;
+  /** All of it was heard, and it has no sound. Looked for only where a file has several tracks or channels. */
+  silent: boolean;
   /** When its sound is missing: before it starts, and wherever it breaks off for a second or more. */
   gaps: { start: number; end: number }[];
   language: string | null;
   title: string | null;
 }
+
+/** How a track's channels become stereo. */
+export type ChannelMix =
+  /** As its layout says, which leaves out a low-frequency channel. */
+  | { kind: "layout" }
+  | { kind: "layout with LFE" }
+  /** Its channels are microphones: their sum, at this gain, plays on both sides. */
+  | { kind: "centre"; gain: number }
+  /** The right channel is turned over in these stretches, in which it would cancel the left. */
+  | { kind: "invert right"; stretches: { start: number; end: number }[] };
 
 export const NOMINAL_RATE = makeRate(30);
 /** A keyframe that is up to this many frames late for its tick is still the one to seek to. */
@@ -152,8 +181,9 @@ export function isIndexed({ container }: Pick<Media, "container">): boolean {
 }
 
 /** Names the sound that a source is heard through. */
-export function trackOf(source: Source): string {
-  return `${source.fingerprint}:${source.sound?.stream}`;
+export function trackOf({ fingerprint, sound }: Source): string {
+  const mix = sound && sound.mix.kind !== "layout" ? `:${sound.mix.kind}` : "";
+  return `${fingerprint}:${sound?.stream}${mix}`;
 }
 
 /** The number that `withSoundTrack` takes for the track in use. Undefined where there is no choice. */
@@ -164,11 +194,41 @@ export function chosenTrack({ sound, soundTracks }: Media): number | undefined {
 /** The same file, heard through another of its sound tracks, counted from 0. */
 export function withSoundTrack(source: Source, track: number): Source {
   const sound = source.soundTracks[track];
-  if (sound) return { ...source, sound };
+  if (sound) return { ...source, sound, notes: notesWith(source, sound) };
   const count = source.soundTracks.length;
   throw new Failure(
     "audio_track_missing",
     `${source.path} has no audio track ${track}: it has ${count}, counted from 0.`,
     { field: "audio_track", value: track, limit: count - 1 },
   );
+}
+
+/** A file's notes when `used` is the track in use. They warn of every other track that may have sound. */
+export function notesWith(
+  { notes, soundTracks }: Pick<Media, "notes" | "soundTracks">,
+  used: SoundTrack,
+): Problem[] {
+  const others = notes.filter(({ code }) => code !== "several_audio_tracks");
+  const leftOut = soundTracks.flatMap(({ stream, streams, silent }, index) =>
+    streams.length === 1 && !silent && !used.streams.includes(stream) ? index : [],
+  );
+  if (leftOut.length === 0) return others;
+  const indexOf = (stream: number): number => soundTracks.findIndex((track) => track.stream === stream);
+  const value = indexOf(used.stream);
+  const pair =
+    used.streams.length > 1 ? ` (tracks ${used.streams.map(indexOf).join(" and ")} as stereo)` : "";
+  const unheard = leftOut.length > 1 ? `tracks ${leftOut.join(", ")} are` : `track ${leftOut[0]} is`;
+  const message =
+    `Audio track ${value}${pair} is used${used.silent ? ", which is silent," : ""} and ${unheard} left out. ` +
+    "To use another, give `audio_track` to analyze_video or in a segment.";
+  const detail = soundTracks.map(({ codec, channels, language, title, streams, silent }, index) => ({
+    index,
+    codec,
+    channels,
+    language,
+    title,
+    ...(streams.length > 1 && { pair_of: streams.map(indexOf) }),
+    ...(silent && { silent }),
+  }));
+  return [...others, problem("several_audio_tracks", message, { field: "audio_track", value, detail })];
 }

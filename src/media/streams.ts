@@ -34,6 +34,8 @@ const sideDataSchema = z.object({
 
 const streamSchema = z.object({
   index: z.number(),
+  /** The container's own number for the track. */
+  id: number,
   codec_type: z.string().default("unknown"),
   codec_name: z.string().optional(),
   codec_tag_string: z.string().default(""),

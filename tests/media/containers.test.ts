@@ -2,9 +2,22 @@ import { readFile, rename } from "node:fs/promises";
 import { execa } from "execa";
 import { expect, test } from "vitest";
 import { findBinaries } from "../../src/media/binaries.ts";
-import { BT709, colourGap } from "../support/media.ts";
+import { seekTime } from "../../src/media/input-chain.ts";
+import { keyframesOf } from "../../src/media/source.ts";
+import { BT709, colourGap, framesOf, make } from "../support/media.ts";
 import { fileOf, joined } from "./bytes.ts";
-import { BEEP_TIMES, card, expectPatches, framesAt, PATCHES, runtime, testKinds, X264, yuv } from "./card.ts";
+import {
+  BEEP_TIMES,
+  card,
+  expectPatches,
+  framesAt,
+  PATCHES,
+  runtime,
+  server,
+  testKinds,
+  X264,
+  yuv,
+} from "./card.ts";
 
 const old = (name, codec) => () => card(name, "", { stored: yuv("bt601"), codec: `-q:v 1 ${codec}` });
 /** These formats cannot say that an encoder's first samples are priming, so any player is this far out. */
@@ -52,6 +65,16 @@ const midGop = (codec) => ({
   beeps: null,
 });
 
+const refreshed = (name, args) => ({
+  // The sweep takes a frame for each column of macroblocks, so the picture is wide.
+  make: () =>
+    card(name, `${args} -x264-params intra-refresh=1`, { before: "scale=512:64:flags=neighbor,setsar=1/4" }),
+  also(source) {
+    expect(keyframesOf(source)).toHaveLength(1);
+    expect(seekTime(source, source.picture, source.frames - 1)).toBeGreaterThan(0);
+  },
+});
+
 const X265 = `-c:v libx265 -preset ultrafast ${BT709} -x265-params log-level=none:crf=8:keyint=25:scenecut=0:pools=1`;
 
 testKinds("containers", {
@@ -74,7 +97,12 @@ testKinds("containers", {
   "AVI with MPEG-4 B-frames": { make: old("a.avi", "-c:v mpeg4 -bf 2 -g 25 -c:a pcm_s16le") },
   "AVI with H.264 B-frames": { make: () => card("a.avi", "-c:a pcm_s16le") },
   "MPEG-PS with long GOPs": { make: old("a.mpg", "-c:v mpeg2video -bf 2 -g 60 -sc_threshold 1e9") },
-  "open GOPs in H.264": { make: () => card("open.mp4", "-g 20 -x264-params open-gop=1") },
+  "open GOPs in H.264": {
+    make: () => card("open.mp4", "-g 20 -x264-params open-gop=1"),
+    also: (source) => expect(keyframesOf(source)).toHaveLength(8),
+  },
+  "intra refresh": refreshed("a.mp4", "-bf 0"),
+  "intra refresh with B-frames, in Matroska": refreshed("a.mkv", "-c:a flac -g 12"),
   "open GOPs in HEVC": {
     make: () => card("open.mp4", "", { codec: X265.replace("keyint=25", "keyint=20") }),
   },
@@ -98,6 +126,7 @@ testKinds("containers", {
 
 testKinds("transport streams", {
   "one that is plain": { make: () => card("a.ts", "-c:a aac"), copies: true },
+  "intra refresh": refreshed("a.ts", "-bf 0"),
   "long GOPs": { make: () => card("a.m2ts", "-c:a ac3 -g 70") },
   "timestamps that wrap": { make: () => card("a.ts", "-c:a aac -output_ts_offset 95440"), copies: true },
   "H.264 that starts in mid-GOP": midGop(`${X264} ${BT709}`),
@@ -118,19 +147,46 @@ testKinds("transport streams", {
   },
 });
 
-test.for([
-  ["progressive", ""],
-  ["interlaced", "-x264-params tff=1"],
-])("a picture that changes its shape gets bars, not a stretch (%s)", async ([, flags]) => {
-  const halves = [
-    part("a.ts", 0, 3, `-an ${flags}`),
-    part("b.ts", 3, 6, `-an ${flags} ${PLAYS_ON}`, "32:32"),
-  ];
-  const source = await runtime.open(await joined("both.ts", ...(await Promise.all(halves))));
+/** Two files as FFmpeg's concat demuxer joins them, without encoding. */
+async function concatenated(name, ...paths) {
+  const list = await fileOf("list.txt", paths.map((path) => `file '${path}'\n`).join(""));
+  return make(name, "-f concat -safe 0 -i", [list], "-c copy");
+}
+
+const INTERLACED = "-x264-params tff=1";
+
+test.concurrent.for([
+  ["ts", ""],
+  ["ts", INTERLACED],
+  ["mp4", ""],
+  ["mp4", INTERLACED],
+  ["mp4", "-bsf:v h264_metadata=transfer_characteristics=18 -movflags -write_colr"],
+  ["mov", "-c:v mjpeg -bf 0 -q:v 1 -strict -1"],
+])("a picture that changes its shape gets bars, not a stretch (%s %s)", async ([suffix, flags]) => {
+  const halves = await Promise.all([
+    part(`a.${suffix}`, 0, 3, `-an ${flags}`),
+    part(`b.${suffix}`, 3, 6, `-an ${flags} ${suffix === "ts" ? PLAYS_ON : ""}`, "32:32"),
+  ]);
+  const source = await runtime.open(
+    await (suffix === "ts" ? joined : concatenated)(`both.${suffix}`, ...halves),
+  );
   const frames = await framesAt(source, [{ from: 70, to: 80 }]);
   const [wide, square] = [frames[0], frames[9]];
-  expectPatches(wide);
+  if (!flags) expectPatches(wide);
   expect(colourGap(square.at(16, 58), [0, 0, 0])).toBeLessThan(3);
-  expect(colourGap(square.at(40, 58), PATCHES[0])).toBeLessThan(16);
-  expect(colourGap(square.at(88, 58), PATCHES[3])).toBeLessThan(16);
+  expect(colourGap(square.at(112, 58), [0, 0, 0])).toBeLessThan(3);
+  expect(colourGap(square.at(40, 58), wide.at(16, 58))).toBeLessThan(16);
+  expect(colourGap(square.at(88, 58), wide.at(112, 58))).toBeLessThan(16);
+});
+
+test.concurrent("a landscape and a portrait MP4, joined by copying, render with bars", async () => {
+  const halves = await Promise.all([part("a.mp4", 0, 3, "-an"), part("b.mp4", 3, 6, "-an", "64:128")]);
+  const source = await concatenated("both.mp4", ...halves);
+  for (const start of [0, 4]) {
+    const { output_path } = await (await server()).render({ segments: [{ source, start }] });
+    const portrait = (await framesOf(output_path)).at(-10);
+    expect(portrait).toMatchObject({ width: 128, height: 64 });
+    expect(colourGap(portrait.at(32, 58), [0, 0, 0])).toBeLessThan(3);
+    expect(colourGap(portrait.at(76, 58), PATCHES[3])).toBeLessThan(16);
+  }
 });

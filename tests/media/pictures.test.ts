@@ -1,6 +1,7 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { expect, test } from "vitest";
-import { BT709, framesOf } from "../support/media.ts";
+import { BT709, colourGap, framesOf, make } from "../support/media.ts";
+import { box, withSampleBoxes } from "./bytes.ts";
 import {
   card,
   expectPatches,
@@ -52,6 +53,92 @@ testKinds("shapes", {
   },
   "interlaced H.264": interlacing("top.mp4", "tff", `${X264} ${BT709}`),
   "interlaced MPEG-2, bottom field first": interlacing("bottom.ts", "bff", `-c:v mpeg2video -q:v 1 ${BT709}`),
+});
+
+/** The card, off-centre in a white frame of 160x96. */
+const FRAMED = "pad=160:96:8:24:white";
+/** A clean aperture: its size, and how far its centre lies from the frame's. */
+const clap = (width, height, right, down) => box("clap", width, 1, height, 1, right, 1, down, 1);
+
+const aperture = (file, ...sides) => ({
+  make: async () => withSampleBoxes(await file(), clap(...sides)),
+  beeps: null,
+  also: expectNoFrame,
+});
+
+/** The white of the frame is over 120 levels from each corner of the card. */
+function expectNoFrame(_, frame) {
+  const { width, height } = frame;
+  expect(colourGap(frame.at(0, height - 1), PATCHES[0])).toBeLessThan(32);
+  expect(colourGap(frame.at(width - 1, height - 1), PATCHES[3])).toBeLessThan(32);
+  expect(colourGap(frame.at(width - 1, 0), [0, 0, 0])).toBeLessThan(32);
+}
+
+/** The framed card in Matroska. The crop, and any other elements, replace its Video element and its name. */
+const pixelCrop = (more = "") => ({
+  async make() {
+    const path = await card("crop.mkv", `-an -write_crc32 0 -metadata:s:v title=${"x".repeat(60)}`, {
+      before: FRAMED,
+    });
+    const bytes = await readFile(path);
+    const name = bytes.indexOf(Buffer.from("536ebc", "hex"));
+    const content = Buffer.from(`b081a0ba816054aa810854bb811854cc810854dd8118${more}`, "hex");
+    const spare = 63 - content.length - 4;
+    const VOID = 0xec;
+    // FFmpeg writes the element's size in one byte or in eight.
+    bytes[bytes.toString("latin1").search(/\xe0(.|.{8})\xb0\x81\xa0/s)] = VOID;
+    Buffer.concat([Buffer.of(0xe0, 0x80 + content.length), content, Buffer.of(VOID, 0x80 + spare)]).copy(
+      bytes,
+      name,
+    );
+    await writeFile(path, bytes);
+    return path;
+  },
+  beeps: null,
+  also: expectNoFrame,
+});
+
+testKinds("crops", {
+  "a clean aperture": aperture(() => card("clap.mp4", "-an", { before: FRAMED }), 128, 64, -8, 8),
+  "with wide pixels": aperture(
+    () => card("clap.mov", "-an", { before: `${FRAMED},scale=80:96:flags=neighbor,setsar=2` }),
+    64,
+    64,
+    -4,
+    8,
+  ),
+  "with a quarter turn": aperture(() => turned(`${FRAMED},transpose=cclock`, [0, 1, -1, 0]), 64, 128, 8, 8),
+  "with three quarter turns": aperture(
+    () => turned(`${FRAMED},transpose=clock`, [0, -1, 1, 0]),
+    64,
+    128,
+    -8,
+    -8,
+  ),
+  "with a half turn": aperture(() => turned(`${FRAMED},hflip,vflip`, [-1, 0, 0, -1]), 128, 64, 8, -8),
+  "with fields": aperture(
+    () => card("clap.mp4", "-an -flags +ildct", { before: `${FRAMED},setfield=tff` }),
+    128,
+    64,
+    -8,
+    8,
+  ),
+  "one that is larger than the frame": aperture(() => card("clap.mp4", "-an"), 400, 64, 0, 0),
+  "in Matroska": pixelCrop(),
+  "with the display size of the cropped picture": pixelCrop("54b0818054ba8140"),
+  "with the display size of the whole frame": pixelCrop("54b081a054ba8160"),
+});
+
+test.for([
+  [1888, 1062, { width: 1920, height: 1080 }],
+  [1920, 800, { width: 1920, height: 800 }],
+])("1080p with a clean aperture of %ix%i is %o", async ([width, height, size]) => {
+  const path = await make(
+    "hd.mov",
+    "-f lavfi -i color=s=1920x1080 -frames:v 1 -c:v libx264 -preset ultrafast",
+  );
+  const source = await runtime.open(await withSampleBoxes(path, clap(width, height, 0, 0)));
+  expect(source.picture.size).toEqual(size);
 });
 
 test("DV from tape is widened and deinterlaced", async () => {
