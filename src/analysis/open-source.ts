@@ -1,38 +1,51 @@
+import { createHash } from "node:crypto";
 import { stat } from "node:fs/promises";
 import { messageOf, systemCode } from "../core/problem.ts";
 import { type Task, unwatched } from "../core/task.ts";
 import { findBinaries } from "../media/binaries.ts";
 import { probeSource } from "../media/probe.ts";
 import { type Media, type Source, unreadable } from "../media/source.ts";
-import { confirmUnchanged, stampOf } from "../media/unchanged.ts";
+import { findLinks } from "../media/svg-links.ts";
+import { confirmUnchanged, type Stamped, stampOf } from "../media/unchanged.ts";
 import { hashFile } from "../runtime/hash-file.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 
-const PROBE_VERSION = 7;
-const HASH_VERSION = 2;
+const PROBE_VERSION = 8;
+const HASH_VERSION = 3;
 
 /** Understands the file at an absolute path, once for each content. */
 export async function openSource(runtime: Runtime, path: string, task: Task): Promise<Source> {
-  const file = await identify(runtime, path, task);
+  const { notes, ...file } = await identify(runtime, path, task);
   const media = await runtime.cache.remember(
     ["probe", PROBE_VERSION, (await findBinaries()).version, file.fingerprint],
     unwatched(task.signal),
     ({ signal }) =>
       runtime.light(signal, () => probeSource(file, signal)).finally(() => confirmUnchanged(file)),
   );
-  return { ...media, ...file };
+  return { ...media, ...file, notes: [...media.notes, ...notes] };
 }
 
-/** A hash of the file's bytes, which are read again only when the file system says that they changed. */
+/** A file's `fingerprint`. Its bytes are read again only when the file system says that they changed. */
 export async function fingerprintOf(runtime: Runtime, path: string, task: Task): Promise<string> {
   return (await identify(runtime, path, task)).fingerprint;
 }
 
-async function identify({ cache }: Runtime, path: string, task: Task): Promise<Omit<Source, keyof Media>> {
-  const explain = (error: unknown): never => {
-    task.signal.throwIfAborted();
-    throw unreadable(path, causeOf(error));
-  };
+/** What depends on where a file lies, and not only on its bytes. */
+type Identity = Omit<Source, keyof Media> & Pick<Media, "notes">;
+
+async function identify(runtime: Runtime, path: string, task: Task): Promise<Identity> {
+  const { hash, ...own } = await hashed(runtime, path, task);
+  const { files, notes } = await findLinks(path).catch(explaining(path, task));
+  if (files.length === 0) return { ...own, fingerprint: hash, linkedFiles: [], notes };
+  const linked = [];
+  for (const [link, file] of files) linked.push({ link, ...(await hashed(runtime, file, task)) });
+  const contents = JSON.stringify([hash, linked.map(({ link, hash }) => [link, hash])]);
+  const fingerprint = createHash("sha256").update(contents).digest("hex");
+  return { ...own, linked, fingerprint, linkedFiles: linked.map(({ path }) => path), notes };
+}
+
+async function hashed({ cache }: Runtime, path: string, task: Task): Promise<Stamped & { hash: string }> {
+  const explain = explaining(path, task);
   const file = await stat(path, { bigint: true }).catch(explain);
   if (file.isDirectory()) throw unreadable(path, "is a folder. Name a file.");
   if (!file.isFile()) throw unreadable(path, "is not a regular file.");
@@ -41,13 +54,19 @@ async function identify({ cache }: Runtime, path: string, task: Task): Promise<O
   // The change time catches a rewrite that restores the modification time. A rename moves it too and could
   // hide such a rewrite, so a renamed file is read again.
   const key = ["hash", HASH_VERSION, stamped.stamp, String(file.ctimeNs)];
-  const fingerprint = await cache.remember(key, unwatched(task.signal), async ({ signal }) => {
-    const { hash } = await hashFile(path, signal)
+  const { hash } = await cache.remember(key, unwatched(task.signal), ({ signal }) =>
+    hashFile(path, signal)
       .catch(explain)
-      .finally(() => confirmUnchanged(stamped));
-    return hash;
-  });
-  return { ...stamped, fingerprint };
+      .finally(() => confirmUnchanged(stamped)),
+  );
+  return { ...stamped, hash };
+}
+
+function explaining(path: string, { signal }: Task): (error: unknown) => never {
+  return (error) => {
+    signal.throwIfAborted();
+    throw unreadable(path, causeOf(error));
+  };
 }
 
 function causeOf(error: unknown): string {

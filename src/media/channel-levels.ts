@@ -1,5 +1,5 @@
 import type { Interval } from "./contents.ts";
-import { chainText, filter } from "./filter.ts";
+import { chainText, type Filter, filter } from "./filter.ts";
 import type { Opened } from "./inputs.ts";
 import { openTrack } from "./pcm.ts";
 import { readBlocks, tolerateDamage } from "./run.ts";
@@ -62,7 +62,11 @@ async function measure(
   const opened = parts.map(({ start, end }, index) => {
     const { input, graph } = openTrack(source, track, start, samples / BLOCK_SECONDS, index);
     const label = `[part${index}]`;
-    return { input, label, graph: `${graph},${chainText([filter("atrim", { end: end - start })])}${label};` };
+    return {
+      input,
+      label,
+      graph: `${graph},${chainText([filter("atrim", { end: end - start }), relabelled(track.channels)])}${label};`,
+    };
   });
   const graph = [
     ...opened.map(({ graph }) => graph),
@@ -70,7 +74,7 @@ async function measure(
     chainText([filter("concat", { n: parts.length, v: 0, a: 1 })]),
   ].join("");
   const args = ["-copyts", ...opened.flatMap(({ input }) => input), "-filter_complex", graph];
-  const output = ["-ac", String(track.channels), "-f", "f32le"];
+  const output = ["-f", "f32le"];
   const { BYTES_PER_ELEMENT } = Float32Array;
   const blocks: Block[] = [];
   for await (const bytes of readBlocks([...args, ...output], samples * track.channels * BYTES_PER_ELEMENT, {
@@ -80,6 +84,13 @@ async function measure(
       blockOf(new Float32Array(bytes.buffer, 0, bytes.length / BYTES_PER_ELEMENT), track.channels, samples),
     );
   return blocks;
+}
+
+/** The same channels in a made-up layout, since `concat` needs one in FFmpeg 5. */
+function relabelled(channels: number): Filter {
+  const mask = (2n ** BigInt(channels) - 1n).toString(16);
+  const map = Array.from({ length: channels }, (_, channel) => channel).join("|");
+  return filter("channelmap", { map, channel_layout: `0x${mask}` });
 }
 
 /** `values` are interleaved. If there are fewer than `samples` for each channel, the rest is silence. */

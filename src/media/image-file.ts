@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { open } from "node:fs/promises";
+import { open, realpath } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import { Worker } from "node:worker_threads";
 import { crc32, deflateSync } from "node:zlib";
@@ -43,7 +43,8 @@ export async function openImage(path: string): Promise<ImageFile | undefined> {
   const isBmp = /^BM.{4}\0{4}/s.test(start);
   const sharp = await loadSharp();
   const options = { autoOrient: true, failOn: "truncated", limitInputPixels: false } as const;
-  const image = sharp(isBmp ? await bmpAsPng(path) : path, options);
+  // An SVG may draw files from beside it. Only its real folder is known to be one that this server may use.
+  const image = sharp(isBmp ? await bmpAsPng(path) : await realpath(path), options);
   const metadata = await image.metadata().catch(() => undefined);
   if (!metadata) return undefined;
   if (areaOf(metadata) > LIMITS.photoPixels) {
@@ -54,7 +55,7 @@ export async function openImage(path: string): Promise<ImageFile | undefined> {
   return { metadata, decode: async () => (isHeic ? sharp(await heicAsPng(path, metadata.icc)) : image) };
 }
 
-async function firstBytes(path: string): Promise<string> {
+export async function firstBytes(path: string): Promise<string> {
   const file = await open(path);
   const { buffer: start } = await file.read(Buffer.alloc(4096)).finally(() => file.close());
   return start.toString("latin1");

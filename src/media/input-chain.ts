@@ -2,6 +2,7 @@ import type { Size } from "../core/geometry.ts";
 import { memo } from "../core/memo.ts";
 import { clamp, firstIndex } from "../core/numbers.ts";
 import { eachFrame, lengthOf, type Range, shift, toSeconds } from "../core/time.ts";
+import { animationAsPngs, isAnimation } from "./animation.ts";
 import {
   cropTo,
   EXACT_SCALING,
@@ -64,6 +65,12 @@ export function inputChain(source: Source, range: Range, reading: Reading, attac
   }
   // Decoding starts no later than the last stored frame, so that there is one to hold.
   const first = clamp(range.from, 0, Math.max(0, picture.lastFrame - 1));
+  const chosen = [
+    ...(reading.keyframesOnly ? keyframesIn(source, range) : onGrid(source, range, first)),
+    ...(reading.only ? [selecting(reading.only, range)] : []),
+    ...colour,
+  ];
+  if (isAnimation(source)) return animationChain(source, { from: first, to: range.to }, chosen, attach);
   const zero = source.zero + toSeconds(picture.lag, source.rate);
   const filters = [
     ...(picture.interlaced || picture.crop ? steadySize(source) : []),
@@ -71,9 +78,7 @@ export function inputChain(source: Source, range: Range, reading: Reading, attac
     ...(picture.crop ? [cropTo(picture.crop)] : []),
     filter("settb", { expr: "AVTB" }),
     filter("setpts", { expr: `PTS-(${Math.round(zero * 1e6)})` }),
-    ...(reading.keyframesOnly ? keyframesIn(source, range) : onGrid(source, range, first)),
-    ...(reading.only ? [selecting(reading.only, range)] : []),
-    ...colour,
+    ...chosen,
   ];
   // The deinterlacer looks one frame back. Rebuilding the graph on a change of size would reset its counters.
   const seek = seekTime(source, picture, picture.interlaced ? first - 1 : first);
@@ -84,6 +89,24 @@ export function inputChain(source: Source, range: Range, reading: Reading, attac
   ];
   const input = ["-reinit_filter", "0", ...decoder, ...inputNear(source, seek)];
   return { input, stream: picture.stream, filters };
+}
+
+/** The images that cover a range, and one on either side, at their times and through `filters`. */
+function animationChain(source: Source, range: Range, filters: Filter[], attach: Attach): Chain {
+  const times = pictureOf(source).keyframeTimes;
+  const after = (frame: number): number => firstIndex(times, (time) => time > toSeconds(frame, source.rate));
+  const images = {
+    from: Math.max(0, after(range.from) - 1),
+    to: Math.min(times.length, after(range.to) + 1),
+  };
+  const pngs = attach([source.fingerprint, images], ".pngs", () => animationAsPngs(source, images));
+  const microseconds = times.slice(images.from, images.to).map((time) => Math.round(time * 1e6));
+  const timing = [filter("settb", { expr: "AVTB" }), filter("setpts", { expr: table(microseconds) })];
+  return {
+    input: ["-f", "png_pipe", ...localInput(pngs, "png_pipe")],
+    stream: 0,
+    filters: [...timing, ...filters],
+  };
 }
 
 /** One frame for each tick of a range, from frames that are decoded from the tick `first` on. */

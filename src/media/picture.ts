@@ -73,10 +73,12 @@ export async function describePicture(
     firstFrame: frameAt(packets.times[0]),
     lastFrame: frameAt(packets.times.at(-1)),
     keyframeTimes: gops.map(({ time }) => time - clock.zero),
-    recoveryPoints: recoveryPoints.map(({ time, wholeAt }) => ({
-      time: time - clock.zero,
-      wholeAt: wholeAt - clock.zero,
-    })),
+    recoveryPoints: recoveryPoints
+      .filter(({ wholeAt }) => wholeAt < Infinity)
+      .map(({ time, wholeAt }) => ({
+        time: time - clock.zero,
+        wholeAt: wholeAt - clock.zero,
+      })),
     surges: gops.map(({ surges }) => surges),
     cleanCuts: stream.codec_name === "h264" && lag === 0 ? cleanCuts(stored, clock.zero, clock.rate) : [],
     decoderHints: [...decoder, ...(cropped ? ["-apply_cropping", "codec"] : [])],

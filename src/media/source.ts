@@ -37,8 +37,10 @@ export interface Recording {
 }
 
 export interface Source extends Media, Stamped {
-  /** A hash of the file's bytes. */
+  /** The SHA-256 of the file's bytes. For an SVG that links files, a hash of that and theirs. */
   fingerprint: string;
+  /** The real paths of the files that an SVG draws. */
+  linkedFiles: string[];
 }
 
 export interface Picture {

@@ -1,12 +1,13 @@
 import type { Metadata } from "sharp";
 import type { Size } from "../core/geometry.ts";
 import { Failure, messageOf, problem } from "../core/problem.ts";
+import { animated } from "./animation.ts";
 import { captureTime } from "./capture-time.ts";
 import { openImage } from "./image-file.ts";
-import { type Media, NOMINAL_RATE, type Source, unreadable } from "./source.ts";
+import { type Media, NOMINAL_RATE, type Picture, type Source, unreadable } from "./source.ts";
 import { confirmUnchanged } from "./unchanged.ts";
 
-/** Describes a photo or a drawing. Undefined for anything else, such as a GIF that moves. */
+/** Describes a photo, a drawing or an animated WebP. Undefined for anything else, such as a GIF that moves. */
 export async function probeStill(path: string): Promise<Media | undefined> {
   const damaged = (error: unknown): never => {
     if (error instanceof Failure && error.problem.code !== "ffmpeg_failed") throw error;
@@ -21,7 +22,8 @@ export async function probeStill(path: string): Promise<Media | undefined> {
     .decode()
     .then((pixels) => pixels.resize(64, 64, { fit: "fill" }).ensureAlpha().raw().toBuffer())
     .catch(damaged);
-  return {
+  const moves = metadata.format === "webp" && pages > 1;
+  const first: Media & { picture: Picture } = {
     container: "still",
     recordings: [],
     zero: 0,
@@ -35,7 +37,9 @@ export async function probeStill(path: string): Promise<Media | undefined> {
       decodedSize: metadata.autoOrient,
       crop: null,
       pixelFormat: "rgba",
-      transparent: thumbnail.some((value, index) => index % 4 === 3 && value < 255),
+      transparent: moves
+        ? metadata.hasAlpha
+        : thumbnail.some((value, index) => index % 4 === 3 && value < 255),
       interlaced: false,
       asStored: false,
       steady: true,
@@ -54,7 +58,13 @@ export async function probeStill(path: string): Promise<Media | undefined> {
     soundTracks: [],
     capturedAt: exifTime(metadata),
     timecode: null,
-    notes: pages > 1 ? [problem("first_frame_only", `The file holds ${pages} images. One is used.`)] : [],
+    notes: [],
+  };
+  if (moves) return animated(path, first, metadata.delay ?? []);
+  if (pages === 1) return first;
+  return {
+    ...first,
+    notes: [problem("first_frame_only", `The file holds ${pages} images. The first is used.`)],
   };
 }
 

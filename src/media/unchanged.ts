@@ -8,6 +8,8 @@ import { Failure } from "../core/problem.ts";
 export interface Stamped {
   path: string;
   stamp: string;
+  /** The files that it draws, if it is an SVG. */
+  linked?: Stamped[];
 }
 
 /** Our own option, which FFmpeg never sees. */
@@ -17,7 +19,8 @@ export function stampOf({ dev, ino, size, mtimeNs }: BigIntStats): string {
   return [dev, ino, size, mtimeNs].join();
 }
 
-export function confirmUnchanged({ path, stamp }: Stamped): void {
+export function confirmUnchanged({ path, stamp, linked = [] }: Stamped): void {
+  linked.forEach(confirmUnchanged);
   const state = statSync(path, { bigint: true, throwIfNoEntry: false });
   if (!state) {
     const message = `${path} was moved or deleted while it was being read. Put it back, or name its new place.`;

@@ -1,9 +1,12 @@
 import { readFile, writeFile } from "node:fs/promises";
+import sharp from "sharp";
 import { expect, test } from "vitest";
-import { BT709, colourGap, framesOf, make } from "../support/media.ts";
-import { box, withSampleBoxes } from "./bytes.ts";
+import { BT709, colourGap, countFrom, ffmpeg, framesOf, make } from "../support/media.ts";
+import { box, fileOf, withSampleBoxes } from "./bytes.ts";
 import {
+  CARD,
   card,
+  cardFile,
   expectPatches,
   framesAt,
   PATCHES,
@@ -185,6 +188,31 @@ const pq = (light) =>
 const hlg = (light, luminance) =>
   `st(0,${light}*0.203*pow(max(${luminance}*0.203,1e-6),-1/6));` +
   "if(lt(ld(0),1/12),sqrt(3*ld(0)),0.17883277*log(12*ld(0)-0.28466892)+0.55991073)";
+
+/** The card's frames, each for as many milliseconds as `delayOf` says. 0 leaves it out. */
+async function animatedWebp(delayOf) {
+  const pixels = await ffmpeg("-i", [await cardFile()], "-pix_fmt rgb24 -f rawvideo -");
+  const bytes = CARD.width * CARD.height * 3;
+  const kept = countFrom(0, pixels.length / bytes).filter(delayOf);
+  const raw = { ...CARD, height: CARD.height * kept.length, channels: 3, pageHeight: CARD.height };
+  const images = sharp(
+    Buffer.concat(kept.map((frame) => pixels.subarray(frame * bytes, (frame + 1) * bytes))),
+    { raw },
+  );
+  return fileOf(
+    "loop.webp",
+    await images.webp({ lossless: true, effort: 0, delay: kept.map(delayOf) }).toBuffer(),
+  );
+}
+
+testKinds("animations", {
+  "animated WebP": { make: () => animatedWebp(() => 40), beeps: null },
+  "animated WebP that holds an image": {
+    make: () => animatedWebp((frame) => (frame === 70 ? 520 : frame > 70 && frame < 83 ? 0 : 40)),
+    shows: (frame) => (frame > 70 && frame < 83 ? 70 : frame),
+    beeps: null,
+  },
+});
 
 testKinds("colours", {
   "BT.709": { make: () => card("usual.mp4"), copies: true },
