@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { clamp, firstIndex } from "../../core/numbers.ts";
 import { lengthOf, overlap, type Range, shift } from "../../core/time.ts";
 import { CHANNELS, type PcmReader } from "../../media/pcm-reader.ts";
@@ -18,7 +19,7 @@ export interface Part {
 }
 
 /** 2.5 ms: long enough to remove a click, too short to hear. */
-const JOIN_SAMPLES = 120;
+export const JOIN_SAMPLES = 120;
 
 export const ALWAYS_ON: Range = { from: Number.MIN_SAFE_INTEGER, to: Number.MIN_SAFE_INTEGER + 1 };
 export const NEVER_OFF: Range = { from: Number.MAX_SAFE_INTEGER - 1, to: Number.MAX_SAFE_INTEGER };
@@ -45,16 +46,29 @@ export function delayed(sound: Sound, samples: number): Sound {
 export function withGain(sound: Sound, gainAt: (sample: number) => number): Sound {
   return async (reader, range) => {
     const samples = await sound(reader, range);
-    for (let sample = range.from, index = 0; sample < range.to; sample++, index += CHANNELS) {
-      const gain = gainAt(sample);
-      samples[index] = (samples[index] ?? 0) * gain;
-      samples[index + 1] = (samples[index + 1] ?? 0) * gain;
-    }
+    await applyGain(samples, range, gainAt);
     return samples;
   };
 }
 
-/** Silence outside `range`, reached without a click from just inside it. */
+/** Multiplies those samples of `range` that lie in `window`, in place. */
+export async function applyGain(
+  samples: Float32Array,
+  range: Range,
+  gainAt: (sample: number) => number,
+  window: Range = range,
+): Promise<void> {
+  // Many gains on one block would otherwise keep the server from answering.
+  await setImmediate();
+  const [from, to] = [Math.max(range.from, window.from), Math.min(range.to, window.to)];
+  for (let sample = from, index = (from - range.from) * CHANNELS; sample < to; sample++, index += CHANNELS) {
+    const gain = gainAt(sample);
+    samples[index] = (samples[index] ?? 0) * gain;
+    samples[index + 1] = (samples[index + 1] ?? 0) * gain;
+  }
+}
+
+/** Silences a sound outside `range`, with a short fade just inside each end to avoid a click. */
 export function confined(sound: Sound, { from, to }: Range): Sound {
   return mixed([
     { sound, offset: 0, rise: { from, to: from + JOIN_SAMPLES }, fall: { from: to - JOIN_SAMPLES, to } },
