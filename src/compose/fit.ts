@@ -16,7 +16,8 @@ export function scale(strip: Strip, size: Size): Strip {
   const direct = reshape(strip, size, (graph, range) => strip.picture(graph, range, size));
   return {
     ...direct,
-    // One scaling serves for two when the second only shrinks.
+    projection: strip.projection,
+    // If a smaller size is asked for, scale to it in one step.
     picture: (graph, range, wanted) =>
       (wanted.width <= size.width && wanted.height <= size.height ? strip : direct).picture(
         graph,

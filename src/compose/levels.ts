@@ -1,14 +1,16 @@
+import { once } from "../core/memo.ts";
 import { eachFrame, fpsOf, lengthOf, type Range, SAMPLE_RATE } from "../core/time.ts";
 import { filter, pixelFormat } from "../media/filter.ts";
 import { fadeGain, valueAt } from "./curves.ts";
 import { BLACK, blended, solid } from "./pads.ts";
 import { type Brush, paint } from "./paint.ts";
-import type { Placement } from "./placement.ts";
+import type { Curve, Placement } from "./placement.ts";
 import { silence, withGain } from "./sound/sound.ts";
-import type { Strip } from "./strip.ts";
+import { mutedIn, type Strip } from "./strip.ts";
 
-/** A strip that is transparent in some of its frames only. */
-export interface Veiled extends Strip {
+/** A clip's strip on the canvas. */
+export interface ClipStrip extends Strip {
+  /** Set if it is transparent in these frames only, as during a fade. */
   readonly clearIn?: readonly Range[];
 }
 
@@ -23,7 +25,20 @@ export function withLevel(strip: Strip, clip: Placement): Strip {
     valueAt(curves?.volume, frame, 1) *
     fadeGain(fadeIn, frame + soundLead) *
     fadeGain(fadeOut, frames + soundLag - frame);
-  return { ...strip, sound: withGain(strip.sound, (sample) => volume * gainAt(sample * framesPerSample)) };
+  return {
+    ...strip,
+    sound: withGain(strip.sound, (sample) => volume * gainAt(sample * framesPerSample)),
+    heard: once(() => silentRanges(curves?.volume ?? []).reduce(mutedIn, strip.heard())),
+  };
+}
+
+/** Where a curve stays at 0: between two keyframes of 0, before a first one and after a last one. */
+function silentRanges(curve: Curve): Range[] {
+  const held = [{ ...curve[0], frame: -Infinity }, ...curve, { ...curve.at(-1), frame: Infinity }];
+  return held.flatMap(({ frame, value }, index) => {
+    const next = held[index + 1];
+    return value === 0 && next?.value === 0 ? { from: frame, to: next.frame } : [];
+  });
 }
 
 /** Applies a clip's opacity keyframes and its fades. Frames that are fully opaque stay untouched. */
@@ -31,7 +46,7 @@ export function withOpacity(
   strip: Strip,
   { frames, fadeIn, fadeOut, curves }: Placement,
   isLowest: boolean,
-): Veiled {
+): ClipStrip {
   if (!fadeIn && !fadeOut && !curves?.opacity) return strip;
   // A frame fades out by the gain at its end, so that the last one is gone.
   const opacityAt = (frame: number): number =>

@@ -12,10 +12,10 @@ import {
 } from "../core/time.ts";
 import { positionIn } from "../core/time-map.ts";
 import { fit, flatten, padded } from "./fit.ts";
-import { type Veiled, withLevel, withOpacity } from "./levels.ts";
+import { type ClipStrip, withLevel, withOpacity } from "./levels.ts";
 import type { Canvas, Placement } from "./placement.ts";
 import { posed } from "./pose.ts";
-import { conform, retime } from "./retime.ts";
+import { retime } from "./retime.ts";
 import { type Passage, type Strip, secondsOf } from "./strip.ts";
 
 /**
@@ -41,11 +41,11 @@ export interface Played {
 }
 
 /** A clip's strip at the canvas's size and rate. Above the lowest track, what it does not cover is clear. */
-export function place(clip: Placement, played: Played, canvas: Canvas, isLowest: boolean): Veiled {
+export function place(clip: Placement, played: Played, canvas: Canvas, isLowest: boolean): ClipStrip {
   const { frames, soundLead = 0, soundLag = 0 } = clip;
   const shown = partOf(clip, played, canvas.rate, { from: 0, to: frames });
   const heard = (): Passage[] =>
-    partOf(clip, { ...played, strip: runningOn(played.strip) }, canvas.rate, {
+    partOf(clip, { ...played, strip: withSoundHandles(played.strip) }, canvas.rate, {
       from: -soundLead,
       to: frames + soundLag,
     })
@@ -61,12 +61,12 @@ function partOf({ offset = 0 }: Placement, { strip, origin }: Played, rate: Rate
   const { phase } = gridFit(origin, strip, rate);
   const speed = fpsOf(strip.rate) / fpsOf(rate);
   const at = phase + (offset + range.from) * speed;
-  if (at === phase) return conform(strip, rate, lengthOf(range), phase);
+  if (at === 0 && sameRate(rate, strip.rate) && lengthOf(range) === strip.frames) return strip;
   return retime(strip, [{ from: 0, to: lengthOf(range), at, speed }], { rate });
 }
 
-/** A strip's sound runs on beyond its ends. This says so in its passages, for subtitles and ducking. */
-function runningOn(strip: Strip): Strip {
+/** Extends a strip's passages beyond its ends, where a J or L cut plays its sound, for subtitles and ducking. */
+function withSoundHandles(strip: Strip): Strip {
   const reach = toFrames(LIMITS.seconds, strip.rate);
   const widened = (passage: Passage): Passage => {
     const from = passage.from > 0 ? passage.from : -reach;
@@ -84,11 +84,11 @@ function framed(
 ): Strip {
   const box = region && toPixels(region, size);
   const isPosed = Boolean(curves.x ?? curves.y ?? curves.scale);
-  const fitted = fit(strip, box ?? size, mode, !isLowest);
+  const clearBars = !isLowest;
   const onCanvas = isPosed
-    ? posed(fitted, curves, box ?? { x: 0, y: 0, ...size }, size)
+    ? posed(strip, curves, { home: box ?? { x: 0, y: 0, ...size }, canvas: size, mode, clearBars })
     : box
-      ? padded(fitted, size, !isLowest, box)
-      : fitted;
+      ? padded(fit(strip, box, mode, clearBars), size, clearBars, box)
+      : fit(strip, size, mode, clearBars);
   return isLowest ? flatten(onCanvas) : onCanvas;
 }

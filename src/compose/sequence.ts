@@ -1,19 +1,25 @@
-import type { Size } from "../core/geometry.ts";
 import { once } from "../core/memo.ts";
 import { firstIndex } from "../core/numbers.ts";
 import { cutAt, lengthOf, overlapping, type Range, shift, toSamples, toSeconds } from "../core/time.ts";
 import { pixelFormat } from "../media/filter.ts";
 import type { Graph, Pad } from "../media/graph.ts";
-import type { Veiled } from "./levels.ts";
+import type { ClipStrip } from "./levels.ts";
 import { concatenated, type Format, NOTHING, solid } from "./pads.ts";
 import type { Transition } from "./placement.ts";
 import { joinAt, mixed, type Part } from "./sound/sound.ts";
-import { type Passage, type Stretch, type Strip, stretchesIn } from "./strip.ts";
+import {
+  combinedPace,
+  type Passage,
+  type Stretch,
+  type Strip,
+  sharedProjection,
+  stretchesIn,
+} from "./strip.ts";
 import { transitioned } from "./transition.ts";
 
 /** A strip of the canvas's size and rate, at its place on a track. */
 export interface Placed {
-  readonly strip: Veiled;
+  readonly strip: ClipStrip;
   readonly start: number;
   readonly transition?: Transition | undefined;
   readonly soundLead?: number | undefined;
@@ -47,6 +53,15 @@ export function sequence(clips: readonly Placed[], format: Format, frames: numbe
       }
       return concatenated(graph, pads, format.rate);
     },
+    paceAt(frame) {
+      const [section] = overlapping(sections(), { from: frame, to: frame + 1 });
+      return combinedPace(
+        (section?.clips ?? []).filter(isSeen).map(({ strip, start }) => strip.paceAt?.(frame - start)),
+      );
+    },
+    projection: clips.some(({ strip }) => strip.projection)
+      ? sharedProjection(clips.filter(isSeen).map(({ strip }) => strip))
+      : undefined,
     sound: (reader, range) => sound()(reader, range),
     stretches: once(() => sections().flatMap(stretchesOf)),
     seen: once(() => passages("seen")),
@@ -73,7 +88,7 @@ class Player {
       if (!this.#lanes.has(clip)) this.#lanes.set(clip, shown ? this.#lane.alongside() : this.#lane);
       this.#lane = this.#lanes.get(clip) ?? this.#lane;
       const own = shift(range, -clip.start);
-      const pad = await this.#picture(clip.strip, own, this.#format.size);
+      const pad = await this.#picture(clip, own);
       shown =
         shown && clip.transition
           ? transitioned(this.#lane, this.#format, shown, pad, clip.transition, own)
@@ -82,11 +97,26 @@ class Player {
     return shown ?? solid(this.#lane, this.#format, lengthOf(range), NOTHING);
   }
 
-  async #picture(strip: Strip, range: Range, size: Size): Promise<Pad> {
-    const pad = await strip.picture(this.#lane, range, size);
-    const { transparent } = this.#format;
+  async #picture({ strip, start }: Placed, range: Range): Promise<Pad> {
+    const { size, transparent } = this.#format;
+    const pad = await strip.picture(startingAt(this.#lane, start), range, size);
     return strip.transparent === transparent ? pad : this.#lane.chain(pad, pixelFormat(transparent));
   }
+}
+
+/** The graph for a clip whose frame 0 is the track's frame `start`. */
+function startingAt(graph: Graph, start: number): Graph {
+  const { instants } = graph;
+  if (!instants) return graph;
+  return graph.at((frame) => {
+    const instant = instants(frame + start);
+    return instant && { ...instant, position: instant.position - start };
+  });
+}
+
+/** Whether a clip has a picture, and is not just sound. */
+export function isSeen({ strip }: Placed): boolean {
+  return strip.seen().length > 0;
 }
 
 function endOf({ start, strip }: Placed): number {
@@ -96,7 +126,8 @@ function endOf({ start, strip }: Placed): number {
 function sectionsOf(clips: readonly Placed[], frames: number): Section[] {
   const edges = clips.flatMap((clip) => [clip.start, endOf(clip)]);
   return cutAt({ from: 0, to: frames }, edges).map((range) => ({
-    ...range,
+    from: range.from,
+    to: range.to,
     clips: clips.slice(
       firstIndex(clips, (clip) => endOf(clip) > range.from),
       firstIndex(clips, (clip) => clip.start >= range.to),

@@ -1,23 +1,24 @@
+import type { Size } from "../core/geometry.ts";
 import { lengthOf, type Range, SAMPLE_RATE, shift, toSamples, toSeconds } from "../core/time.ts";
-import { isStill, type Source } from "../media/source.ts";
+import { isStill, type Projection, type Source } from "../media/source.ts";
 import { NOTHING, solid } from "./pads.ts";
 import { confined, delayed, type Sound, silence } from "./sound/sound.ts";
 import type { Passage, Strip } from "./strip.ts";
 
-/** Sound has no picture of its own, so it shows a clear frame of this size. */
-const SOUND_ONLY_SIZE = { width: 1280, height: 720 };
+const DEFAULT_CLEAR_SIZE = { width: 1280, height: 720 };
 
-/** Frames `range` of a source, as they are. */
-export function sourceStrip(source: Source, range: Range): Strip {
+/** Frames `range` of a source, as they are. A source with no picture shows a clear frame of `clearSize`. */
+export function sourceStrip(source: Source, range: Range, clearSize: Size = DEFAULT_CLEAR_SIZE): Strip {
   const { picture, rate } = source;
   const frames = lengthOf(range);
   const speed = isStill(source) ? 0 : toSeconds(1, rate);
   const passage: Passage = { from: 0, to: frames, at: range.from * speed, speed, source };
   return {
-    size: picture?.size ?? SOUND_ONLY_SIZE,
+    size: picture?.size ?? clearSize,
     rate,
     frames,
     transparent: picture?.transparent ?? true,
+    projection: picture?.projection ? inFractions(picture.projection, picture.size) : undefined,
     picture: async (graph, wanted, size) =>
       picture
         ? graph.read(source, shift(wanted, range.from), { size })
@@ -28,6 +29,20 @@ export function sourceStrip(source: Source, range: Range): Strip {
     clock: () => [{ from: 0, to: frames, at: toSeconds(range.from, rate), speed: toSeconds(1, rate) }],
     heard: () => (source.sound ? [passage] : []),
   };
+}
+
+function inFractions({ spherical, stereo }: Projection, { width, height }: Size): Projection {
+  if (!spherical) return { spherical, stereo };
+  const [left, right] = sharesOf(spherical.bounds.left, spherical.bounds.right, width);
+  const [top, bottom] = sharesOf(spherical.bounds.top, spherical.bounds.bottom, height);
+  const bounds = { left, right, top, bottom };
+  return { spherical: { ...spherical, bounds, padding: spherical.padding / width }, stereo };
+}
+
+/** ffprobe rounds the first of two bounds up and their sum down. This takes the middle of what each may have been. */
+function sharesOf(first: number, second: number, side: number): [number, number] {
+  const rounding = first > 0 ? 0.5 : 0;
+  return [(first - rounding) / side, second > 0 ? (second + rounding + 0.5) / side : 0];
 }
 
 /** A source's whole sound, on its own clock. */

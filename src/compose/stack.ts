@@ -2,20 +2,18 @@ import { once } from "../core/memo.ts";
 import { cutAt, overlap, overlapping, type Range, shift } from "../core/time.ts";
 import type { Pad } from "../media/graph.ts";
 import { concatenated, overlaid } from "./pads.ts";
-import { type Placed, sequence } from "./sequence.ts";
+import { isSeen, type Placed, sequence } from "./sequence.ts";
 import { summed } from "./sound/sound.ts";
-import { type Strip, stretchesIn, touched, wholeOf } from "./strip.ts";
+import { combinedPace, type Strip, sharedProjection, stretchesIn, touched, wholeOf } from "./strip.ts";
 
 /** Lays a track over an opaque strip. What an opaque clip hides is not decoded. */
 export function stack(below: Strip, clips: readonly Placed[]): Strip {
   const above = sequence(clips, { size: below.size, rate: below.rate, transparent: true }, below.frames);
   const opaque = sequence(clips, below, below.frames);
-  const shown = clips
-    .filter(({ strip }) => strip.seen().length > 0)
-    .map(({ start, strip }) => ({
-      ...shift(wholeOf(strip), start),
-      clear: (strip.transparent ? (strip.clearIn ?? [wholeOf(strip)]) : []).map((run) => shift(run, start)),
-    }));
+  const shown = clips.filter(isSeen).map(({ start, strip }) => ({
+    ...shift(wholeOf(strip), start),
+    clear: (strip.transparent ? (strip.clearIn ?? [wholeOf(strip)]) : []).map((run) => shift(run, start)),
+  }));
 
   const partsOf = (range: Range): { part: Range; cover: "none" | "some" | "all" }[] =>
     cutAt(
@@ -48,6 +46,12 @@ export function stack(below: Strip, clips: readonly Placed[]): Strip {
       }
       return concatenated(graph, pads, below.rate);
     },
+    paceAt: (frame) => combinedPace([below.paceAt?.(frame), above.paceAt?.(frame)]),
+    // A logo or an inset leaves a 360-degree picture what it is, but a flat cutaway does not.
+    projection: sharedProjection([
+      below,
+      ...clips.map(({ strip }) => strip).filter(({ transparent }) => !transparent),
+    ]),
     sound: summed(below.sound, above.sound),
     stretches: once(() =>
       partsOf(wholeOf(below)).flatMap(({ part, cover }) => {

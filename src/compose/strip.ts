@@ -1,8 +1,9 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Size } from "../core/geometry.ts";
-import { cutAt, overlap, overlapping, type Range, type Rate, shift, toSeconds } from "../core/time.ts";
+import { cutAt, overlap, overlapping, type Range, type Rate, toSeconds } from "../core/time.ts";
 import { type Piece, positionIn } from "../core/time-map.ts";
 import type { Graph, Pad } from "../media/graph.ts";
-import type { Source } from "../media/source.ts";
+import type { Projection, Source } from "../media/source.ts";
 import type { Sound } from "./sound/sound.ts";
 
 /**
@@ -20,14 +21,26 @@ export interface Strip {
    * BT.709, numbered from 0. A frame's pixels do not depend on the range that it is asked for in.
    */
   picture(graph: Graph, range: Range, size: Size): Promise<Pad>;
+  /** How a frame was retimed. Undefined if it was not, or if a later retiming cannot look behind it. */
+  readonly paceAt?: ((frame: number) => Pace | undefined) | undefined;
+  /** Set while the picture is still a whole 360-degree or stereoscopic frame. Its lengths are fractions of the frame. */
+  readonly projection?: Projection | undefined;
   readonly sound: Sound;
-  /** Tiles the strip, in order. */
+  /** Covers the strip without gaps, in order. */
   stretches(): readonly Stretch[];
   /** Which parts of which sources are seen, and heard, and when. */
   seen(): readonly Passage[];
   heard(): readonly Passage[];
-  /** Maps its frames to seconds on the clock that it was made from: a clip's source, or the composed tracks. */
+  /** Maps its frames to seconds in what it was made from: a clip's source, or the composed tracks. */
   clock(): readonly Piece[];
+}
+
+/** The sum of the retimings behind a frame. */
+export interface Pace {
+  /** How many of the source's frames pass in it. Above 1, some are being skipped. */
+  readonly step: number;
+  /** Whether it plays faster or slower than it was recorded. */
+  readonly changesSpeed: boolean;
 }
 
 /** Frames that are all made in the same way. A render prefers to break between stretches. */
@@ -39,7 +52,7 @@ export interface Stretch extends Range {
 /** A piece of a time map whose input is seconds on a source's clock. Its ends may fall inside frames. */
 export interface Passage extends Piece {
   readonly source: Source;
-  /** Silenced on purpose. Its words still count for subtitles. */
+  /** Silenced on purpose, so its words are left out of subtitles and nothing ducks under it. */
   readonly muted?: boolean;
   /** In a `keep` range, so no automatic cut may remove it. */
   readonly kept?: boolean;
@@ -55,29 +68,48 @@ export function secondsOf(strip: Strip): number {
 
 /** The stretches inside `range`, cut to fit it and moved later by `by` frames. */
 export function stretchesIn(all: readonly Stretch[], range: Range, by = 0): Stretch[] {
-  return overlapping(all, range).flatMap(({ verbatim, ...stretch }) => {
-    const inside = overlap(stretch, range);
-    if (!inside) return [];
-    return {
-      ...shift(inside, by),
-      ...(verbatim && { verbatim: { ...verbatim, offset: verbatim.offset - by } }),
-    };
+  if (range.from >= range.to) return [];
+  // No spreads here: on a long programme this runs many thousands of times between two turns of the event loop.
+  return overlapping(all, range).map((stretch) => {
+    const [from, to] = [Math.max(stretch.from, range.from) + by, Math.min(stretch.to, range.to) + by];
+    const { verbatim } = stretch;
+    return verbatim
+      ? { from, to, verbatim: { source: verbatim.source, offset: verbatim.offset - by } }
+      : { from, to };
   });
 }
 
-/** The same stretches, with their pixels changed. */
+/** The same stretches, no longer marked as a source's untouched frames. */
 export function touched(stretches: readonly Stretch[]): Stretch[] {
   return stretches.map(({ from, to }) => ({ from, to }));
 }
 
 /** The same passages, with whatever lies inside `window` marked as silenced. */
 export function mutedIn(passages: readonly Passage[], window: Range): Passage[] {
-  return passages.flatMap((passage) =>
-    cutAt(passage, [window.from, window.to]).map((part) => ({
+  return passages.flatMap((passage) => {
+    if (!overlap(passage, window)) return passage;
+    return cutAt(passage, [window.from, window.to]).map((part) => ({
       ...passage,
       ...part,
       at: positionIn(passage, part.from),
       muted: passage.muted || overlap(part, window) !== undefined,
-    })),
-  );
+    }));
+  });
+}
+
+/** The pace of a frame that shows several pictures at once. */
+export function combinedPace(paces: readonly (Pace | undefined)[]): Pace | undefined {
+  const known = paces.filter((pace) => pace !== undefined);
+  if (known.length < 2) return known[0];
+  return {
+    step: Math.max(...known.map(({ step }) => step)),
+    changesSpeed: known.some(({ changesSpeed }) => changesSpeed),
+  };
+}
+
+/** The projection that all of some strips with pictures have, if they have one. */
+export function sharedProjection(strips: readonly Strip[]): Projection | undefined {
+  const projection = strips[0]?.projection;
+  const isShared = (strip: Strip): boolean => isDeepStrictEqual(strip.projection, projection);
+  return projection && strips.every(isShared) ? projection : undefined;
 }

@@ -11,6 +11,16 @@ export interface Piece extends Range {
 /** Pieces that tile the output from frame 0 and never run backwards through the input. */
 export type TimeMap = readonly Piece[];
 
+/** The exact moment that a retiming wants from one frame of its input. */
+export interface Instant {
+  /** In the input's frames, with a fraction. */
+  readonly position: number;
+  /** How many of the input's frames pass until the next instant. */
+  readonly step: number;
+  /** Whether a moment between two of the source's frames is shown as a blend of them. */
+  readonly blend: boolean;
+}
+
 /** Lays pieces end to end, dropping the empty ones. */
 export function timeMap(parts: readonly { frames: number; at: number; speed: number }[]): TimeMap {
   let end = 0;
@@ -39,13 +49,17 @@ export function inputEnd(piece: Piece): number {
   return positionIn(piece, piece.to);
 }
 
-/** The input position that an output frame plays. Beyond either end, the outer piece runs on. */
-export function positionAt(map: TimeMap, frame: number): number {
-  const piece = map[firstIndex(map, ({ to }) => to > frame)] ?? map.at(-1);
-  return piece ? positionIn(piece, frame) : frame;
+/** The piece that plays an output frame. Beyond either end of the map, the outer piece continues. */
+export function pieceAt(map: TimeMap, frame: number): Piece {
+  return map[firstIndex(map, ({ to }) => to > frame)] ?? map.at(-1) ?? { from: 0, to: 0, at: 0, speed: 1 };
 }
 
-/** Where a piece of the input is found in the output: nowhere, once, or in several parts. */
+/** The input position that an output frame plays. */
+export function positionAt(map: TimeMap, frame: number): number {
+  return positionIn(pieceAt(map, frame), frame);
+}
+
+/** Maps a piece of the input to the output, where it may appear once, in several parts or not at all. */
 export function carry<T extends Piece>(inner: T, map: TimeMap): T[] {
   const carried: T[] = [];
   for (let index = firstIndex(map, (piece) => inputEnd(piece) >= inner.from); ; index++) {

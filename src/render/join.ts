@@ -9,34 +9,35 @@ import { localInput } from "../media/inputs.ts";
 import { probe } from "../media/probe.ts";
 import { runFfmpeg } from "../media/run.ts";
 import { BT709_TAGS, clockOf, type Encoding, MOST_REORDERED_FRAMES, NO_METADATA } from "./encoding.ts";
-import type { Piece, Rendering } from "./piece.ts";
+import { KEEP_PROJECTION, writeProjection } from "./projection.ts";
+import type { Rendering, SpanFile } from "./span-file.ts";
 
-/** Writes the pieces and the soundtrack as one file, and proves that it is the programme. */
-export async function joinPieces(
-  { strip, folder }: Rendering,
-  pieces: readonly Piece[],
+/** Writes the spans and the soundtrack as one file, and checks its size and length. */
+export async function joinSpans(
+  { strip, folder }: Pick<Rendering, "strip" | "folder">,
+  files: readonly SpanFile[],
   soundtrack: string | undefined,
   encoding: Encoding,
   { path, signal }: { path: string; signal: AbortSignal },
 ): Promise<void> {
+  if (strip.projection && files[0]) await writeProjection(files[0].path, strip.projection, strip.size);
   const microseconds = (frame: number): number => Math.round(toSeconds(frame, strip.rate) * 1e6);
-  const entries = pieces.map(
-    (piece) =>
-      `file ${basename(piece.path)}\nduration ${microseconds(piece.to) - microseconds(piece.from)}us\n`,
+  const entries = files.map(
+    (file) => `file ${basename(file.path)}\nduration ${microseconds(file.to) - microseconds(file.from)}us\n`,
   );
-  await writeFile(join(folder, "pieces"), `ffconcat version 1.0\n${entries.join("")}`);
+  await writeFile(join(folder, "spans"), `ffconcat version 1.0\n${entries.join("")}`);
   const { timescale, ticksPerFrame: ticks } = clockOf(strip.rate);
-  // Pieces reorder frames by different depths, so decoding times are dealt out afresh.
+  // Spans reorder frames by different depths, so all decoding times are set anew.
   const restamp = filter("setts", {
     pts: `round(PTS/${ticks})*${ticks}`,
     dts: `(N-${encoding.intraOnly ? 0 : MOST_REORDERED_FRAMES})*${ticks}`,
     duration: ticks,
   });
   const args = [
-    ...["-copyts", "-f", "concat", "-auto_convert", "0", ...localInput("pieces", "concat,mov")],
+    ...["-copyts", "-f", "concat", "-auto_convert", "0", ...localInput("spans", "concat,mov")],
     ...(soundtrack ? [...localInput(soundtrack, "mov"), "-map", "0:v", "-map", "1:a"] : []),
     ...["-bsf:v", chainText([restamp]), "-video_track_timescale", String(timescale), ...BT709_TAGS],
-    ...[...NO_METADATA, ...encoding.join, `file:${path}`],
+    ...[...NO_METADATA, ...(strip.projection ? KEEP_PROJECTION : []), ...encoding.join, `file:${path}`],
   ];
   // The list's entries are resolved as URLs, which a "#" in the folder's name would break.
   await runFfmpeg(args, { signal, cwd: folder });

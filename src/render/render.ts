@@ -1,17 +1,21 @@
 import { join } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { type Strip, wholeOf } from "../compose/strip.ts";
 import { sum } from "../core/numbers.ts";
 import { divide, type Task, together } from "../core/task.ts";
 import { lengthOf, type Range, without } from "../core/time.ts";
-import { concurrencyLimit, HEAVY_CONCURRENCY } from "../runtime/concurrency.ts";
+import { HEAVY_CONCURRENCY } from "../runtime/concurrency.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import { copyPieces, OWN_SET_ID, shareParameterSets } from "./copy/copy.ts";
-import { encodeSpan } from "./encode-span.ts";
+import { copySpans, OWN_SET_ID, shareParameterSets } from "./copy/copy.ts";
+import type { Damage } from "./damage/damage.ts";
+import { findZeroed } from "./damage/zeroed.ts";
 import type { Encoding } from "./encoding.ts";
-import { joinPieces } from "./join.ts";
-import type { Piece, Rendering } from "./piece.ts";
+import { joinSpans } from "./join.ts";
+import { mapLimited } from "./map-limited.ts";
+import { planSpans, threadShares } from "./plan-spans.ts";
 import { renderSoundtrack, type SoundReport } from "./sound/soundtrack.ts";
-import { planSpans, threadShares } from "./spans.ts";
+import { encodeSpan } from "./span.ts";
+import type { Rendering, SpanFile } from "./span-file.ts";
 
 export interface RenderRequest {
   strip: Strip;
@@ -28,42 +32,51 @@ export interface Method {
 }
 
 export interface Rendered {
-  /** How many frames came about in each way. */
-  frames: Record<Piece["origin"], number>;
+  /** How many frames were made in each way. */
+  frames: Record<SpanFile["origin"], number>;
   black: Range[];
+  /** The frames of sources over which the last good one was held. */
+  damage: Damage[];
   sound: SoundReport | undefined;
 }
 
 /** Renders a strip to a file. Picture and sound are made at the same time. */
 export function render(
   runtime: Runtime,
-  request: RenderRequest,
+  { strip, loudness, path }: RenderRequest,
   method: Method,
   task: Task,
 ): Promise<Rendered> {
-  const { strip, loudness, path } = request;
   const { encoding } = method;
   const part = divide(task, [90, 7, 3]);
   const work = async (folder: string): Promise<Rendered> => {
     task.report(0, "rendering");
-    const rendering = { strip, runtime, folder };
-    const soundtrack = encoding.audio && { strip, codec: encoding.audio, path: join(folder, "sound.mp4") };
-    let pieces: Piece[] = [];
+    const soundtrack = encoding.audio && {
+      strip,
+      codec: encoding.audio,
+      loudness,
+      path: join(folder, "sound.mp4"),
+    };
+    let files: SpanFile[] = [];
     let sound: SoundReport | undefined;
     await together(task.signal, [
       async (signal) => {
-        pieces = await renderPicture(rendering, method, { ...part(0), signal });
+        const damage = await findZeroed(runtime, strip, signal);
+        files = await renderPicture({ strip, runtime, folder, damage }, method, { ...part(0), signal });
       },
       async (signal) => {
-        if (soundtrack)
-          sound = await renderSoundtrack({ ...soundtrack, task: { ...part(1), signal } }, loudness);
+        if (soundtrack) sound = await renderSoundtrack(soundtrack, { ...part(1), signal });
       },
     ]);
-    await joinPieces(rendering, pieces, soundtrack?.path, encoding, { path, signal: task.signal });
-    const made = (origin: Piece["origin"]): number =>
-      sum(pieces.filter((piece) => piece.origin === origin).map(lengthOf));
-    const frames = { copied: made("copied"), cached: made("cached"), encoded: made("encoded") };
-    return { frames, black: pieces.flatMap((piece) => piece.black), sound };
+    await joinSpans({ strip, folder }, files, soundtrack?.path, encoding, { path, signal: task.signal });
+    const made = (origin: SpanFile["origin"]): number =>
+      sum(files.filter((file) => file.origin === origin).map(lengthOf));
+    return {
+      frames: { copied: made("copied"), cached: made("cached"), encoded: made("encoded") },
+      black: files.flatMap((file) => file.black),
+      damage: files.flatMap((file) => file.damage),
+      sound,
+    };
   };
   // Whole renders queue too, so that many at once neither fill the memory nor all finish last.
   return runtime.queue("renders", HEAVY_CONCURRENCY)(task.signal, () => runtime.cache.withScratch(work));
@@ -73,25 +86,23 @@ async function renderPicture(
   rendering: Rendering,
   { encoding, copies }: Method,
   task: Task,
-): Promise<Piece[]> {
+): Promise<SpanFile[]> {
   const { strip } = rendering;
-  const copied = copies ? await copyPieces(rendering, task.signal) : [];
-  const spans = without(wholeOf(strip), copied).flatMap((rest) => planSpans(strip, rest));
-  const threadsFor = threadShares(spans);
+  // Each of the steps that walk the whole programme gets a turn of the event loop to itself.
+  await setImmediate();
+  strip.stretches();
+  await setImmediate();
+  const copied = copies ? await copySpans(rendering, task.signal) : [];
+  await setImmediate();
+  const spans = planSpans(strip, without(wholeOf(strip), copied));
+  const threads = threadShares(spans);
   const codec = encoding.video(copied.length > 0 ? OWN_SET_ID : 0);
   const part = divide(task, spans.map(lengthOf));
   // One more than can run, so that the next span's graph is ready, yet other jobs still get their turns.
-  const nextSpan = concurrencyLimit(HEAVY_CONCURRENCY + 1);
-  const encoded = await together(
-    task.signal,
-    spans.map(
-      (span, index) => (signal) =>
-        nextSpan(signal, () =>
-          encodeSpan(rendering, span, { codec, threads: threadsFor[index] ?? 0 }, { ...part(index), signal }),
-        ),
-    ),
+  const encoded = await mapLimited(spans, HEAVY_CONCURRENCY + 1, task.signal, (span, signal, index) =>
+    encodeSpan(rendering, span, { codec, threads: threads[index] ?? 0 }, { ...part(index), signal }),
   );
-  const pieces = [...copied, ...encoded].sort((a, b) => a.from - b.from);
-  await shareParameterSets(pieces);
-  return pieces;
+  const files = [...copied, ...encoded].sort((a, b) => a.from - b.from);
+  await shareParameterSets(files);
+  return files;
 }

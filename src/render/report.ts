@@ -1,21 +1,13 @@
 import { type Strip, wholeOf } from "../compose/strip.ts";
 import type { Findings } from "../core/findings.ts";
-import {
-  fpsOf,
-  lengthOf,
-  type Range,
-  SAMPLE_RATE,
-  shownSeconds,
-  toFrames,
-  united,
-  without,
-} from "../core/time.ts";
+import { fpsOf, lengthOf, type Range, SAMPLE_RATE, shownSeconds, toFrames, without } from "../core/time.ts";
+import { warnOfDamage } from "./damage/warn.ts";
 import type { Rendered } from "./render.ts";
 
 export interface RenderReport {
   /** In LUFS; null for silence. */
   loudness: number | null;
-  /** Stretches that the plan did not ask for, in seconds. */
+  /** Black and silence that the plan did not ask for, in seconds. */
   black: { start: number; end: number }[];
   silent: { start: number; end: number }[];
   frames_copied: number;
@@ -27,9 +19,9 @@ export interface RenderReport {
 const LONG_BLACK_SECONDS = 0.5;
 const LONG_SILENCE_SECONDS = 2;
 
-/** What a render came to, with a warning for whatever a viewer would take for a fault. */
+/** A render's figures for the reply, with a warning for whatever a viewer would take for a fault. */
 export function reportOn(
-  { frames, black, sound }: Rendered,
+  { frames, black, damage, sound }: Rendered,
   strip: Strip,
   target: number | undefined,
   findings: Findings,
@@ -40,8 +32,7 @@ export function reportOn(
     intended: readonly Range[],
     seconds: number,
   ): RenderReport["black"] => {
-    const stretches = united(wholeOf(strip), found)
-      .flatMap((range) => without(range, intended))
+    const stretches = without(wholeOf(strip), [...without(wholeOf(strip), found), ...intended])
       .filter((range) => lengthOf(range) >= toFrames(seconds, strip.rate))
       .map(({ from, to }) => ({ start: shownSeconds(from, strip.rate), end: shownSeconds(to, strip.rate) }));
     const list = stretches.slice(0, 5).map(({ start, end }) => `${start} to ${end} s`);
@@ -53,12 +44,13 @@ export function reportOn(
       );
     return stretches;
   };
+  warnOfDamage(damage, strip, findings);
   const framesPerSample = fpsOf(strip.rate) / SAMPLE_RATE;
   const silences = (sound?.silences ?? []).map(({ from, to }) => ({
     from: from * framesPerSample,
     to: to * framesPerSample,
   }));
-  const hushed =
+  const meantToBeSilent =
     strip.heard().length === 0
       ? [wholeOf(strip)]
       : strip.heard().filter(({ muted, speed }) => muted || speed === 0);
@@ -74,7 +66,7 @@ export function reportOn(
   return {
     loudness,
     black: notable("black", black, without(wholeOf(strip), strip.seen()), LONG_BLACK_SECONDS),
-    silent: notable("silent", silences, hushed, LONG_SILENCE_SECONDS),
+    silent: notable("silent", silences, meantToBeSilent, LONG_SILENCE_SECONDS),
     frames_copied: frames.copied,
     frames_cached: frames.cached,
     frames_encoded: frames.encoded,

@@ -4,7 +4,7 @@ import { hevc } from "./hevc.ts";
 import { prores } from "./prores.ts";
 import { vp9 } from "./vp9.ts";
 
-export type { Codec, Target } from "./codec.ts";
+export type { Codec } from "./codec.ts";
 export { atCodecRate, renderAs } from "./render-as.ts";
 
 /** To add a codec, write its file and list it here. */

@@ -12,6 +12,7 @@ import {
 } from "../../core/time.ts";
 import type { Source } from "../../media/source.ts";
 import { needsColourTable } from "../../media/tone-map.ts";
+import { type Damage, damageOf } from "../damage/damage.ts";
 
 /** Frames of the programme that are whole GOPs of a source: frame `n` is its frame `n + offset`. */
 export interface Candidate extends Range {
@@ -21,20 +22,21 @@ export interface Candidate extends Range {
 
 /** Less than this is quicker to encode with its neighbours. */
 const SHORTEST_SECONDS = 0.9;
-/** Keeps a piece far below the 4 GB at which MP4 changes its box sizes. */
+/** Keeps a span's file far below the 4 GB at which MP4 changes its box sizes. */
 const LONGEST_SECONDS = 60;
 
 /** The parts of a programme that could be copied, going by what is known without reading them. */
-export function copyCandidates(strip: Strip): Candidate[] {
+export function copyCandidates(strip: Strip, damage: readonly Damage[]): Candidate[] {
   return continuous(strip.stretches())
     .filter(({ source }) => fitsOutput(source, strip))
+    .flatMap((stretch) => undamaged(stretch, damage))
     .flatMap((stretch) => wholeGops(stretch, toFrames(LONGEST_SECONDS, strip.rate)))
     .filter(isWorthCopying);
 }
 
 /**
- * What is left of a candidate without its GOPs that drop or double a frame, as phones' do now and then.
- * `frames` are those that its packets turned out to be, in order.
+ * The parts of a candidate whose GOPs neither drop nor double a frame, as those from phones sometimes do.
+ * `frames` are the frames that its packets hold, in order.
  */
 export function regularParts(candidate: Candidate, frames: readonly number[]): Candidate[] {
   const cuts = (candidate.source.picture?.cleanCuts ?? []).map((cut) => cut - candidate.offset);
@@ -51,7 +53,7 @@ function isWorthCopying(candidate: Candidate): boolean {
   return lengthOf(candidate) >= toFrames(SHORTEST_SECONDS, candidate.source.rate);
 }
 
-/** Untouched stretches, joined where one plays on from another. */
+/** Untouched stretches, joined where one continues another. */
 function continuous(stretches: readonly Stretch[]): Candidate[] {
   const joined: Candidate[] = [];
   for (const { from, to, verbatim } of stretches) {
@@ -65,6 +67,11 @@ function continuous(stretches: readonly Stretch[]): Candidate[] {
     else joined.push({ from, to, ...verbatim });
   }
   return joined;
+}
+
+function undamaged(stretch: Candidate, damage: readonly Damage[]): Candidate[] {
+  const damaged = damageOf(stretch.source, damage).map((range) => shift(range, -stretch.offset));
+  return without(stretch, damaged).map((range) => ({ ...stretch, ...range }));
 }
 
 function fitsOutput({ picture, rate }: Source, strip: Strip): boolean {

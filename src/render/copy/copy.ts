@@ -1,30 +1,31 @@
-import { copyFile, rename } from "node:fs/promises";
 import { join } from "node:path";
 import { areaOf } from "../../core/geometry.ts";
 import { groupBy } from "../../core/memo.ts";
 import { sum } from "../../core/numbers.ts";
-import { together, unwatched } from "../../core/task.ts";
+import { unwatched } from "../../core/task.ts";
 import { lengthOf, type Range, shift } from "../../core/time.ts";
 import { chainText } from "../../media/filter.ts";
 import { localInput } from "../../media/inputs.ts";
 import { runFfmpeg } from "../../media/run.ts";
 import { CORES } from "../../runtime/concurrency.ts";
 import { readBlack, WATCH_FOR_BLACK } from "../black.ts";
-import type { Piece, Rendering } from "../piece.ts";
+import { mapLimited } from "../map-limited.ts";
+import type { Rendering, SpanFile } from "../span-file.ts";
 import { type AvcConfig, inspectFrames, PROFILE, readConfig, setId, writeConfig } from "./avc.ts";
 import { type Candidate, copyCandidates, regularParts } from "./candidates.ts";
 import { dropRepeatedSets, extract } from "./extract.ts";
 
-/** The id of the parameter sets of pieces that are encoded to go between copied ones. Sources use 0 and 1. */
+/** The id of the parameter sets of spans that are encoded to go between copied ones. Sources use 0 and 1. */
 export const OWN_SET_ID = 7;
 
+const VERSION = 2;
 /** A keyframe that is smaller than either of these may be black. */
 const BLANK_BYTES = 500;
 const BLANK_BYTES_PER_PIXEL = 1 / 500;
 /** Baseline streams that are not also Main may use tools that High-profile decoders lack. */
 const CONSTRAINED_BASELINE = 0x40;
 
-interface Copied extends Piece {
+interface Copied extends SpanFile {
   config: AvcConfig;
 }
 
@@ -32,20 +33,18 @@ interface Copied extends Piece {
  * Copies whole GOPs out of the sources. One track can give each parameter set id only one meaning, so
  * of sources whose sets differ, those that save the most frames are copied and the others left to encode.
  */
-export async function copyPieces(rendering: Rendering, signal: AbortSignal): Promise<Piece[]> {
+export async function copySpans(rendering: Rendering, signal: AbortSignal): Promise<SpanFile[]> {
   const limit = rendering.runtime.queue("copies", CORES);
-  const copies = await together(
-    signal,
-    copyCandidates(rendering.strip).map(
-      (candidate) => (signal) => limit(signal, () => copy(rendering, candidate, signal)),
-    ),
+  const candidates = copyCandidates(rendering.strip, rendering.damage);
+  const copies = await mapLimited(candidates, CORES, signal, (candidate, signal) =>
+    limit(signal, () => copy(rendering, candidate, signal)),
   );
   const families = groupBy(copies.flat(), ({ config }) => JSON.stringify(config));
-  const frames = (pieces: Copied[]): number => sum(pieces.map(lengthOf));
+  const frames = (files: Copied[]): number => sum(files.map(lengthOf));
   return [...families.values()].sort((a, b) => frames(b) - frames(a))[0] ?? [];
 }
 
-/** As much of a candidate as proves safe to copy. */
+/** Copies the parts of a candidate that turn out to be safe to copy. */
 async function copy(rendering: Rendering, candidate: Candidate, signal: AbortSignal): Promise<Copied[]> {
   const { from, to } = candidate;
   const path = join(rendering.folder, `${from}-copy.mov`);
@@ -63,7 +62,9 @@ async function copy(rendering: Rendering, candidate: Candidate, signal: AbortSig
   const mayBeBlack =
     smallestKey < Math.max(BLANK_BYTES, areaOf(rendering.strip.size) * BLANK_BYTES_PER_PIXEL);
   const black = mayBeBlack ? await findBlack(rendering, candidate, path, signal) : [];
-  return [{ from, to, path, origin: "copied", black: black.map((range) => shift(range, from)), config }];
+  return [
+    { from, to, path, origin: "copied", black: black.map((range) => shift(range, from)), damage: [], config },
+  ];
 }
 
 /** Whether a High-profile decoder can play it, and it leaves our parameter set id free. */
@@ -81,7 +82,7 @@ function findBlack(
   path: string,
   signal: AbortSignal,
 ): Promise<Range[]> {
-  const key = ["black", candidate.source.fingerprint, shift(candidate, candidate.offset)];
+  const key = ["black", VERSION, candidate.source.fingerprint, shift(candidate, candidate.offset)];
   const args = [
     "-skip_loop_filter",
     "all",
@@ -99,18 +100,15 @@ function findBlack(
   );
 }
 
-/** Lists every piece's parameter sets in the first piece, from which the output takes its own list. */
-export async function shareParameterSets(pieces: readonly Piece[]): Promise<void> {
+/** Lists every span's parameter sets in the first span's file, from which the output takes its own list. */
+export async function shareParameterSets(files: readonly SpanFile[]): Promise<void> {
   const samples = [
-    pieces.find(({ origin }) => origin === "copied"),
-    pieces.find(({ origin }) => origin !== "copied"),
+    files.find(({ origin }) => origin === "copied"),
+    files.find(({ origin }) => origin !== "copied"),
   ];
-  const [copied, encoded] = await Promise.all(samples.map((piece) => piece && readConfig(piece.path)));
-  const first = pieces[0]?.path;
+  const [copied, encoded] = await Promise.all(samples.map((file) => file && readConfig(file.path)));
+  const first = files[0]?.path;
   if (!copied || !encoded || !first) return;
-  // An encoded piece is a link to the cache's file, which must not change.
-  await copyFile(first, `${first}.own`);
-  await rename(`${first}.own`, first);
   await writeConfig(first, {
     profile: Math.max(copied.profile, encoded.profile),
     compatibility: copied.compatibility & encoded.compatibility,

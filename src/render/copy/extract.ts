@@ -10,7 +10,7 @@ import { pictureOf } from "../../media/source.ts";
 import { clockOf, MOST_REORDERED_FRAMES, NO_METADATA } from "../encoding.ts";
 import type { Candidate } from "./candidates.ts";
 
-/** Writes a candidate's packets to `path`. Returns the frames of the programme that they proved to be, in order. */
+/** Writes a candidate's packets to `path`. Returns the frames of the programme that they hold, in order. */
 export async function extract(candidate: Candidate, path: string, signal: AbortSignal): Promise<number[]> {
   try {
     await runFfmpeg([...copyArguments(candidate), `file:${path}`], { signal });

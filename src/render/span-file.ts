@@ -1,6 +1,7 @@
 import type { Strip } from "../compose/strip.ts";
 import type { Range } from "../core/time.ts";
 import type { Runtime } from "../runtime/runtime.ts";
+import type { Damage } from "./damage/damage.ts";
 
 /** What the steps of one render share. */
 export interface Rendering {
@@ -8,12 +9,16 @@ export interface Rendering {
   readonly runtime: Runtime;
   /** A scratch folder. */
   readonly folder: string;
+  /** The damage in the strip's sources that is known before anything is decoded. */
+  readonly damage: readonly Damage[];
 }
 
-/** Some frames of the programme, as an MP4 in the scratch folder. */
-export interface Piece extends Range {
+/** A span of the programme's frames, as a QuickTime file in the scratch folder. */
+export interface SpanFile extends Range {
   readonly path: string;
   readonly origin: "copied" | "encoded" | "cached";
   /** Which of the programme's frames in it are black. */
   readonly black: readonly Range[];
+  /** The damaged frames of its sources, over which it holds the last good one. */
+  readonly damage: readonly Damage[];
 }

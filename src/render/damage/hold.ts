@@ -1,0 +1,47 @@
+import { cutAt, lengthOf, overlap, type Range } from "../../core/time.ts";
+import { filter, keepFrames, restamp } from "../../media/filter.ts";
+import { type Decoder, link, type Pad, type Program, rangeOf } from "../../media/graph-program.ts";
+import { type Source, unreadable } from "../../media/source.ts";
+import { type Damage, damageOf } from "./damage.ts";
+
+/** The same program, showing the last good frame in place of damaged ones. It seeks past the damage. */
+export function holdingOver(program: Program, damage: readonly Damage[]): Program {
+  const chains = [...program.chains];
+  let labels = 0;
+  const newPad = (): Pad => ({ label: `[h${labels++}]` });
+  const decoders = program.decoders.flatMap((decoder): Decoder[] => {
+    const { source, cuts } = decoder;
+    const damaged = damageOf(source, damage).filter((range) => overlap(range, rangeOf(decoder)));
+    if (damaged.length === 0) return [decoder];
+    const edges = damaged.flatMap(({ from, to }) => [from, to]);
+    return cuts.flatMap((cut) => {
+      const parts = cutAt(cut.range, edges).map((part) => {
+        const spoiled = damaged.find((range) => overlap(range, part));
+        const [pad, shown] = [newPad(), newPad()];
+        const hold = [
+          filter("loop", { loop: -1, size: 1 }),
+          ...keepFrames({ from: 0, to: lengthOf(part) }, source.rate),
+        ];
+        chains.push(link([pad], spoiled ? hold : [], [shown]));
+        return { range: spoiled ? goodFrameFor(source, spoiled) : part, pad, shown };
+      });
+      const joined = [filter("concat", { n: parts.length }), ...restamp(source.rate)];
+      chains.push(
+        link(
+          parts.map(({ shown }) => shown),
+          parts.length > 1 ? joined : [],
+          [cut.pad],
+        ),
+      );
+      return parts.map(({ range, pad }) => ({ ...decoder, cuts: [{ range, pad }] }));
+    });
+  });
+  return { ...program, chains, decoders };
+}
+
+/** The frame before some damage or, for damage at the start, the one after it. */
+function goodFrameFor(source: Source, { from, to }: Range): Range {
+  if (from > (source.picture?.firstFrame ?? 0)) return { from: from - 1, to: from };
+  if (to < source.frames) return { from: to, to: to + 1 };
+  throw unreadable(source.path, "is damaged from its first frame to its last. Copy or download it again.");
+}

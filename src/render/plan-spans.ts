@@ -1,0 +1,67 @@
+import { type Strip, stretchesIn } from "../compose/strip.ts";
+import { areaOf } from "../core/geometry.ts";
+import { sum } from "../core/numbers.ts";
+import { evenParts, lengthOf, overlapping, type Range, toFrames } from "../core/time.ts";
+import { pictureOf } from "../media/source.ts";
+import { CORES, HEAVY_CONCURRENCY } from "../runtime/concurrency.ts";
+
+/** Below this, starting FFmpeg costs too much beside the work, so stretches share a span. */
+const SHORTEST_SECONDS = 2;
+/** Above this, a span is too coarse to spread over cores, or to lose to a crash. */
+const LONGEST_SECONDS = 20;
+/** Each stretch may open decoders of its own, and they take memory by their sources' size. */
+const MOST_STRETCHES = 8;
+const MOST_PIXELS = MOST_STRETCHES * 1920 * 1080;
+
+/**
+ * Cuts ranges, which are in order, into spans that one FFmpeg each will make. Spans end between stretches
+ * where they can, so that after a change to one clip the other clips' spans are still found in the cache.
+ */
+export function planSpans(strip: Strip, ranges: readonly Range[]): Range[] {
+  const largest = new Map<Range, number>();
+  const cuts = new Set<number>();
+  for (const passage of strip.seen()) {
+    cuts.add(Math.floor(passage.from)).add(Math.ceil(passage.from));
+    if (passage.speed === 0) continue;
+    const pixels = areaOf(pictureOf(passage.source).size);
+    for (const range of overlapping(ranges, passage))
+      largest.set(range, Math.max(pixels, largest.get(range) ?? 0));
+  }
+  return ranges.flatMap((range) => {
+    const most = Math.min(MOST_STRETCHES, Math.ceil(MOST_PIXELS / (largest.get(range) ?? 1)));
+    return spansIn(strip, range, most, cuts);
+  });
+}
+
+/** `cuts` are the frames on which a source starts to play, and so may need a decoder. */
+function spansIn(strip: Strip, range: Range, mostStretches: number, cuts: ReadonlySet<number>): Range[] {
+  const shortest = toFrames(SHORTEST_SECONDS, strip.rate);
+  const parts = stretchesIn(strip.stretches(), range).flatMap((stretch) =>
+    evenParts(stretch, Math.ceil(lengthOf(stretch) / toFrames(LONGEST_SECONDS, strip.rate))),
+  );
+  const spans: { from: number; to: number }[] = [];
+  let stretches = 0;
+  for (const part of parts) {
+    const open = spans.at(-1);
+    const isShort = open !== undefined && lengthOf(open) < shortest;
+    // The edge of an effect's window opens no decoder, so any number of them fit in a short span.
+    const joins =
+      stretches < mostStretches ? isShort || lengthOf(part) * 2 < shortest : isShort && !cuts.has(part.from);
+    if (open && joins) open.to = part.to;
+    else spans.push({ from: part.from, to: part.to });
+    stretches = open && joins ? stretches + 1 : 1;
+  }
+  return spans;
+}
+
+/**
+ * The threads for each span, in order. Spans that run side by side waste least with a share of the cores
+ * each; one that would be left running alone gets 0, for as many as FFmpeg likes.
+ */
+export function threadShares(spans: readonly Range[]): number[] {
+  let later = sum(spans.map(lengthOf));
+  return spans.map((span) => {
+    later -= lengthOf(span);
+    return later >= lengthOf(span) * (HEAVY_CONCURRENCY - 1) ? Math.ceil(CORES / HEAVY_CONCURRENCY) : 0;
+  });
+}

@@ -1,0 +1,40 @@
+import type { Size } from "../core/geometry.ts";
+import type { Projection } from "../media/source.ts";
+import { box, editBox, SAMPLE_ENTRY } from "./mp4.ts";
+
+// FFmpeg has no option that tags a picture as 360-degree, but it passes such a tag on from its input. So the
+// boxes of Google's Spherical Video V2 go into the first span's file, from which the output takes its header.
+
+/** Without this, FFmpeg leaves those boxes out of an MP4. */
+export const KEEP_PROJECTION = ["-strict", "unofficial"];
+
+const STEREO_MODES: Record<string, number> = { "top and bottom": 1, "side by side": 2 };
+const VERSION_AND_FLAGS = Buffer.alloc(4);
+
+/** Tags a span's file with a strip's projection. */
+export function writeProjection(path: string, { spherical, stereo }: Projection, size: Size): Promise<void> {
+  const mode = STEREO_MODES[stereo?.mode ?? ""];
+  const boxes = [
+    ...(mode ? [box("st3d", VERSION_AND_FLAGS, Buffer.from([mode]))] : []),
+    ...(spherical ? [sphericalBox(spherical, size)] : []),
+  ];
+  return editBox(path, SAMPLE_ENTRY, (entry) => Buffer.concat([entry, ...boxes]));
+}
+
+function sphericalBox(sphere: NonNullable<Projection["spherical"]>, { width }: Size): Buffer {
+  const { top, bottom, left, right } = sphere.bounds;
+  const [across, down] = [1 + left + right, 1 + top + bottom];
+  const sharesOfSphere = [top / down, bottom / down, left / across, right / across];
+  const layout =
+    sphere.mapping === "cubemap"
+      ? box("cbmp", VERSION_AND_FLAGS, words([0, sphere.padding * width]))
+      : box("equi", VERSION_AND_FLAGS, words(sharesOfSphere.map((share) => share * (2 ** 32 - 1))));
+  const pose = words([sphere.yaw, sphere.pitch, sphere.roll].map((degrees) => degrees * 2 ** 16));
+  const header = box("svhd", VERSION_AND_FLAGS, Buffer.from("Reelwright\0"));
+  return box("sv3d", header, box("proj", box("prhd", VERSION_AND_FLAGS, pose), layout));
+}
+
+/** Big-endian 32-bit integers, signed or not. */
+function words(values: readonly number[]): Buffer {
+  return Buffer.from(Int32Array.from(values, Math.round).buffer).swap32();
+}

@@ -1,0 +1,70 @@
+import { join } from "node:path";
+import type { Strip } from "../compose/strip.ts";
+import type { Task } from "../core/task.ts";
+import { lengthOf, type Range, shift } from "../core/time.ts";
+import { findBinaries } from "../media/binaries.ts";
+import { filter, SQUARE_PIXELS, TAG_BT709 } from "../media/filter.ts";
+import { Graph } from "../media/graph.ts";
+import type { Key } from "../runtime/cache.ts";
+import { WATCH_FOR_BLACK } from "./black.ts";
+import { type Damage, damageIn } from "./damage/damage.ts";
+import { BT709_TAGS, clockOf, NO_METADATA } from "./encoding.ts";
+import { runSpan, type Span } from "./run-span.ts";
+import type { Rendering, SpanFile } from "./span-file.ts";
+
+/** How to encode one span. */
+export interface SpanSettings {
+  /** FFmpeg's arguments for the video encoder. */
+  readonly codec: readonly string[];
+  readonly threads: number;
+}
+
+const VERSION = 2;
+
+/** Side data such as closed captions, a rotation or HDR levels would otherwise reach the output. */
+const FINISH = [filter("sidedata", { mode: "delete" }), SQUARE_PIXELS, TAG_BT709, ...WATCH_FOR_BLACK];
+
+/**
+ * Describes frames `range` of a strip as a span. `key` names its result in the cache. The span itself is made
+ * on demand, since it holds fonts and other files that are not needed if the cache has the result.
+ */
+export async function describeSpan(
+  strip: Strip,
+  range: Range,
+  { codec, threads }: SpanSettings,
+  damage: readonly Damage[],
+): Promise<{ key: Key; span(): Promise<Span> }> {
+  const graph = new Graph();
+  const finished = graph.finish(graph.chain(await strip.picture(graph, range, strip.size), ...FINISH));
+  const clock = ["-video_track_timescale", String(clockOf(strip.rate).timescale)];
+  const output = [...codec, ...BT709_TAGS, ...clock, ...NO_METADATA, "-f", "mov"];
+  return {
+    key: ["span", VERSION, (await findBinaries()).version, finished.identity, output],
+    async span() {
+      const program = await finished.program();
+      return { program, frames: lengthOf(range), output, threads, damage: damageIn(program, damage) };
+    },
+  };
+}
+
+/** Encodes frames `range` of the programme, unless the cache has the same span's result. */
+export async function encodeSpan(
+  { strip, runtime, folder, damage }: Rendering,
+  range: Range,
+  settings: SpanSettings,
+  task: Task,
+): Promise<SpanFile> {
+  const { key, span } = await describeSpan(strip, range, settings, damage);
+  const path = join(folder, `${range.from}.mov`);
+  const { value, stored } = await runtime.cache.rememberFile(key, path, async () =>
+    runSpan(runtime, await span(), path, task),
+  );
+  task.report(1);
+  return {
+    ...range,
+    path,
+    origin: stored ? "cached" : "encoded",
+    black: value.black.map((frames) => shift(frames, range.from)),
+    damage: value.damage,
+  };
+}
