@@ -1,12 +1,12 @@
 // Renders the manual's pictures from the bundled sample.
 import { join } from "node:path";
 import sharp from "sharp";
-import { runEdit } from "../src/api/edit.ts";
-import { Session } from "../src/api/session.ts";
 import { runFfmpeg } from "../src/media/run.ts";
 import { OPERATIONS } from "../src/operations/registry.ts";
 import type { EditPlan } from "../src/plan/schema.ts";
+import { Session } from "../src/project/session.ts";
 import { shippedFile } from "../src/runtime/shipped.ts";
+import { runEdit } from "../src/tools/run-edit.ts";
 
 const SAMPLE = shippedFile("fixtures/sample.mp4");
 const LOGO = `<svg width="960" height="540"><circle cx="480" cy="270" r="240" fill="#ff3d57"/>
@@ -98,10 +98,13 @@ async function writeSheet(
   name: string,
   { plan, moments, width, height, withSound }: Sheet,
 ): Promise<void> {
-  const { output_path, output, errors } = await runEdit(session, {
-    plan,
-    output_path: join(folder, "sheet.mp4"),
-  });
+  const { output_path, output, errors } = await runEdit(
+    {
+      plan,
+      output_path: join(folder, "sheet.mp4"),
+    },
+    { session },
+  );
   if (!output_path || !output) throw new Error(`${name}: ${errors[0]?.message}`);
   const chosen = moments.map((share) => `eq(n,${Math.floor(share * output.frames)})`).join("+");
   const fitted = `scale=${width}:${height}:force_original_aspect_ratio=decrease,pad=${width + 4}:${height}:-1:-1:white`;

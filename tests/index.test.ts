@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { execa } from "execa";
 import { describe, expect, test } from "vitest";
 import * as library from "../src/index.ts";
-import { TOOLS } from "../src/tools/index.ts";
+import { TOOLS } from "../src/tools/shared/list.ts";
 import { terminal } from "./cli/terminal.ts";
 import { ROOT, scratchFolder } from "./support/folders.ts";
 import { countFrom, ffprobe, frameNumbers, H264, make, numberedClip } from "./support/media.ts";

@@ -5,7 +5,7 @@ import { ROOT } from "./support/folders.ts";
 
 /** As docs/architecture.md lists them. */
 const LAYERS =
-  "index.ts cli server planner tools api plan catalog project render interchange generation timeline operations compose analysis models media runtime core".split(
+  "index.ts cli server planner tools plan interchange edit render catalog project generation operations compose analysis models media runtime core".split(
     " ",
   );
 

@@ -1,15 +1,14 @@
-import { cachedCaption } from "../analysis/captions.ts";
-import { cachedFaces } from "../analysis/faces.ts";
 import { type Flaw, nearDuplicates } from "../analysis/quality.ts";
-import { cachedSoundLabels } from "../analysis/sound-labels.ts";
 import { memo } from "../core/memo.ts";
 import { firstIndex, roundTo } from "../core/numbers.ts";
 import { textOf, type Word } from "../core/speech.ts";
 import { lengthOf, shownSeconds, toSeconds } from "../core/time.ts";
 import { isStill, type Source } from "../media/source.ts";
-import type { Library } from "./library.ts";
+import type { ProjectContext } from "../project/context.ts";
 import type { Scene } from "./scenes.ts";
 import { passagesOf, wordsBetween } from "./sentences.ts";
+import { stagesFor } from "./stages/index.ts";
+import type { Describer } from "./stages/stage.ts";
 
 /** A scene as the catalog shows it. A flag whose stage has not run is null. */
 export interface Entry {
@@ -30,7 +29,7 @@ export interface Entry {
   duplicate_of?: string;
   still?: true;
   captured_at?: string;
-  /** For a take with more speech than an excerpt holds. */
+  /** For a scene with more speech than an excerpt holds. */
   passages?: { start: number; end: number; first_word: number; last_word: number; text: string }[];
 }
 
@@ -38,11 +37,14 @@ export const EXCERPT_LENGTH = 280;
 const PASSAGE_SECONDS = 45;
 
 /** The words of a scene, and the index of the first. Undefined if there is no transcript. */
-export function wordsOf(library: Library, scene: Scene): { words: Word[]; firstWord: number } | undefined {
+export function wordsOf(
+  context: ProjectContext,
+  scene: Scene,
+): { words: Word[]; firstWord: number } | undefined {
   const { source } = scene;
   const transcript = scene.words
-    ? library.shelves.project.transcripts.holding(source, scene.words.from)
-    : library.knownTranscript(source);
+    ? context.project.transcripts.holding(source, scene.words.from)
+    : context.knownTranscript(source);
   if (!transcript) return source.sound ? undefined : { words: [], firstWord: 0 };
   const { from, to } = scene.words
     ? { from: scene.words.from - transcript.firstWord, to: scene.words.to + 1 - transcript.firstWord }
@@ -51,35 +53,34 @@ export function wordsOf(library: Library, scene: Scene): { words: Word[]; firstW
 }
 
 /** Describes scenes in full, from whatever has been analysed so far. */
-export function entriesOf(library: Library, scenes: readonly Scene[]): Entry[] {
-  const { runtime } = library.shelves;
-  const bySource = new Map<Source, { faces?: boolean[]; sound?: string[][] }>();
+export function entriesOf(context: ProjectContext, scenes: readonly Scene[]): Entry[] {
+  const describers = new Map<Source, Describer[]>();
   const twins = twinsAmong(scenes);
   return scenes.map((scene): Entry => {
     const { id, source, shot } = scene;
-    const shots = library.shotsOf(source);
-    const found = memo(bySource, source, () => ({
-      faces: cachedFaces(runtime, source, shots),
-      sound: cachedSoundLabels(runtime, source, shots),
-    }));
+    const shots = context.media.shotsOf(source);
+    const stages = memo(describers, source, () =>
+      stagesFor(source).flatMap(
+        (stage) => stage.describe?.(context.runtime, { source, shots, hints: {} }) ?? [],
+      ),
+    );
     const index = firstIndex(shots, ({ to }) => to > shot.from);
-    const caption = cachedCaption(runtime, source, shot);
-    const speech = wordsOf(library, scene);
+    const speech = wordsOf(context, scene);
     const transcript = textOf(speech?.words ?? []);
-    const sound = source.sound && found.sound?.[index];
-    return {
+    const entry: Entry = {
       id,
       source: source.path,
       start: shownSeconds(scene.from, source.rate),
       end: shownSeconds(scene.to, source.rate),
       duration: shownSeconds(lengthOf(scene), source.rate),
-      shot_type: caption?.shot_type ?? null,
-      caption: caption?.caption ?? "",
+      shot_type: null,
+      caption: "",
       transcript,
       has_speech: speech ? speech.words.length > 0 : null,
-      has_faces: source.picture ? (found.faces?.[index] ?? null) : false,
-      ...(caption?.subjects.length && { subjects: caption.subjects }),
-      ...(sound && { sound }),
+      has_faces: source.picture ? null : false,
+    };
+    return {
+      ...Object.assign(entry, ...stages.map((describe) => describe(scene, index))),
       ...(shot.flaws.length > 0 && { flaws: shot.flaws }),
       ...(twins.has(scene) && { duplicate_of: twins.get(scene) }),
       ...(isStill(source) && { still: true }),

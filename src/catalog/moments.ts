@@ -2,7 +2,7 @@ import { cachedCaption } from "../analysis/captions.ts";
 import { firstIndex, roundTo } from "../core/numbers.ts";
 import { shownSeconds, toFrames } from "../core/time.ts";
 import type { Source } from "../media/source.ts";
-import type { Library } from "./library.ts";
+import type { ProjectContext } from "../project/context.ts";
 import { shotScene } from "./scenes.ts";
 import type { Moment } from "./search-index.ts";
 import { type Sentence, sentencesOf, spanOf } from "./sentences.ts";
@@ -12,10 +12,10 @@ const FEWEST_WORDS = 6;
 const LONGEST_PAUSE_SECONDS = 2;
 
 /** All that can be searched for in a source. */
-export function momentsOf(library: Library, label: string, source: Source): Moment[] {
-  const scenes = library.shotsOf(source).map((shot, index) => shotScene(label, source, shot, index));
+export function momentsOf(context: ProjectContext, label: string, source: Source): Moment[] {
+  const scenes = context.media.shotsOf(source).map((shot, index) => shotScene(label, source, shot, index));
   const seen = scenes.flatMap(({ id, shot, from, to }): Moment[] => {
-    const caption = cachedCaption(library.shelves.runtime, source, shot);
+    const caption = cachedCaption(context.runtime, source, shot);
     if (!caption) return [];
     const text =
       caption.subjects.length > 0 ? `${caption.caption} (${caption.subjects.join(", ")})` : caption.caption;
@@ -30,7 +30,7 @@ export function momentsOf(library: Library, label: string, source: Source): Mome
     ];
   });
 
-  const { words = [], firstWord = 0 } = library.knownTranscript(source) ?? {};
+  const { words = [], firstWord = 0 } = context.knownTranscript(source) ?? {};
   const thoughts: Sentence[] = [];
   for (const sentence of sentencesOf(words)) {
     const open = thoughts.at(-1);

@@ -1,9 +1,9 @@
 import type { Shot } from "../analysis/shots/index.ts";
+import type { Problem } from "../core/problem.ts";
 import { Failure } from "../core/problem.ts";
 import { type Range, toFrames } from "../core/time.ts";
 import { isStill, type Source } from "../media/source.ts";
-import type { Footage } from "../project/footage.ts";
-import { changed, type Library } from "./library.ts";
+import type { ProjectContext } from "../project/context.ts";
 
 /** Frames of a source that an id names. */
 export interface Scene extends Range {
@@ -27,45 +27,62 @@ export function shotScene(label: string, source: Source, shot: Shot, index: numb
 }
 
 export function speechScene(
-  library: Library,
+  context: ProjectContext,
   label: string,
   source: Source,
   from: number,
   to: number,
 ): Scene | undefined {
-  const { words, firstWord } = library.shelves.project.transcripts.holding(source, from);
+  const { words, firstWord } = context.project.transcripts.holding(source, from);
   const [first, last] = [words[from - firstWord], words[to - firstWord]];
   if (!first || !last || to < from) return undefined;
   const range = { from: toFrames(first.start, source.rate), to: toFrames(last.end, source.rate) };
   const keyframe = Math.min((range.from + range.to) >> 1, source.frames - 1);
-  const shot = library.shotsOf(source).findLast((candidate) => candidate.from <= keyframe);
+  const shot = context.media.shotsOf(source).findLast((candidate) => candidate.from <= keyframe);
   return shot && { id: `${label}#w${from}-${to}`, source, shot, ...range, words: { from, to } };
 }
 
-/** The scene with an id, or undefined if the working set has none. Fails if its file is not as it was. */
-export async function findScene(library: Library, id: string): Promise<Scene | undefined> {
+/** The scene with an id, or undefined if there is none. Fails if its file is not as it was. */
+export async function findScene(context: ProjectContext, id: string): Promise<Scene | undefined> {
   const { label = "", index, from, to } = SCENE_ID.exec(id.trim())?.groups ?? {};
-  const footage = usableFootage(library, label);
-  if (!footage) return undefined;
-  const source = await library.sourceOf(footage);
-  if (index === undefined) return speechScene(library, label, source, Number(from), Number(to));
-  const shot = library.shotsOf(source)[Number(index)];
+  const asset = context.media.labelled(label);
+  if (!asset) return undefined;
+  const source = await context.media.openAnalysed(asset);
+  if (index === undefined) return speechScene(context, label, source, Number(from), Number(to));
+  const shot = context.media.shotsOf(source)[Number(index)];
   return shot && shotScene(label, source, shot, Number(index));
 }
 
-function usableFootage(library: Library, label: string): Footage | undefined {
-  const working = library.working();
-  const footage =
-    working.find((candidate) => candidate.label === label) ?? library.shelves.project.footage.labelled(label);
-  if (!footage || working.some(({ fingerprint }) => fingerprint === footage.fingerprint)) return footage;
-  if (working.some(({ path }) => path === footage.path)) throw changed(footage.path);
-  return undefined;
+/** A source by its path, a scene id, the part of an id before the `#`, or an asset's id. */
+export async function sourceNamed(
+  context: ProjectContext,
+  name: string,
+): Promise<{ source: Source; scene?: Scene }> {
+  const { media, project } = context;
+  const scene = await findScene(context, name);
+  if (scene) return { source: scene.source, scene };
+  const analysed = media.labelled(name);
+  if (analysed) return { source: await media.openAnalysed(analysed) };
+  return { source: await (project.assets.get(name) ? media.openAsset(name) : media.open(name)) };
+}
+
+/** The scenes with some ids, or an `unknown_scene_ids` problem. */
+export async function scenesNamed(
+  context: ProjectContext,
+  ids: readonly string[],
+): Promise<Scene[] | Problem> {
+  const distinct = [...new Set(ids)];
+  const scenes = await Promise.all(distinct.map((id) => findScene(context, id)));
+  const unknown = distinct.filter((_, index) => !scenes[index]);
+  return unknown.length > 0
+    ? unknownScenes(context, unknown).problem
+    : scenes.filter((scene) => scene !== undefined);
 }
 
 /** Says which ids are unknown, and what each was probably meant to be. */
-export function unknownScenes(library: Library, ids: readonly string[]): Failure {
+export function unknownScenes(context: ProjectContext, ids: readonly string[]): Failure {
   const value = [...new Set(ids)].sort();
-  const hints = new Set(value.slice(0, 20).map((id) => hintFor(library, id)));
+  const hints = new Set(value.slice(0, 20).map((id) => hintFor(context, id)));
   return new Failure(
     "unknown_scene_ids",
     `Unknown scene ids: ${value.slice(0, 20).join(", ")}. ${[...hints].join(" ")}`,
@@ -73,16 +90,14 @@ export function unknownScenes(library: Library, ids: readonly string[]): Failure
   );
 }
 
-function hintFor(library: Library, id: string): string {
-  const { footage: store } = library.shelves.project;
-  const footage = store.labelled(id.includes("#") ? id.slice(0, id.lastIndexOf("#")) : id);
-  if (!footage)
-    return library.working().length > 0
+function hintFor({ project, media }: ProjectContext, id: string): string {
+  const asset = project.assets.labelled(id.includes("#") ? id.slice(0, id.lastIndexOf("#")) : id);
+  if (!asset)
+    return media.workingSet().length > 0
       ? "Take ids from build_catalog."
       : "Call analyze_video first, then build_catalog.";
-  if (!library.working().some(({ fingerprint }) => fingerprint === footage.fingerprint)) {
-    return `${id} is from ${footage.path}, which is not in the working set: call analyze_video on it if it is the footage you mean.`;
-  }
-  const last = (store.scenes(footage.fingerprint)?.shots.length ?? 1) - 1;
-  return `${footage.path} has scenes ${footage.label}#0 to ${footage.label}#${last}.`;
+  const namesake = media.labelled(asset.label) ? undefined : project.assets.laterNamesake(asset);
+  if (namesake)
+    return `${id} is from ${asset.path}, but ${namesake.path} was analysed since, as ${namesake.label}. For the first, name it in build_catalog's sources.`;
+  return `${asset.path} has scenes ${asset.label}#0 to ${asset.label}#${project.shots.of(asset).length - 1}.`;
 }

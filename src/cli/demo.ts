@@ -1,9 +1,7 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import type { FolderAnalysis } from "../api/analyze.ts";
-import type { Analysis } from "../api/analyze-file.ts";
-import type { Catalog } from "../api/catalog.ts";
-import type { RunResult } from "../api/edit.ts";
+import type { FolderAnalysis } from "../catalog/analyze.ts";
+import type { Analysis } from "../catalog/analyze-file.ts";
 import type { Entry } from "../catalog/entries.ts";
 import { excerpt } from "../core/budget.ts";
 import { failureOf, type Problem } from "../core/problem.ts";
@@ -12,6 +10,8 @@ import { divide } from "../core/task.ts";
 import { ensureFfmpeg } from "../media/install-ffmpeg.ts";
 import type { EditPlan } from "../plan/schema.ts";
 import { packageVersion, shippedFile } from "../runtime/shipped.ts";
+import type { Catalog } from "../tools/build-catalog.ts";
+import type { RunResult } from "../tools/run-edit.ts";
 import { inTerminal, print } from "./terminal.ts";
 
 const MOST_SCENES = 5;

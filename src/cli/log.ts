@@ -1,9 +1,9 @@
 import { type Command, Option } from "commander";
-import { type Metrics, projectMetrics } from "../api/metrics.ts";
-import type { Session } from "../api/session.ts";
 import { counted, roundTo } from "../core/numbers.ts";
 import { CallLog, type LoggedCall } from "../project/call-log.ts";
+import type { Session } from "../project/session.ts";
 import { answer } from "./answer.ts";
+import { type Metrics, projectMetrics } from "./metrics.ts";
 import { inTerminal, print } from "./terminal.ts";
 import { clock, table } from "./text.ts";
 

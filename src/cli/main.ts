@@ -1,7 +1,7 @@
 import { Command } from "commander";
-import { Session } from "../api/session.ts";
 import { once } from "../core/memo.ts";
 import { suggest } from "../core/suggest.ts";
+import { Session } from "../project/session.ts";
 import { packageVersion } from "../runtime/shipped.ts";
 import { serveOverStdio } from "../server/stdio.ts";
 import { addDemoCommand } from "./demo.ts";
@@ -28,7 +28,7 @@ const program: Command = new Command("reelwright")
     const [unknown] = program.args;
     const commands = program.commands.map((command) => command.name());
     if (unknown) program.error(`error: "${unknown}" is not a command. ${suggest(unknown, commands)}`);
-    serveOverStdio(session());
+    serveOverStdio(program.opts());
   });
 
 const session = once(() => new Session(program.opts()));

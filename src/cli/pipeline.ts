@@ -1,11 +1,11 @@
 import { Argument, type Command, InvalidArgumentError, Option } from "commander";
 import { z } from "zod";
-import { FORMAT_NAMES } from "../api/project/formats.ts";
-import type { Session } from "../api/session.ts";
 import { Findings } from "../core/findings.ts";
 import { readInput } from "../core/input.ts";
 import type { Task } from "../core/task.ts";
-import { pixels } from "../operations/fields.ts";
+import { FORMAT_NAMES } from "../interchange/formats.ts";
+import { pictureHeight, pixels, seconds } from "../operations/fields.ts";
+import type { Session } from "../project/session.ts";
 import { CODEC_NAMES } from "../render/codecs/index.ts";
 import { QUALITIES } from "../render/encoding.ts";
 import { type Answer, answer } from "./answer.ts";
@@ -17,7 +17,7 @@ const edits = () => import("./commands/edits.ts");
 const upkeep = () => import("./commands/upkeep.ts");
 
 const FOOTAGE = "videos, photos, sound files, or folders of them";
-const MP4 = "the video to write (its suffix becomes .mp4)";
+const MP4 = "the video to write (a video's suffix becomes .mp4)";
 const PLAN = "a JSON file with an EditPlan, or - for stdin";
 const OVERWRITE = "replace an existing file (never a source)";
 
@@ -77,8 +77,8 @@ export function addPipelineCommands(program: Command, session: () => Session): v
     "talk.mp4 --start 1:30 --end 1:45 --words",
   ])
     .argument("<source>", "a file or a scene id")
-    .option("--start <time>", "seconds, or minutes:seconds", checked(z.number()))
-    .option("--end <time>", "seconds, or minutes:seconds", checked(z.number()))
+    .option("--start <time>", "seconds, or minutes:seconds", checked(seconds))
+    .option("--end <time>", "seconds, or minutes:seconds", checked(seconds))
     .option("--words", "list each word")
     .action((source, options) =>
       run(options, async (task) => (await footage()).transcript(session(), { ...options, source }, task)),
@@ -103,9 +103,10 @@ export function addPipelineCommands(program: Command, session: () => Session): v
   ])
     .argument("[plan]", `${PLAN} (default: the project's timeline)`)
     .requiredOption("-o, --output <file>", `its suffix is the format: ${FORMAT_NAMES.join(", ")}`)
+    .option("--name <name>", "a project that the agent opened by name")
     .addOption(new Option("--codec <name>", "default: the format's usual one").choices(CODEC_NAMES))
     .option("--width <pixels>", "one side alone keeps the shape", checked(pixels))
-    .option("--height <pixels>", "likewise", checked(pixels))
+    .option("--height <pixels>", "likewise", checked(pictureHeight))
     .option("--bitrate <rate>", "such as 8M")
     .addOption(new Option("--quality <name>", "speed against fidelity").choices(QUALITIES))
     .option("--overwrite", OVERWRITE)

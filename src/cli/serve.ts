@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { Session, type SessionOptions } from "../api/session.ts";
 import { Failure } from "../core/problem.ts";
+import type { SessionOptions } from "../project/session.ts";
 import { serveOverStdio } from "../server/stdio.ts";
 import { inTerminal, print } from "./terminal.ts";
 
@@ -25,7 +25,7 @@ export function addServeCommand(program: Command, options: () => SessionOptions)
     )
     .addHelpText("after", "\nThe token is new at each start, unless REELWRIGHT_TOKEN sets it.")
     .action(({ http, port }: { http?: boolean; port: number }) =>
-      http ? inTerminal(() => startHttp(options(), port)) : serveOverStdio(new Session(options())),
+      http ? inTerminal(() => startHttp(options(), port)) : serveOverStdio(options()),
     );
 }
 

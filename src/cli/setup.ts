@@ -1,7 +1,8 @@
 import type { Command } from "commander";
-import type { Session } from "../api/session.ts";
-import { clientConfigurations, fetchModels } from "../api/setup.ts";
+import { fetchModels } from "../catalog/models.ts";
 import { ensureFfmpeg } from "../media/install-ffmpeg.ts";
+import type { Session } from "../project/session.ts";
+import { clientConfigurations } from "./clients.ts";
 import { inTerminal, print } from "./terminal.ts";
 
 export function addSetupCommand(program: Command, session: () => Session): void {

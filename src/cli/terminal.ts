@@ -1,5 +1,5 @@
 import type { CommanderError } from "commander";
-import { type Problem, problemOf, systemCode } from "../core/problem.ts";
+import { type Problem, problemsOf, systemCode } from "../core/problem.ts";
 import type { Task } from "../core/task.ts";
 import { Progress } from "./progress.ts";
 import { problemLine } from "./text.ts";
@@ -22,7 +22,7 @@ export async function inTerminal(work: (task: Task) => Promise<void>): Promise<v
   try {
     await work({ signal: stopper.signal, report: progress.report.bind(progress) });
   } catch (error) {
-    if (!stopper.signal.aborted) complain({ errors: [problemOf(error)] });
+    if (!stopper.signal.aborted) complain({ errors: problemsOf(error) });
   } finally {
     progress.stop();
     process.off("SIGINT", interrupt);

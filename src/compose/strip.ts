@@ -56,6 +56,9 @@ export interface Passage extends Piece {
   readonly muted?: boolean;
   /** In a `keep` range, so no automatic cut may remove it. */
   readonly kept?: boolean;
+  /** Once it is on a track: its clip's id, and what its sound is. */
+  readonly clip?: string;
+  readonly role?: "voice" | "music" | "effect";
 }
 
 export function wholeOf(strip: Strip): Range {
@@ -84,19 +87,6 @@ export function touched(stretches: readonly Stretch[]): Stretch[] {
   return stretches.map(({ from, to }) => ({ from, to }));
 }
 
-/** The same passages, with whatever lies inside `window` marked as silenced. */
-export function mutedIn(passages: readonly Passage[], window: Range): Passage[] {
-  return passages.flatMap((passage) => {
-    if (!overlap(passage, window)) return passage;
-    return cutAt(passage, [window.from, window.to]).map((part) => ({
-      ...passage,
-      ...part,
-      at: positionIn(passage, part.from),
-      muted: passage.muted || overlap(part, window) !== undefined,
-    }));
-  });
-}
-
 /** The pace of a frame that shows several pictures at once. */
 export function combinedPace(paces: readonly (Pace | undefined)[]): Pace | undefined {
   const known = paces.filter((pace) => pace !== undefined);
@@ -112,4 +102,32 @@ export function sharedProjection(strips: readonly Strip[]): Projection | undefin
   const projection = strips[0]?.projection;
   const isShared = (strip: Strip): boolean => isDeepStrictEqual(strip.projection, projection);
   return projection && strips.every(isShared) ? projection : undefined;
+}
+
+/** Whether a passage's sound is subtitled, ducked under and listened to by automatic cuts. */
+export function isVoice({ role = "voice" }: Passage): boolean {
+  return role === "voice";
+}
+
+/** The same passages, with a flag set on whatever lies inside some ranges. */
+export function flaggedIn(
+  passages: readonly Passage[],
+  ranges: readonly Range[],
+  flag: "muted" | "kept",
+): Passage[] {
+  const edges = ranges.flatMap(({ from, to }) => [from, to]);
+  return passages.flatMap((passage) => {
+    if (!ranges.some((range) => overlap(passage, range))) return passage;
+    return cutAt(passage, edges).map((part) => ({
+      ...passage,
+      ...part,
+      at: positionIn(passage, part.from),
+      [flag]: passage[flag] || ranges.some((range) => overlap(part, range)),
+    }));
+  });
+}
+
+/** The same passages, with whatever lies inside `window` marked as silenced. */
+export function mutedIn(passages: readonly Passage[], window: Range): Passage[] {
+  return flaggedIn(passages, [window], "muted");
 }

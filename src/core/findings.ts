@@ -1,4 +1,4 @@
-import { Failure, type Problem, type ProblemFacts, problem } from "./problem.ts";
+import { Failure, type Problem, type ProblemFacts, problem, problemsOf } from "./problem.ts";
 
 export interface Repair {
   location: string;
@@ -58,6 +58,20 @@ export class Findings {
     return change.new;
   }
 
+  forgetRepairs(): void {
+    this.repairs.length = 0;
+    this.repaired.length = 0;
+  }
+
+  /** Takes over what was found in one part of a request, which lies at `location`. */
+  absorb(part: Findings, location: string): void {
+    const placed = <T extends object>(found: T): T & { location: string } => ({ ...found, location });
+    this.errors.push(...part.errors.map(placed));
+    this.repairs.push(...part.repairs.map(placed));
+    this.repaired.push(...part.repaired.map(placed));
+    for (const { code, message, ...facts } of part.warnings) this.warn(code, message, placed(facts));
+  }
+
   /** The result of `work`, or undefined once its `Failure` is recorded, with `place` filling the gaps. */
   async attempt<T>(
     place: Pick<ProblemFacts, "location" | "op" | "field">,
@@ -67,8 +81,8 @@ export class Findings {
       return await work();
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
-      const field = error.problem.field ?? place.field ?? null;
-      this.errors.push({ ...error.problem, ...place, field });
+      for (const found of problemsOf(error))
+        this.errors.push({ ...found, ...place, field: found.field ?? place.field ?? null });
       return undefined;
     }
   }

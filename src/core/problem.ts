@@ -29,6 +29,17 @@ export class Failure extends Error {
   }
 }
 
+/** A failure with several problems, each with its own place. */
+export class Refusal extends Failure {
+  readonly problems: readonly Problem[];
+
+  constructor(problems: readonly Problem[]) {
+    const { code, message, ...facts } = problems[0] ?? problem("internal_error", "No reason was given.");
+    super(code, message, facts);
+    this.problems = problems;
+  }
+}
+
 /** Makes a problem that was only recorded one to throw. */
 export function failureOf({ code, message, ...facts }: Problem): Failure {
   return new Failure(code, message, facts);
@@ -55,6 +66,10 @@ export function diskFull(detail: string): Failure {
 export function fileTooLarge(detail: string): Failure {
   const message = "A file grew larger than this disk allows (FAT32 stops at 4 GB). Choose another disk.";
   return new Failure("disk_full", message, { detail });
+}
+
+export function problemsOf(error: unknown): readonly Problem[] {
+  return error instanceof Refusal ? error.problems : [problemOf(error)];
 }
 
 /** Describes any exception. */

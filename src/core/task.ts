@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import { setImmediate } from "node:timers/promises";
 import { sum } from "./numbers.ts";
 
 /** What long work is handed: a way to be stopped, and a way to say how far it is. */
@@ -51,4 +52,33 @@ export async function together<T>(
     await Promise.allSettled(running);
     throw error;
   }
+}
+
+/** The longest that a loop keeps the event loop from answering other calls. */
+const BUSY_MILLISECONDS = 25;
+
+/** For a long loop to await on each round: now and then, it lets other calls run and checks for an abort. */
+export function pacer(signal: AbortSignal): () => Promise<void> {
+  let since = performance.now();
+  return async () => {
+    if (performance.now() - since < BUSY_MILLISECONDS) return;
+    await setImmediate();
+    signal.throwIfAborted();
+    since = performance.now();
+  };
+}
+
+/** Maps one item at a time, so that what the items report comes in their order, and lets other calls run meanwhile. */
+export async function inOrder<T, U>(
+  items: readonly T[],
+  { signal }: Pick<Task, "signal">,
+  map: (item: T, index: number) => U | Promise<U>,
+): Promise<U[]> {
+  const pace = pacer(signal);
+  const mapped: U[] = [];
+  for (const [index, item] of items.entries()) {
+    await pace();
+    mapped.push(await map(item, index));
+  }
+  return mapped;
 }

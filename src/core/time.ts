@@ -12,6 +12,12 @@ export interface Range {
   readonly to: number;
 }
 
+/** Seconds, which stay true whatever the frame rate. */
+export interface Interval {
+  readonly start: number;
+  readonly end: number;
+}
+
 export const SAMPLE_RATE = 48_000;
 
 export function makeRate(num: number, den = 1): Rate {
@@ -42,6 +48,14 @@ export function toFrames(seconds: number, rate: Rate): number {
 
 export function toSeconds(frames: number, rate: Rate): number {
   return (frames * rate.den) / rate.num;
+}
+
+export function toRange({ start, end }: Interval, rate: Rate): Range {
+  return { from: toFrames(start, rate), to: toFrames(end, rate) };
+}
+
+export function toInterval({ from, to }: Range, rate: Rate): Interval {
+  return { start: toSeconds(from, rate), end: toSeconds(to, rate) };
 }
 
 /** Seconds as replies give them. Three decimals name the same frame again at any allowed rate. */
@@ -113,6 +127,15 @@ export function without(range: Range, removed: readonly Range[]): Range[] {
 /** What some parts cover of a range, with those that meet joined. */
 export function united(range: Range, parts: readonly Range[]): Range[] {
   return without(range, without(range, parts));
+}
+
+/** The smallest range that holds all of some ranges. */
+export function hull(ranges: readonly Range[]): Range | undefined {
+  const widen = (all: Range, { from, to }: Range): Range => ({
+    from: Math.min(all.from, from),
+    to: Math.max(all.to, to),
+  });
+  return ranges[0] && ranges.reduce(widen, ranges[0]);
 }
 
 export function holds({ from, to }: Range, frame: number): boolean {

@@ -1,9 +1,9 @@
 import { basename } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { Size } from "../core/geometry.ts";
+import type { Fit, Size } from "../core/geometry.ts";
 import { fpsOf, type Range, type Rate, toFrames } from "../core/time.ts";
+import type { Clip } from "../edit/edit.ts";
 import { isStill, type Source } from "../media/source.ts";
-import type { Clip } from "../timeline/timeline.ts";
 import { readTimecode, type Timecode } from "./timecode.ts";
 
 export type Kind = "video" | "audio";
@@ -17,6 +17,7 @@ export interface CutList {
   /** Later tracks lie on top. On each, a cut overlaps the one before only by its dissolve. */
   readonly video: readonly (readonly Cut[])[];
   readonly audio: readonly (readonly Cut[])[];
+  readonly markers: readonly { title: string; frame: number }[];
 }
 
 /** A media file as editing programs count it. */
@@ -42,9 +43,11 @@ export interface Cut extends Range {
   readonly volume: number;
   /** The frames at its start in which it takes over from the cut before. */
   readonly dissolve: number;
-  /** What it was made from. Music has none. */
-  readonly clip?: Clip;
+  readonly clip: CutOrigin;
 }
+
+/** The clip that a cut was made from, with the fit and the volume that it has in its edit. */
+export type CutOrigin = Clip & { readonly fit: Fit; readonly volume: number };
 
 /** Photos and sound have no frames of their own, so they take the programme's. A photo lasts as long as it. */
 export function reelOf(source: Source, programme: { rate: Rate; frames: number }): Reel {
@@ -98,7 +101,7 @@ export function reelsOf(list: CutList): Reel[] {
 /** For each cut of picture, the cut of sound that plays exactly with it, if there is one. */
 export function soundsInSync({ video, audio }: CutList): Map<Cut, Cut> {
   const keyOf = ({ clip, from, to, at, speed, dissolve }: Cut): string =>
-    [clip?.material.id, from, to, at, speed, dissolve].join();
+    [clip.id, from, to, at, speed, dissolve].join();
   const sounds = new Map(audio.flat().map((cut) => [keyOf(cut), cut]));
   return new Map(
     video.flat().flatMap((cut) => {

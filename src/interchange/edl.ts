@@ -2,7 +2,7 @@ import { parse } from "node:path";
 import { fpsOf, lengthOf, type Rate, sameRate, toFrames, toSeconds } from "../core/time.ts";
 import { type Cut, type CutList, type Reel, reelFrame, reelsOf } from "./cut.ts";
 import { dissolvedRuns, overwritten } from "./lanes.ts";
-import { type Loss, lossesIn, lostCover, lostLevels } from "./losses.ts";
+import { type Loss, lossesIn, lostCover, lostLevels, lostMarkers } from "./losses.ts";
 import { readTimecode, type Timecode, timebaseOf, timecodeText } from "./timecode.ts";
 
 const SOUND_CHANNELS = ["A", "A2", "A3", "A4"];
@@ -32,6 +32,7 @@ export function writeEdl(list: CutList): { text: string; losses: Loss[] } {
   return {
     text: `${new Lines(list).of(events).join("\r\n")}\r\n`,
     losses: [
+      ...lostMarkers(list),
       ...lostLevels(list),
       ...lostCover(list),
       ...runs.flatMap((run) =>
@@ -59,8 +60,8 @@ export function writeEdl(list: CutList): { text: string; losses: Loss[] } {
 }
 
 function hidesAll({ clip, reel }: Cut): boolean {
-  const { x, y, scale, opacity } = clip?.curves ?? {};
-  return !(clip?.region ?? x ?? y ?? scale ?? opacity) && !reel.source.picture?.transparent;
+  const { x, y, scale, opacity } = clip.curves ?? {};
+  return !(clip.region ?? x ?? y ?? scale ?? opacity) && !reel.source.picture?.transparent;
 }
 
 function eventsOf(cuts: readonly Cut[], channel: string): EdlEvent[] {

@@ -5,6 +5,7 @@ import { isStill } from "../media/source.ts";
 import { butted, type Cut, type CutList, type Kind, type Reel, reelsOf, soundsInSync } from "./cut.ts";
 import { dissolvedRuns } from "./lanes.ts";
 import type { Loss } from "./losses.ts";
+import { lostMarkers } from "./losses.ts";
 import { type Child, type Element, element, xmlText } from "./xml.ts";
 
 /** The last version that names a file in `src`, and the one that most other editors read. */
@@ -39,7 +40,7 @@ export function writeFcpxml(list: CutList): { text: string; losses: Loss[] } {
     element("resources", {}, ...resources),
     element("project", { name }, sequence),
   );
-  return { text: xmlText(root), losses: [] };
+  return { text: xmlText(root), losses: lostMarkers(list) };
 }
 
 function resourcesOf({ source, name, url, rate, frames, start }: Reel, index: number): Child[] {
@@ -148,7 +149,7 @@ class Storylines {
       ...this.#place(cut.from, cut.to),
       start: retimed?.start ?? time(start.frame + cut.at, rate),
     };
-    const fit = kind === "video" && cut.clip?.fit === "cover" && element("adjust-conform", { type: "fill" });
+    const fit = kind === "video" && cut.clip.fit === "cover" && element("adjust-conform", { type: "fill" });
     if (isStill(source)) {
       const whole = { ref, offset: "0s", start: "0s", duration: time(cut.reel.frames, rate) };
       return element("clip", placed, fit, element("video", whole));

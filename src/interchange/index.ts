@@ -1,40 +1,55 @@
+import type { Problem } from "../core/problem.ts";
+import type { Programme } from "../edit/programme.ts";
 import type { CutList } from "./cut.ts";
 import { cutListOf } from "./cut-list.ts";
-import type { Edit, Written } from "./edit.ts";
 import { writeEdl } from "./edl.ts";
 import { commonLosses, type Loss, warningsOf } from "./losses.ts";
 import { writeOtio } from "./otio.ts";
 import { srtText, vttText } from "./subtitle-files.ts";
 import { type Subtitle, subtitlesOf } from "./subtitles.ts";
 
+export interface Interchange {
+  text: string;
+  /** Whatever the format cannot carry. */
+  warnings: Problem[];
+}
+
 /** Each is also its file's suffix. */
 export const INTERCHANGE_FORMATS = ["otio", "fcpxml", "xml", "edl", "srt", "vtt"] as const;
 export type InterchangeFormat = (typeof INTERCHANGE_FORMATS)[number];
 
-const WRITERS: Record<InterchangeFormat, (edit: Edit) => Promise<Written>> = {
-  otio: (edit) => writeCuts(edit, writeOtio),
-  fcpxml: async (edit) => writeCuts(edit, (await import("./fcpxml.ts")).writeFcpxml),
-  xml: async (edit) => writeCuts(edit, (await import("./premiere.ts")).writePremiere),
-  edl: (edit) => writeCuts(edit, writeEdl),
-  srt: (edit) => writeSubtitles(edit, srtText),
-  vtt: (edit) => writeSubtitles(edit, vttText),
+const WRITERS: Record<InterchangeFormat, (programme: Programme, name: string) => Promise<Interchange>> = {
+  otio: (programme, name) => writeCuts(programme, name, writeOtio),
+  fcpxml: async (programme, name) => writeCuts(programme, name, (await import("./fcpxml.ts")).writeFcpxml),
+  xml: async (programme, name) => writeCuts(programme, name, (await import("./premiere.ts")).writePremiere),
+  edl: (programme, name) => writeCuts(programme, name, writeEdl),
+  srt: (programme) => writeSubtitles(programme, srtText),
+  vtt: (programme) => writeSubtitles(programme, vttText),
 };
 
-/** An edit as a file for another editor, pointing at the original media, or its subtitles. */
-export function writeInterchange(format: InterchangeFormat, edit: Edit): Promise<Written> {
-  return WRITERS[format](edit);
+/** An edit as a file for another editor, pointing at the original media, or its subtitles. The file calls it `name`. */
+export function writeInterchange(
+  format: InterchangeFormat,
+  programme: Programme,
+  name: string,
+): Promise<Interchange> {
+  return WRITERS[format](programme, name);
 }
 
 async function writeCuts(
-  edit: Edit,
+  programme: Programme,
+  name: string,
   write: (list: CutList) => { text: string; losses: Loss[] },
-): Promise<Written> {
-  const list = await cutListOf(edit);
+): Promise<Interchange> {
+  const list = await cutListOf(programme, name);
   const { text, losses } = write(list);
-  return { text, warnings: warningsOf([...commonLosses(edit.timeline, list), ...losses]) };
+  return { text, warnings: warningsOf([...commonLosses(programme.edit, list), ...losses]) };
 }
 
-async function writeSubtitles(edit: Edit, write: (subtitles: Subtitle[]) => string): Promise<Written> {
-  const { subtitles, warnings } = await subtitlesOf(edit);
+async function writeSubtitles(
+  programme: Programme,
+  write: (subtitles: Subtitle[]) => string,
+): Promise<Interchange> {
+  const { subtitles, warnings } = await subtitlesOf(programme);
   return { text: write(subtitles), warnings };
 }

@@ -1,10 +1,10 @@
 import { clipRange } from "../compose/placement.ts";
 import { lengthOf, overlap, without } from "../core/time.ts";
-import type { Clip } from "../timeline/timeline.ts";
+import type { CutOrigin } from "./cut.ts";
 import { butted, type Cut, dissolveOf, type Kind, trimmed } from "./cut.ts";
 
 /** A clip with what is seen and heard of it. */
-type CutClip = { readonly clip: Clip } & Record<Kind, readonly Cut[]>;
+export type CutClip = { readonly clip: CutOrigin } & Record<Kind, readonly Cut[]>;
 
 /**
  * A retimed clip may run out just before its end, where a render repeats a frame and an editor would show black.
@@ -33,7 +33,7 @@ export function lanesOf(track: readonly CutClip[], kind: Kind): Cut[][] {
     const [first] = cuts;
     if (!first) continue;
     const { transition } = clip;
-    const hasOwnEnds = kind === "audio" && (clip.soundLead || latest.at(-1)?.clip?.soundLag);
+    const hasOwnEnds = kind === "audio" && (clip.soundLead || latest.at(-1)?.clip.soundLag);
     if (transition && !hasOwnEnds && endOf(latest) > first.from) {
       takeOver(latest, cuts, kind === "video" || transition.audio);
       continue;

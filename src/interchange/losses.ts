@@ -1,11 +1,13 @@
 import type { Fit } from "../core/geometry.ts";
 import { groupBy } from "../core/memo.ts";
 import { type Problem, problem } from "../core/problem.ts";
+import type { Clip, Edit } from "../edit/edit.ts";
+import { pictureAsset } from "../edit/edit.ts";
 import { isStill } from "../media/source.ts";
 import type { OperationSpec } from "../operations/definition.ts";
-import type { Clip, Timeline } from "../timeline/timeline.ts";
+import { volumeAdjust } from "../operations/effects/volume-adjust.ts";
+import { operationNamed } from "../operations/registry.ts";
 import { type Cut, type CutList, cutsOf, reelsOf } from "./cut.ts";
-import { changesTime } from "./edit.ts";
 
 /** Something in an edit that a file does not hold. */
 export interface Loss {
@@ -32,13 +34,18 @@ export function warningsOf(losses: readonly Loss[]): Problem[] {
 }
 
 export function lossesIn(cuts: readonly Cut[], what: string): Loss[] {
-  return cuts.map(({ clip }) => ({ what, location: clip?.material.id ?? "music_bed" }));
+  return cuts.map(({ clip }) => ({ what, location: locationOf(clip) }));
 }
 
 /** For formats without sound levels. */
 export function lostLevels({ audio }: CutList): Loss[] {
   const adjusted = audio.flat().filter(({ volume }) => volume !== 1);
   return lossesIn(adjusted, "volume: the sound plays at its recorded level");
+}
+
+/** For formats without markers. */
+export function lostMarkers({ markers }: CutList): Loss[] {
+  return markers.map((_, index) => ({ what: "markers", location: `chapters[${index}]` }));
 }
 
 /** For formats that leave the fitting of a picture to the editor. */
@@ -50,25 +57,30 @@ export function lostCover(list: CutList): Loss[] {
 function fitted({ video, size }: CutList, fit: Fit): Cut[] {
   return video.flat().filter(({ clip, reel }) => {
     const { width, height } = reel.source.picture?.size ?? size;
-    return clip?.fit === fit && Math.abs((width * size.height) / height - size.width) > 1;
+    return clip.fit === fit && Math.abs((width * size.height) / height - size.width) > 1;
   });
 }
 
 /** What no cut list holds. */
-export function commonLosses({ tracks, programme, music, output }: Timeline, list: CutList): Loss[] {
+export function commonLosses({ tracks, effects, captions, music, output }: Edit, list: CutList): Loss[] {
+  const programme = effects.map(({ spec }) => spec);
   const shortened = list.video
     .flat()
-    .filter(({ clip, dissolve }) => dissolve > 0 && dissolve !== clip?.transition?.frames);
+    .filter(({ clip, dissolve }) => dissolve > 0 && dissolve !== clip.transition?.frames);
   const plainProgramme = !programme.some(changesTime) && !output.rate;
   return [
     ...tracks.flatMap(({ clips }) => clips.flatMap(clipLosses)),
     ...operationLosses(programme, "post_operations"),
+    ...captions.map(({ id, spec: { op } }) => ({ what: op, op, location: id })),
     ...lossesIn(
       plainProgramme ? shortened : [],
       "a dissolve over a jump or a change of speed: it is shortened",
     ),
     ...lossesIn(fitted(list, "blur"), "the fit blur: the picture has plain bars"),
-    ...those("music_bed", { "the music's fades": music?.fadeIn || music?.fadeOut, ducking: music?.duck }),
+    ...music.clips.flatMap(({ fadeIn, fadeOut, ducking, ...clip }) => [
+      ...those(locationOf(clip), { "the music's fades": fadeIn || fadeOut, ducking: ducking?.amount }),
+      ...clipLosses(clip),
+    ]),
     ...those("output", { "the loudness target": output.loudness !== undefined }),
     ...reelsOf(list).flatMap(({ source }) =>
       those(source.path, {
@@ -77,17 +89,21 @@ export function commonLosses({ tracks, programme, music, output }: Timeline, lis
       }),
     ),
     ...lossesIn(
-      cutsOf(list).filter(({ clip }) => (clip?.material.source.soundTracks.length ?? 0) > 1),
+      cutsOf(list).filter(({ reel }) => reel.source.soundTracks.length > 1),
       "the choice among a file's sound tracks: the editor picks its own",
     ),
   ];
 }
 
-function clipLosses({ material, region, transition, fadeIn, fadeOut, curves = {} }: Clip): Loss[] {
+function clipLosses({ id, content, region, transition, fadeIn, fadeOut, curves = {} }: Clip): Loss[] {
   const type = transition?.type ?? "fade";
   return [
-    ...operationLosses(material.operations, `${material.id}.operations`),
-    ...those(material.id, {
+    ...operationLosses(
+      content.effects.map(({ spec }) => spec),
+      `${id}.operations`,
+    ),
+    ...those(id, {
+      "a colour card: it is left as a gap": content.picture && !pictureAsset(content),
       "a clip's region of the frame": region,
       "a clip's fades": fadeIn || fadeOut,
       keyframes: Object.keys(curves).length > 0,
@@ -98,9 +114,18 @@ function clipLosses({ material, region, transition, fadeIn, fadeOut, curves = {}
 
 function operationLosses(specs: readonly OperationSpec[], list: string): Loss[] {
   return specs.flatMap((spec, index) => {
-    const isCarried = changesTime(spec) || (spec.op === "volume_adjust" && spec.volume === 0);
+    const isCarried = changesTime(spec) || (spec.op === volumeAdjust.name && spec.volume === 0);
     return isCarried ? [] : { what: spec.op, op: spec.op, location: `${list}[${index}]` };
   });
+}
+
+function changesTime({ op }: OperationSpec): boolean {
+  const { changes } = operationNamed(op) ?? {};
+  return changes === "time" || changes === "rate";
+}
+
+function locationOf({ id }: Pick<Clip, "id">): string {
+  return id === "music" ? "music_bed" : id;
 }
 
 /** The losses whose value is set. */

@@ -8,12 +8,19 @@ export function writeOtio(list: CutList): { text: string; losses: Loss[] } {
     ...list.video.map((cuts, index) => track("Video", index, cuts, list.rate)),
     ...list.audio.map((cuts, index) => track("Audio", index, cuts, list.rate)),
   ];
+  const markers = list.markers.map(({ title, frame }) => ({
+    OTIO_SCHEMA: "Marker.2",
+    name: title,
+    metadata: {},
+    color: "RED",
+    marked_range: range(time(frame, list.rate), time(0, list.rate)),
+  }));
   const timeline = {
     OTIO_SCHEMA: "Timeline.1",
     name: list.name,
     metadata: { reelwright: list.size },
     global_start_time: time(0, list.rate),
-    tracks: item("Stack.1", "tracks", { children: tracks }),
+    tracks: item("Stack.1", "tracks", { children: tracks, ...(markers.length > 0 && { markers }) }),
   };
   return {
     text: `${JSON.stringify(timeline, null, 2)}\n`,

@@ -37,6 +37,9 @@ export function writePremiere(list: CutList): { text: string; losses: Loss[] } {
       element("video", {}, element("format", {}, pictureFormat(size, rate)), ...tracks.of("video")),
       element("audio", {}, element("format", {}, soundFormat(SAMPLE_RATE)), ...tracks.of("audio")),
     ),
+    ...list.markers.map(({ title, frame }) =>
+      element("marker", {}, ...fields({ name: title, in: frame, out: -1 })),
+    ),
   );
   const isOdd = (odd: Rate): boolean => odd.den !== 1 && !isNtsc(odd);
   const rounded = cutsOf(list).filter(({ reel }) => isOdd(reel.rate) || isOdd(rate));
@@ -161,7 +164,7 @@ function timeRemap(cut: Cut, played: Played, kind: Kind): Element {
 /** Premiere shows a picture pixel for pixel unless it is scaled. */
 function scaling({ reel, clip }: Cut, canvas: Size): Child {
   const { width, height } = reel.source.picture?.size ?? canvas;
-  const scale = Math[clip?.fit === "cover" ? "max" : "min"](canvas.width / width, canvas.height / height);
+  const scale = Math[clip.fit === "cover" ? "max" : "min"](canvas.width / width, canvas.height / height);
   const effect = { name: "Basic Motion", effectid: "basic", effecttype: "motion", mediatype: "video" };
   return scale !== 1 && filter(effect, parameter("scale", roundTo(scale * 100, 3)));
 }

@@ -1,16 +1,19 @@
 import type { Strip } from "../compose/strip.ts";
-import { Findings } from "../core/findings.ts";
+import { isVoice } from "../compose/strip.ts";
 import { clamp } from "../core/numbers.ts";
 import { type Problem, problem } from "../core/problem.ts";
 import { textOf, type Word } from "../core/speech.ts";
-import { lengthOf, type Range, toFrames, toSeconds } from "../core/time.ts";
-import { carry, type Piece } from "../core/time-map.ts";
-import { applyOperation } from "../operations/apply.ts";
+import { lengthOf, type Range, toFrames, toInterval, toSeconds } from "../core/time.ts";
+import { translate } from "../edit/clock.ts";
+import { clipsOf } from "../edit/edit.ts";
+import type { Programme } from "../edit/programme.ts";
 import type { OperationSpec } from "../operations/definition.ts";
+import { operationNamed } from "../operations/registry.ts";
 import { capitalized, cuesOf } from "../operations/speech/cues.ts";
 import { spokenWords } from "../operations/speech/spoken-words.ts";
+import { addSubtitles } from "../operations/text/add-subtitles.ts";
+import { textOverlay } from "../operations/text/text-overlay.ts";
 import { windowField } from "../operations/window.ts";
-import { changesTime, type Edit, recompose } from "./edit.ts";
 
 /** Times are seconds. */
 export interface Subtitle {
@@ -22,13 +25,14 @@ export interface Subtitle {
 const LINE_LENGTH = 42;
 
 /** The programme's captions, and what is said if it is subtitled or there are no captions. */
-export async function subtitlesOf(edit: Edit): Promise<{ subtitles: Subtitle[]; warnings: Problem[] }> {
-  const { programme, tracks } = edit.timeline;
-  const onClips = tracks.flatMap(({ clips }) => clips.flatMap(({ material }) => material.operations));
-  const asked = [...programme, ...onClips].find(({ op }) => op === "add_subtitles");
-  const captions = await captionsOf(edit);
+export async function subtitlesOf(
+  programme: Programme,
+): Promise<{ subtitles: Subtitle[]; warnings: Problem[] }> {
+  const onClips = clipsOf(programme.edit).flatMap(({ clip }) => clip.content.effects);
+  const asked = [...programme.edit.effects, ...onClips].find(({ spec }) => spec.op === addSubtitles.name)?.spec;
+  const captions = titlesOf(programme);
   const withSpeech = asked !== undefined || captions.length === 0;
-  const subtitles = [...captions, ...(withSpeech ? await speechOf(edit, asked) : [])];
+  const subtitles = [...captions, ...(withSpeech ? await speechOf(programme, asked) : [])];
   const warnings = [
     subtitles.length === 0 &&
       problem(
@@ -36,11 +40,11 @@ export async function subtitlesOf(edit: Edit): Promise<{ subtitles: Subtitle[]; 
         "Nobody speaks and there are no captions, so the file is empty. Add captions first.",
       ),
     !withSpeech &&
-      edit.strip.heard().length > 0 &&
+      programme.strip.heard().some(isVoice) &&
       problem("not_carried", "The file has the captions only. For what is said too, add add_subtitles."),
-    onClips.some(({ op }) => op === "text_overlay") &&
+    onClips.some(({ spec }) => spec.op === textOverlay.name) &&
       problem("not_carried", "Text on single clips is left out. Add it to the whole programme instead.", {
-        op: "text_overlay",
+        op: textOverlay.name,
       }),
     (asked !== undefined || captions.length > 0) &&
       problem(
@@ -54,8 +58,11 @@ export async function subtitlesOf(edit: Edit): Promise<{ subtitles: Subtitle[]; 
   };
 }
 
-async function speechOf({ strip, composer }: Edit, asked: OperationSpec | undefined): Promise<Subtitle[]> {
-  const spoken = (await spokenWords(strip, composer.resources)).filter(({ text }) => text.trim());
+async function speechOf(
+  { strip, composer }: Programme,
+  asked: OperationSpec | undefined,
+): Promise<Subtitle[]> {
+  const spoken = (await spokenWords(strip, composer.context)).filter(({ text }) => text.trim());
   const maxWords = typeof asked?.max_words_per_cue === "number" ? asked.max_words_per_cue : undefined;
   return cuesOf(asked?.capitalize === false ? spoken : capitalized(spoken), { maxWords }).map(
     ({ words, start, end }) => ({
@@ -76,45 +83,18 @@ function twoLines(words: readonly Word[]): string[] {
     .reduce((best, lines) => (longest(lines) < longest(best) ? lines : best), [whole]);
 }
 
-type Caption = Piece & { readonly spec: OperationSpec };
-
-/** A caption's window is on the programme as it stands there, so later operations may move it. */
-async function captionsOf(edit: Edit): Promise<Subtitle[]> {
-  const { timeline, composer } = edit;
-  const source = timeline.tracks.flatMap(({ clips }) => clips)[0]?.material.source;
-  if (!source || !timeline.programme.some(({ op }) => op === "text_overlay")) return [];
-  let strip = await recompose(edit, {
-    ...timeline,
-    programme: [],
-    music: undefined,
-    output: { fit: "contain" },
+/** A title's window is on the programme as it stands there, so later effects may move it. */
+function titlesOf({ steps }: Programme): Subtitle[] {
+  const { strip: last } = steps.at(-1) ?? {};
+  const lastRetiming = steps.findLastIndex(({ spec }) => operationNamed(spec.op)?.changes === "time");
+  return steps.flatMap(({ spec, input }, index) => {
+    if (spec.op !== textOverlay.name || !last) return [];
+    const window = windowOf(spec, input);
+    const range = index > lastRetiming ? window : translate(window, input.clock(), last.clock());
+    if (!range || lengthOf(range) <= 0) return [];
+    const { rate } = index > lastRetiming ? input : last;
+    return { ...toInterval(range, rate), lines: String(spec.text).split(/[\n\r\p{Zl}\p{Zp}]/u) };
   });
-  let captions: Caption[] = [];
-  for (const spec of timeline.programme) {
-    if (spec.op === "text_overlay") captions.push({ ...windowOf(spec, strip), at: 0, speed: 1, spec });
-    if (!changesTime(spec)) continue;
-    // A strip that shows its own frame numbers comes out showing the operation's time map.
-    const clock = { from: 0, to: strip.frames, at: 0, speed: 1, source };
-    ({ strip } = await applyOperation(
-      { ...strip, seen: () => [clock] },
-      spec,
-      "",
-      composer.resources,
-      new Findings(),
-    ));
-    const map = strip.seen();
-    captions = captions.flatMap((caption) => {
-      const [first, ...rest] = carry(caption, map);
-      return first ? { ...first, to: (rest.at(-1) ?? first).to } : [];
-    });
-  }
-  return captions
-    .filter((caption) => lengthOf(caption) > 0)
-    .map(({ from, to, spec }) => ({
-      start: toSeconds(from, strip.rate),
-      end: toSeconds(to, strip.rate),
-      lines: String(spec.text).split(/[\n\r\p{Zl}\p{Zp}]/u),
-    }));
 }
 
 function windowOf(spec: OperationSpec, { rate, frames }: Strip): Range {

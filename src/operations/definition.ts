@@ -54,7 +54,10 @@ export function defineTransform<Fields extends z.ZodRawShape>(
   return {
     ...describe(definition, {}),
     kind: "transform",
-    speed: (spec) => definition.speed?.(values.parse(spec)) ?? 1,
+    speed(spec) {
+      const { data } = values.safeParse(spec);
+      return (data && definition.speed?.(data)) ?? 1;
+    },
     apply: async (strip, spec, context) => definition.apply(strip, values.parse(spec), context),
   };
 }

@@ -1,64 +1,83 @@
-import { shownFps, shownSeconds } from "../core/time.ts";
+import { roundTo } from "../core/numbers.ts";
+import { inOrder } from "../core/task.ts";
+import type { Interval, Range } from "../core/time.ts";
+import { shownFps, shownSeconds, toRange } from "../core/time.ts";
+import { keyframesOf } from "../edit/clip-settings.ts";
+import { isUntrimmed } from "../edit/clock.ts";
+import type { Clip } from "../edit/edit.ts";
+import { clipsOf } from "../edit/edit.ts";
+import type { Programme } from "../edit/programme.ts";
 import { chosenTrack } from "../media/source.ts";
-import type { Composed, Composer } from "../render/compose/composer.ts";
-import type { Material, Timeline } from "../timeline/timeline.ts";
-import type { Resolved } from "./arrange.ts";
-import type { Draft } from "./read.ts";
-import type { EditPlan, Overlay, Selection } from "./schema.ts";
+import type { ReadPlan } from "./read.ts";
+import type { EditPlan } from "./schema.ts";
 
-interface Lowering {
-  draft: Draft;
-  timeline: Timeline;
-  overlays: readonly Resolved<Overlay>[];
-  programme: Composed;
-  composer: Composer;
-}
+type SegmentInput = EditPlan["segments"][number];
 
-/** The plan that a timeline came from, with its repairs made and with paths and times in place of ids. */
-export async function concretePlan({
-  draft,
-  timeline,
-  overlays,
-  programme,
-  composer,
-}: Lowering): Promise<EditPlan> {
-  const selection = async (material: Material): Promise<Selection> => {
-    const { source, range, removed } = material;
-    const time = (frame: number): number => shownSeconds(frame, source.rate);
+/** A compiled plan again, with its repairs made, and with paths and times in place of ids, words and beats. */
+export async function concretePlan(
+  plan: ReadPlan,
+  { edit, composer, strip, steps }: Programme,
+): Promise<EditPlan> {
+  const { canvas } = edit;
+  const { task, media } = composer.context;
+  const seconds = (frames: number): number => shownSeconds(frames, canvas.rate);
+  const clips = new Map(clipsOf(edit).map(({ clip }) => [clip.id, clip]));
+
+  const footageOf = async (clip: Clip): Promise<SegmentInput> => {
+    const { picture, sound, keep } = clip.content;
+    const { source, soundSource, rate, range, removed, steps } = await composer.compose(clip.content, canvas);
+    const times = ({ from, to }: Range): Interval => ({
+      start: shownSeconds(from, rate),
+      end: shownSeconds(to, rate),
+    });
     return {
-      source: source.path,
-      start: time(range.from),
-      end: time(range.to),
-      ...(removed.length > 0 && {
-        remove: removed.map(({ from, to }) => ({ start: time(from), end: time(to) })),
-      }),
-      ...(source.soundTracks.length > 1 && { audio_track: chosenTrack(source) }),
-      operations: (await composer.material(material)).operations,
+      ...(picture && "color" in picture ? { color: [...picture.color] } : { source: source?.path }),
+      ...times(range),
+      remove: removed.length > 0 ? removed.map(times) : undefined,
+      keep: keep?.map((part) => times(toRange(part, rate))),
+      audio_track: soundSource && chosenTrack(soundSource),
+      role: sound?.role === "voice" ? undefined : sound?.role,
+      operations: steps.map(({ spec }) => spec),
+      volume: clip.volume,
+      fit: clip.fit,
+      lead: clip.soundLead && seconds(clip.soundLead),
+      lag: clip.soundLag && seconds(clip.soundLag),
+      keyframes: clip.curves && keyframesOf(clip.curves, canvas.rate),
     };
   };
-  const segments = (timeline.tracks[0]?.clips ?? []).map(async ({ material, transition }) => ({
-    ...(await selection(material)),
-    ...(transition && {
-      transition_in: {
+
+  const segments = await inOrder(edit.tracks[0]?.clips ?? [], task, async (clip) => {
+    const { transition } = clip;
+    return {
+      ...(await footageOf(clip)),
+      transition_in: transition && {
         type: transition.type,
-        duration: shownSeconds(transition.frames, timeline.canvas.rate),
+        duration: seconds(transition.frames),
         audio: transition.audio,
       },
-    }),
-  }));
-  const laidOver = overlays.map(async ({ material, part: { at, region, fit, volume } }) => ({
-    ...(await selection(material)),
-    at,
-    region,
-    fit,
-    volume,
-  }));
+      frames: isUntrimmed(clip, await composer.compose(clip.content, canvas)) ? undefined : clip.frames,
+    };
+  });
+  const overlays = await inOrder(plan.overlays, task, async (_, index) => {
+    const clip = clips.get(`overlays[${index}]`);
+    return clip ? [{ ...(await footageOf(clip)), at: seconds(clip.start), region: clip.region }] : [];
+  });
+  const [bed] = edit.music.clips;
+  const music_bed = bed &&
+    plan.music && {
+      ...plan.music,
+      source: (await media.open(plan.music.source)).path,
+      gain: await musicVolume(bed, edit, strip, composer.context),
+      // The cuts have been moved, and moving them again would cut into the words that had held them.
+      sync_cuts: false,
+    };
+  const chapters = edit.markers.map(({ title, time }) => ({ title, at: roundTo(time, 3) }));
   return {
-    segments: await Promise.all(segments),
-    ...(overlays.length > 0 && { overlays: await Promise.all(laidOver) }),
-    post_operations: programme.operations,
-    ...(draft.music &&
-      timeline.music && { music_bed: { ...draft.music, source: timeline.music.source.path } }),
-    output: { ...draft.output, ...programme.strip.size, fps: shownFps(programme.strip.rate) },
+    segments,
+    ...(overlays.length > 0 && { overlays: overlays.flat() }),
+    post_operations: steps.map(({ spec }) => spec),
+    ...(music_bed && { music_bed }),
+    ...(chapters.length > 0 && { chapters }),
+    output: { ...plan.output, ...strip.size, fps: shownFps(strip.rate) },
   };
 }

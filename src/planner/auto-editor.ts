@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { type CallOptions, checked, type OutputRequest } from "../api/call.ts";
-import type { RunResult } from "../api/edit.ts";
+import type { RunResult } from "../tools/run-edit.ts";
+import type { CallOptions, OutputRequest } from "../tools/shared/call.ts";
+import { checked } from "../tools/shared/call.ts";
 import { type BriefRequest, briefSchema, editFromBrief, type Planned, planFromBrief } from "./brief.ts";
 
 /** The footage, and what to make of it. */

@@ -1,13 +1,18 @@
 import { z } from "zod";
-import { analyzeAll } from "../api/analyze-all.ts";
-import { checkPlan, type RunResult, runEdit } from "../api/edit.ts";
-import { OutputFile } from "../api/output-file.ts";
-import type { Session } from "../api/session.ts";
-import { getTranscript } from "../api/transcript.ts";
-import { wholeCatalog } from "../api/whole-catalog.ts";
+import { analyzeAll } from "../catalog/analyze-all.ts";
+import { transcriptPage } from "../catalog/transcript-page.ts";
+import { listWhole } from "../catalog/whole-catalog.ts";
 import { Failure, failureOf, type Problem, problem } from "../core/problem.ts";
 import { divide, type Task, unwatched } from "../core/task.ts";
+import { checkEdit } from "../plan/check.ts";
+import { concretePlan } from "../plan/concrete.ts";
 import type { EditPlan } from "../plan/schema.ts";
+import { createContext } from "../project/context.ts";
+import type { Session } from "../project/session.ts";
+import { OutputFile } from "../render/output-file.ts";
+import type { RunResult } from "../tools/run-edit.ts";
+import { runEdit } from "../tools/run-edit.ts";
+import { asPartOf } from "../tools/shared/call.ts";
 import { type Commission, Planner, type Rejection } from "./planner.ts";
 import { type Candidate, type Shortlist, shortlist } from "./shortlist.ts";
 
@@ -68,14 +73,17 @@ export async function editFromBrief(
 ): Promise<Planned & RunResult> {
   const { sources, output_path, overwrite } = request;
   // An output that cannot be used is better refused before minutes of analysis and planning.
-  const library = session.library(task);
-  await Promise.all(sources.map((source) => library.locate(source)));
-  await OutputFile.at(session, library, output_path, ".mp4", overwrite);
+  const context = createContext(session, task);
+  for (const source of sources) context.media.locate(source);
+  void new OutputFile(context, output_path, ".mp4", overwrite);
 
   const part = divide(task, [3, 1]);
   const planned = await planFromBrief(session, request, part(0));
   if (!planned.plan) return { ...planned, output_path: null, repairs: [], output: null };
-  const run = await runEdit(session, { plan: planned.draft, output_path, overwrite }, part(1));
+  const run = await runEdit(
+    { plan: JSON.stringify(planned.draft), output_path, overwrite },
+    asPartOf(session, part(1)),
+  );
   const warnings = new Map(
     [...planned.warnings, ...run.warnings].map((warning) => [
       `${warning.location} ${warning.message}`,
@@ -96,11 +104,12 @@ async function survey(
   const seen = sources.filter(({ width }) => width !== null).map(({ source }) => source);
   if (seen.length === 0)
     throw new Failure("source_has_no_picture", "None of these files has a picture. Add a video or a photo.");
-  const catalog = await wholeCatalog(session, { sources: seen }, task);
+  const context = createContext(session, task);
+  const catalog = await listWhole(context, { sources: seen });
   const scenes: Candidate[] = [];
   for (const scene of catalog.scenes) {
     const spoken = scene.has_speech
-      ? await getTranscript(session, { source: scene.id }, task, Infinity)
+      ? await transcriptPage(context, { source: scene.id }, Infinity)
       : undefined;
     // A sentence that runs over a cut is shown once, or a model would play it twice.
     const sentences = spoken?.sentences.filter(
@@ -129,8 +138,9 @@ async function planInRounds(
   const attempt = async (rejection: Rejection | undefined): Promise<Omit<Planned, "model" | "rounds">> => {
     try {
       const draft = await planner.write(commission, scenes, rejection, task.signal);
-      const { lowered, findings } = await checkPlan(session.library(unwatched(task.signal)), draft);
-      const plan = lowered ? await lowered.edit() : null;
+      const checked = await checkEdit(draft, createContext(session, unwatched(task.signal)));
+      const { programme, findings } = checked;
+      const plan = programme && checked.plan ? await concretePlan(checked.plan, programme) : null;
       return { draft, plan, errors: findings.errors, warnings: findings.warnings };
     } catch (error) {
       if (!(error instanceof Failure) || error.problem.code !== "ollama_bad_reply") throw error;

@@ -17,11 +17,24 @@ export function planGrammar({ ids, hasSpeech }: Shortlist, music: readonly strin
   const unused = {
     source: true,
     audio_track: true,
+    color: true,
+    keep: true,
+    role: true,
+    lead: true,
+    lag: true,
+    keyframes: true,
     ...(!hasSpeech && ({ words: true, remove: true } as const)),
   } as const;
-  const plan = planSchema.omit({ music_bed: true }).extend({
-    segments: z.array(segmentSchema.omit(unused).extend(footage)).min(1),
-    overlays: z.array(overlaySchema.omit(unused).extend(footage)).optional(),
+  const plan = planSchema.omit({ music_bed: true, chapters: true }).extend({
+    segments: z.array(segmentSchema.omit({ ...unused, frames: true }).extend(footage)).min(1),
+    overlays: z
+      .array(
+        overlaySchema
+          .omit({ ...unused, at_word: true })
+          .required({ at: true })
+          .extend(footage),
+      )
+      .optional(),
     post_operations: operations,
     ...(music.length > 0 && { music_bed: musicSchema.extend({ source: z.enum(music) }).optional() }),
   });

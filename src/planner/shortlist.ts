@@ -1,5 +1,5 @@
-import type { TranscriptPage } from "../api/transcript.ts";
 import type { Entry } from "../catalog/entries.ts";
+import type { TranscriptPage } from "../catalog/transcript-page.ts";
 import { excerpt, tokensIn } from "../core/budget.ts";
 
 /** A scene with what is said in it. */

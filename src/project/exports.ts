@@ -9,7 +9,9 @@ export class ExportStore {
   }
 
   record(jobId: string, frames: number): void {
-    this.#database().prepare("INSERT INTO exports SELECT id, ? FROM jobs WHERE id = ?").run(frames, jobId);
+    this.#database()
+      .prepare("INSERT OR IGNORE INTO exports SELECT id, ? FROM jobs WHERE id = ?")
+      .run(frames, jobId);
   }
 
   frames(jobId: string): number | undefined {

@@ -1,5 +1,6 @@
 import type Database from "better-sqlite3";
 import { type Problem, problem, systemCode } from "../core/problem.ts";
+import type { Inputs } from "./inputs.ts";
 
 export type JobStatus = "queued" | "running" | "done" | "failed" | "cancelled" | "stale";
 
@@ -14,7 +15,7 @@ export interface JobState {
   activity: string | null;
   /** What the call would have returned, once it is done. */
   result: object | null;
-  errors: Problem[];
+  errors: readonly Problem[];
 }
 
 interface Row extends Omit<JobState, "result" | "errors"> {
@@ -41,19 +42,20 @@ export class JobStore {
   }
 
   /** Writes the state of a job that this process owns, and renews its lease. */
-  save({ result, errors, ...state }: JobState, key: string): void {
+  save({ result, errors, ...state }: JobState, key: string, inputs: Inputs): void {
     const database = this.#database();
     const outcome = isUnfinished(state) ? null : JSON.stringify({ result, errors });
     database
       .prepare(
-        `INSERT INTO jobs VALUES (:id, :kind, :key, :status, :progress, :etaSeconds, :activity, :now, :pid, :lease, 0, :outcome)
+        `INSERT INTO jobs VALUES (:id, :kind, :key, :status, :progress, :etaSeconds, :activity, :now, :pid, :lease, 0, :outcome, :inputs)
          ON CONFLICT DO UPDATE SET status = :status, progress = :progress, eta_seconds = :etaSeconds,
-           activity = :activity, lease_until = :lease, outcome = :outcome`,
+           activity = :activity, lease_until = :lease, outcome = :outcome, inputs = :inputs`,
       )
       .run({
         ...state,
         key,
         outcome,
+        inputs: JSON.stringify(outcome ? [] : [...inputs]),
         now: Date.now(),
         pid: process.pid,
         lease: Date.now() + LEASE_MILLISECONDS,
@@ -70,9 +72,12 @@ export class JobStore {
     return this.#select("WHERE id = ?", id)[0];
   }
 
-  /** A job for the same call that some living server is working on. */
-  unfinished(key: string): JobState | undefined {
-    return this.#select("WHERE key = ? AND outcome IS NULL AND NOT cancel_requested", key).find(isUnfinished);
+  /** The jobs for the same call that living servers are working on, with what each has read so far. */
+  unfinished(key: string): { id: string; inputs: Inputs }[] {
+    const inputs = this.#database().prepare<[string], string>("SELECT inputs FROM jobs WHERE id = ?").pluck();
+    return this.#select("WHERE key = ? AND outcome IS NULL AND NOT cancel_requested", key)
+      .filter(isUnfinished)
+      .map(({ id }) => ({ id, inputs: new Map(JSON.parse(inputs.get(id) ?? "[]")) }));
   }
 
   /** Newest first. */

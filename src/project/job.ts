@@ -1,18 +1,23 @@
 import { randomBytes } from "node:crypto";
 import { roundTo } from "../core/numbers.ts";
-import { problem, problemOf } from "../core/problem.ts";
+import { problem, problemOf, problemsOf } from "../core/problem.ts";
 import type { Task } from "../core/task.ts";
-import type { JobState, JobStore } from "./job-store.ts";
+import type { Inputs } from "./inputs.ts";
+import type { JobState, JobStatus, JobStore } from "./job-store.ts";
 
-export type Work = (task: Task) => Promise<object>;
+export type Work = (task: Task, inputs: Inputs) => Promise<object>;
 
 /** How often a job looks for a cancel from another process. Every fourth time it also saves itself. */
 const TICK_MILLISECONDS = 250;
+
+/** The problems that end a job though nothing is wrong with its request. */
+const ENDINGS: Record<string, JobStatus> = { job_stale: "stale", superseded: "cancelled" };
 
 /** Work that this process is doing. It is stored once it has lasted a moment, or its id is given out. */
 export class Job {
   readonly key: string;
   readonly state: JobState;
+  readonly inputs: Inputs = new Map();
   readonly finished: Promise<void>;
   /** Callers that are waiting for it now. */
   waiters = 0;
@@ -59,13 +64,13 @@ export class Job {
     let ticks = 0;
     const timer = setInterval(() => this.#inBackground(() => this.#tick(ticks++)), TICK_MILLISECONDS);
     const report: Task["report"] = (fraction, activity) => this.#report(fraction, activity);
-    const outcome = await work({ signal: this.#stopper.signal, report }).then(
+    const outcome = await work({ signal: this.#stopper.signal, report }, this.inputs).then(
       (result): Partial<JobState> => ({ status: "done", progress: 1, result }),
       (error: unknown): Partial<JobState> => {
         if (this.stopping)
           return { status: "cancelled", errors: [problem("cancelled", "The job was cancelled.")] };
-        const fault = problemOf(error);
-        return { status: fault.code === "job_stale" ? "stale" : "failed", errors: [fault] };
+        const errors = problemsOf(error);
+        return { status: ENDINGS[errors[0]?.code ?? ""] ?? "failed", errors };
       },
     );
     clearInterval(timer);
@@ -92,7 +97,7 @@ export class Job {
 
   #save(): void {
     this.unrecorded = true;
-    this.#store.save(this.state, this.key);
+    this.#store.save(this.state, this.key, this.inputs);
     this.unrecorded = false;
     this.#stored = true;
   }

@@ -1,39 +1,64 @@
-import { mkdirSync } from "node:fs";
+import { existsSync, mkdirSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import type Database from "better-sqlite3";
-import { once } from "../core/memo.ts";
 import { Failure, messageOf, systemCode } from "../core/problem.ts";
+import { withTemporary } from "../runtime/children.ts";
 import { openDatabase } from "../runtime/database.ts";
 import { AssetStore } from "./assets.ts";
 import { ExportStore } from "./exports.ts";
-import { FootageStore } from "./footage.ts";
 import { History } from "./history.ts";
 import { JobStore } from "./job-store.ts";
-import { MIGRATIONS } from "./schema.ts";
+import { MIGRATIONS } from "./migrations/index.ts";
+import { ShotStore } from "./shots.ts";
 import { TranscriptStore } from "./transcripts.ts";
+import { WorkingSet } from "./working-set.ts";
+
+const STORE = "project.sqlite";
 
 /** The user's data: whatever was made, or shown to an agent, that must keep its meaning. Opens on first use. */
 export class Project {
+  readonly name: string;
   readonly folder: string;
   /** Where the store and other files of ours are. */
   readonly ownFolder: string;
-  readonly database: () => Database.Database = once(() => open(this.ownFolder));
-  readonly footage = new FootageStore(this.database);
+  readonly database: () => Database.Database = () => {
+    this.#database ??= open(this.ownFolder);
+    return this.#database;
+  };
+  readonly shots = new ShotStore(this.database);
   readonly transcripts = new TranscriptStore(this.database);
   readonly jobs = new JobStore(this.database);
   readonly assets = new AssetStore(this.database);
   readonly history = new History(this.database);
   readonly exports = new ExportStore(this.database);
+  readonly workingSet = new WorkingSet(this.assets);
+  /** Whether this session has named, opened, read or changed it, and so knows whose timeline it is. */
+  chosen = false;
+  #database: Database.Database | undefined;
 
-  constructor(folder: string) {
+  constructor(name: string, folder: string) {
+    this.name = name;
     this.folder = folder;
     this.ownFolder = join(folder, ".reelwright");
   }
 
-  /** Every file that the project depends on. */
-  sourcePaths(): string[] {
-    const query = "SELECT path FROM footage UNION SELECT path FROM assets";
-    return this.database().prepare<[], string>(query).pluck().all();
+  get isOpen(): boolean {
+    return this.#database !== undefined;
+  }
+
+  exists(): boolean {
+    return existsSync(join(this.ownFolder, STORE));
+  }
+
+  /** Creates `copy` with this project's assets, transcripts, edit and history, and none of its jobs. */
+  async copyTo(copy: Project): Promise<void> {
+    mkdirSync(copy.ownFolder, { recursive: true });
+    const partial = join(copy.ownFolder, `${crypto.randomUUID()}.part`);
+    await withTemporary(partial, async () => {
+      await this.database().backup(partial);
+      renameSync(partial, join(copy.ownFolder, STORE));
+    });
+    copy.database().exec("DELETE FROM jobs");
   }
 
   /** Makes all of the changes in `work`, or none, while no other server can write. */
@@ -43,7 +68,7 @@ export class Project {
 }
 
 function open(folder: string): Database.Database {
-  const path = join(folder, "project.sqlite");
+  const path = join(folder, STORE);
   mkdirSync(folder, { recursive: true });
   try {
     const database = openDatabase(path, "FULL");
@@ -64,6 +89,6 @@ function migrate(database: Database.Database, path: string): void {
       limit: MIGRATIONS.length,
     });
   }
-  for (const migration of MIGRATIONS.slice(version)) database.exec(migration);
+  for (const migration of MIGRATIONS.slice(version)) migration(database);
   if (version < MIGRATIONS.length) database.pragma(`user_version = ${MIGRATIONS.length}`);
 }

@@ -1,20 +1,23 @@
 import type Database from "better-sqlite3";
 import { Failure } from "../core/problem.ts";
-import type { Transcript, Word } from "../core/speech.ts";
+import type { Transcript } from "../core/speech.ts";
 import type { Source } from "../media/source.ts";
+import { type Correction, corrected, withLater } from "./corrections.ts";
 
 /** A transcript whose words have indices, starting at `firstWord`, that never come to mean other words. */
 export interface StoredTranscript extends Transcript {
   id: number;
   /** Goes up with each correction. */
   edition: number;
+  /** What has been respelt in `words`. Null if that was not recorded, as in format 1. */
+  corrections: Correction[] | null;
   firstWord: number;
   /** What made it. */
   model: string;
   hints: string;
 }
 
-type Head = Omit<StoredTranscript, "words">;
+type Head = Omit<StoredTranscript, "words" | "corrections">;
 
 const HEAD = "SELECT id, edition, language, first_word AS firstWord, model, hints FROM transcripts";
 const OF_SOURCE = "fingerprint = :fingerprint AND stream = :stream";
@@ -33,13 +36,27 @@ export class TranscriptStore {
 
   /** The transcript that was last chosen for a source. */
   current(source: Source): StoredTranscript | undefined {
-    return this.#find(`${OF_SOURCE} ORDER BY chosen DESC`, keyOf(source));
+    return this.#find(`${OF_SOURCE} ORDER BY chosen DESC`, soundKeyOf(source));
   }
 
-  /** Makes a transcript the source's current one. If it is new, its indices follow all that were given out. */
-  choose(source: Source, made: { model: string; hints: string }, transcript: Transcript): StoredTranscript {
+  /** Changes whenever another transcript is chosen for a sound, or its words are corrected. */
+  editionOf({ fingerprint, stream }: { fingerprint: string; stream: number }): string {
+    const query = `${HEAD} WHERE ${OF_SOURCE} ORDER BY chosen DESC`;
+    const head = this.#database().prepare<[object], Head>(query).get({ fingerprint, stream });
+    return `${head?.id}.${head?.edition}`;
+  }
+
+  /**
+   * Makes a transcript the source's current one, with the corrections of the one before carried over by time.
+   * If it is new, its indices follow all that were given out.
+   */
+  choose(
+    source: Source,
+    made: { model: string; hints: string },
+    transcript: Transcript & Partial<Pick<StoredTranscript, "corrections">>,
+  ): StoredTranscript {
     const database = this.#database();
-    const values = { ...keyOf(source), ...made, path: source.path };
+    const values = { ...soundKeyOf(source), ...made, path: source.path };
     const latest = "(SELECT coalesce(max(chosen), 0) + 1 FROM transcripts)";
     const store = (): void => {
       const update = `UPDATE transcripts SET chosen = ${latest} WHERE ${OF_SOURCE} AND model = :model AND hints = :hints`;
@@ -48,7 +65,7 @@ export class TranscriptStore {
         .prepare(
           `INSERT INTO transcripts
            SELECT NULL, :fingerprint, :stream, :path, :model, :hints, :language,
-             coalesce(max(first_word + word_count), 0), :count, ${latest}, 0, :words
+             coalesce(max(first_word + word_count), 0), :count, ${latest}, 0, :words, :corrections
            FROM transcripts WHERE fingerprint = :fingerprint OR path = :path`,
         )
         .run({
@@ -56,17 +73,22 @@ export class TranscriptStore {
           language: transcript.language,
           count: transcript.words.length,
           words: JSON.stringify(transcript.words),
+          corrections: JSON.stringify(transcript.corrections === undefined ? [] : transcript.corrections),
         });
     };
-    database.transaction(store).immediate();
-    const chosen = this.current(source);
-    if (!chosen) throw new Error("The transcript was not stored");
-    return chosen;
+    const replace = (): StoredTranscript => {
+      const earlier = this.current(source);
+      store();
+      const chosen = this.current(source);
+      if (!chosen) throw new Error("The transcript was not stored");
+      return earlier?.id === chosen.id ? chosen : this.correct(chosen.id, earlier?.corrections ?? []);
+    };
+    return database.transaction(replace).immediate();
   }
 
   /** The transcript that an index comes from, which need not be the current one. */
   holding(source: Source, index: number): StoredTranscript {
-    const values = { ...keyOf(source), path: source.path, index };
+    const values = { ...soundKeyOf(source), path: source.path, index };
     const found = this.#find(`fingerprint = :fingerprint AND ${HOLDING}`, values);
     if (found) return found;
     if (this.#find(`path = :path AND ${HOLDING}`, values)) {
@@ -83,16 +105,21 @@ export class TranscriptStore {
     );
   }
 
-  /** Changes the words of a transcript in one step. `change` must keep their number and order. */
-  correct(id: number, change: (words: Word[]) => Word[]): void {
+  /** Respells words in one step. Their number, order and times stay. */
+  correct(id: number, corrections: readonly Correction[]): StoredTranscript {
     const database = this.#database();
-    const update = (): void => {
-      const words = change(structuredClone(this.#find("id = :id", { id })?.words ?? []));
+    const update = (): StoredTranscript => {
+      const known = this.#find("id = :id", { id });
+      if (!known) throw new Error(`There is no transcript ${id}`);
+      if (corrections.length === 0) return known;
+      const words = corrected(known.words, corrections);
+      const all = known.corrections && withLater(known.corrections, corrections);
       database
-        .prepare("UPDATE transcripts SET words = ?, edition = edition + 1 WHERE id = ?")
-        .run(JSON.stringify(words), id);
+        .prepare("UPDATE transcripts SET words = ?, corrections = ?, edition = edition + 1 WHERE id = ?")
+        .run(JSON.stringify(words), JSON.stringify(all), id);
+      return { ...known, words, corrections: all, edition: known.edition + 1 };
     };
-    database.transaction(update).immediate();
+    return database.transaction(update).immediate();
   }
 
   #find(condition: string, values: object): StoredTranscript | undefined {
@@ -101,11 +128,10 @@ export class TranscriptStore {
     if (!head) return undefined;
     const parsed = this.#parsed.get(head.id);
     if (parsed?.edition === head.edition) return parsed;
-    const text = database
-      .prepare<[number], string>("SELECT words FROM transcripts WHERE id = ?")
-      .pluck()
-      .get(head.id);
-    const transcript: StoredTranscript = { ...head, words: JSON.parse(text ?? "[]") };
+    const query = "SELECT words, corrections FROM transcripts WHERE id = ?";
+    const { words = "[]", corrections = "[]" } =
+      database.prepare<[number], { words: string; corrections: string }>(query).get(head.id) ?? {};
+    const transcript = { ...head, words: JSON.parse(words), corrections: JSON.parse(corrections) };
     if (this.#parsedWords > MOST_WORDS_IN_MEMORY) {
       this.#parsed.clear();
       this.#parsedWords = 0;
@@ -116,6 +142,6 @@ export class TranscriptStore {
   }
 }
 
-function keyOf(source: Source): { fingerprint: string; stream: number } {
+export function soundKeyOf(source: Source): { fingerprint: string; stream: number } {
   return { fingerprint: source.fingerprint, stream: source.sound?.stream ?? -1 };
 }

@@ -1,15 +1,16 @@
-import { statSync } from "node:fs";
 import { join } from "node:path";
 import type { CallToolResult } from "@modelcontextprotocol/server";
-import type { Session } from "../api/session.ts";
 import { Findings } from "../core/findings.ts";
 import { readInput } from "../core/input.ts";
 import { roundTo } from "../core/numbers.ts";
-import { type Problem, problem, problemOf } from "../core/problem.ts";
+import { type Problem, problem, problemsOf } from "../core/problem.ts";
 import type { Task } from "../core/task.ts";
 import { CallLog } from "../project/call-log.ts";
+import type { Work } from "../project/job.ts";
 import { isUnfinished, type JobState } from "../project/job-store.ts";
-import type { Tool } from "../tools/tool.ts";
+import type { Session } from "../project/session.ts";
+import type { Tool } from "../tools/shared/tool.ts";
+import { projectOf } from "../tools/shared/tool.ts";
 import { failed, reply } from "./reply.ts";
 
 /** Runs a call, turns any outcome into a reply, and logs it. */
@@ -21,7 +22,7 @@ export async function dispatch(
 ): Promise<CallToolResult> {
   const [time, began] = [new Date().toISOString(), performance.now()];
   const { content, errors } = await answer(session, tool, sent, task).catch((error: unknown) =>
-    refusal([problemOf(error)]),
+    refusal(problemsOf(error)),
   );
   const code = errors[0]?.code;
   const outcome = code === undefined ? "ok" : code === "still_running" ? "running" : "error";
@@ -45,21 +46,21 @@ async function answer(session: Session, tool: Tool, sent: unknown, task: Task): 
   const findings = new Findings();
   const input = readInput(tool.input, sent ?? {}, findings, {}, "invalid_arguments");
   if (!input) return refusal(findings.errors);
+  const project = projectOf(tool, input, session);
   const replyWith = (result: object): Answer => ({
-    content: reply(result, join(session.project.ownFolder, "replies")),
+    content: reply(result, join(project.ownFolder, "replies")),
     errors: "errors" in result && Array.isArray(result.errors) ? result.errors : [],
   });
-  if (!tool.whileRunning) return replyWith(await tool.run(session, input, task));
+  if (!tool.job) return replyWith(await tool.run({ session, project, task }, input));
   const { wait_seconds = session.runtime.settings.waitSeconds, ...args } = input;
-  const call = [session.project.folder, args, await fileStates(session, args, task)];
+  const { joins = "any", pending } = tool.job;
+  const work: Work = (own, inputs) => tool.run({ session, project, task: own, inputs }, args);
   const job = await session.jobs.run(
-    tool.name,
-    call,
-    (own) => tool.run(session, args, own),
+    { project, kind: tool.name, args, joins, work },
     Number(wait_seconds),
     task,
   );
-  if (isUnfinished(job)) return replyWith({ ...stillRunning(job), ...tool.whileRunning });
+  if (isUnfinished(job)) return replyWith({ ...stillRunning(job), ...pending });
   return job.result ? replyWith(job.result) : refusal(job.errors);
 }
 
@@ -77,18 +78,4 @@ function stillRunning({ id, progress, etaSeconds, activity }: JobState): object 
     output_path: null,
     errors: [problem("still_running", message)],
   };
-}
-
-/** The same call on a file that has changed is another call, and must not join the first one's job. */
-async function fileStates(
-  session: Session,
-  { path, source, plan }: Record<string, unknown>,
-  task: Task,
-): Promise<unknown[]> {
-  const names = [path, source, plan].filter((value) => typeof value === "string");
-  const states = names.map(async (name) => {
-    const { size, mtimeMs, ino } = statSync(await session.library(task).locate(name));
-    return [size, mtimeMs, ino];
-  });
-  return (await Promise.allSettled(states)).map((state) => state.status === "fulfilled" && state.value);
 }

@@ -7,8 +7,8 @@ import {
   toNodeHandler,
 } from "@modelcontextprotocol/node";
 import { createMcpHandler } from "@modelcontextprotocol/server";
-import { Session, type SessionOptions } from "../api/session.ts";
 import { Failure, messageOf } from "../core/problem.ts";
+import { Session, type SessionOptions } from "../project/session.ts";
 import { createServer } from "./server.ts";
 
 const HOST = "127.0.0.1";
@@ -19,7 +19,7 @@ export async function serveOverHttp(
   options: SessionOptions,
   { port, token }: { port: number; token: string },
 ): Promise<{ url: string; session: Session }> {
-  const session = new Session({ ...options, confined: true });
+  const session = new Session({ ...options, confined: true, requireChoice: true });
   const onerror = (error: Error): void => void process.stderr.write(`reelwright: ${error.message}\n`);
   const handle = toNodeHandler(
     createMcpHandler(() => createServer(session), { onerror }),

@@ -5,16 +5,16 @@ import {
   Server,
   type ServerContext,
 } from "@modelcontextprotocol/server";
-import type { Session } from "../api/session.ts";
 import { shapeOf } from "../core/input.ts";
 import { suggest } from "../core/suggest.ts";
 import type { Task } from "../core/task.ts";
 import { planJsonSchema } from "../plan/json-schema.ts";
+import type { Session } from "../project/session.ts";
 import { packageVersion } from "../runtime/shipped.ts";
-import { TOOLS } from "../tools/index.ts";
-import { PROMPTS } from "../tools/prompts.ts";
-import type { Tool } from "../tools/tool.ts";
+import { TOOLS } from "../tools/shared/list.ts";
+import type { Tool } from "../tools/shared/tool.ts";
 import { dispatch } from "./dispatch.ts";
+import { PROMPTS } from "./prompts.ts";
 
 const INSTRUCTIONS = `Reelwright edits local video. You choose; it gives exact times and renders.
 1. analyze_video on each file or folder.
@@ -22,7 +22,7 @@ const INSTRUCTIONS = `Reelwright edits local video. You choose; it gives exact t
 3. describe_plan, then write a plan of segments that name scene ids.
 4. validate_edit and preview_edit to check it, run_edit to render it.
 Times are seconds on the source's own clock. A reply with status "running" is not done: wait with inspect_job_status.
-For a stored multi-track timeline, use organize_assets, perform_edit and prepare_export.`;
+For a stored multi-track timeline, use organize_assets, perform_edit and prepare_export. As a plan, "timeline" names it.`;
 
 const PLAN_SCHEMA = {
   uri: "schema://videopython/edit-plan",

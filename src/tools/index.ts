@@ -1,16 +1,29 @@
-import { FOOTAGE_TOOLS } from "./footage.ts";
-import { GENERATION_TOOLS } from "./generation.ts";
-import { JOB_TOOLS } from "./jobs.ts";
-import { PLAN_TOOLS } from "./plans.ts";
-import { PROJECT_TOOLS } from "./project/index.ts";
-import { SAVED_ANALYSIS_TOOLS } from "./saved-analysis.ts";
-import type { Tool } from "./tool.ts";
-
-export const TOOLS: readonly Tool[] = [
-  ...FOOTAGE_TOOLS,
-  ...SAVED_ANALYSIS_TOOLS,
-  ...PLAN_TOOLS,
-  ...JOB_TOOLS,
-  ...PROJECT_TOOLS,
-  ...GENERATION_TOOLS,
-];
+// To add a tool, write its file and export it here. The server, the library and the reference pick it up.
+export * from "./add-caption.ts";
+export * from "./analyze-video.ts";
+export * from "./build-catalog.ts";
+export * from "./cancel-job.ts";
+export * from "./correct-transcript.ts";
+export * from "./describe-plan.ts";
+export * from "./export-analysis.ts";
+export * from "./get-transcript.ts";
+export * from "./import-analysis.ts";
+export * from "./inspect-export-progress.ts";
+export * from "./inspect-frame.ts";
+export * from "./inspect-job-status.ts";
+export * from "./inspect-media.ts";
+export * from "./inspect-project.ts";
+export * from "./inspect-timeline.ts";
+export * from "./open-project.ts";
+export * from "./organize-assets.ts";
+export * from "./perform-edit.ts";
+export * from "./prepare-export.ts";
+export * from "./prepare-generation.ts";
+export * from "./preview-edit.ts";
+export * from "./propose-edit.ts";
+export * from "./repair-edit.ts";
+export * from "./run-edit.ts";
+export * from "./scene-keyframes.ts";
+export * from "./scene-transcripts.ts";
+export * from "./search-footage.ts";
+export * from "./validate-edit.ts";

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Command } from "commander";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { Session } from "../../src/api/session.ts";
 import { addHistoryCommands } from "../../src/cli/history.ts";
+import { Session } from "../../src/project/session.ts";
 import { readSettings } from "../../src/runtime/settings.ts";
 import { connect } from "../support/client.ts";
 import { scratchFolder } from "../support/folders.ts";

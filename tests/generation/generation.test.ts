@@ -1,10 +1,11 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { prepareGeneration } from "../../src/api/generation.ts";
-import { cancelJob, inspectJobStatus } from "../../src/api/jobs.ts";
-import { Session } from "../../src/api/session.ts";
+import { Session } from "../../src/project/session.ts";
 import { readSettings } from "../../src/runtime/settings.ts";
+import { cancelJob } from "../../src/tools/cancel-job.ts";
+import { inspectJobStatus } from "../../src/tools/inspect-job-status.ts";
+import { prepareGeneration } from "../../src/tools/prepare-generation.ts";
 import { codesOf, connect } from "../support/client.ts";
 import { saved, standInComfyUi } from "../support/comfyui.ts";
 import { scratchFolder } from "../support/folders.ts";
@@ -32,12 +33,13 @@ async function setUp(fields) {
     project,
     settings: readSettings(testEnvironment({ COMFYUI_URL: comfy.url })),
   });
-  const start = (request) => prepareGeneration(session, { workflow, ...request });
-  const generate = async (request) => inspectJobStatus(session, await start(request));
+  const start = (request) => prepareGeneration({ workflow, ...request }, { session });
+  const generate = async (request) =>
+    inspectJobStatus({ job_id: (await start(request)).job_id }, { session });
   const generated = join(project, "generated");
   const expectUnchanged = () => {
     expect(existsSync(generated) ? readdirSync(generated) : []).toEqual([]);
-    expect(session.project.sourcePaths()).toEqual([]);
+    expect(session.project.assets.paths()).toEqual([]);
   };
   return { comfy, session, start, generate, generated, expectUnchanged };
 }
@@ -90,7 +92,7 @@ test("outputs that ComfyUI leaves out, and files that are not media, are warning
   });
   const queued = await start();
   expect(queued.warnings).toMatchObject([{ code: "node_error", location: "workflow.1" }]);
-  const { result } = await inspectJobStatus(session, queued);
+  const { result } = await inspectJobStatus({ job_id: queued.job_id }, { session });
   expect(result).toMatchObject({ assets: [{ bin: "generated" }], warnings: [{ code: "source_unreadable" }] });
 });
 
@@ -119,7 +121,7 @@ test("a timeout marks the job stale, stops the workflow and changes nothing", as
 
 test("cancelling a workflow that waits its turn interrupts nobody else's", async () => {
   const { comfy, session, start } = await setUp({ stage: "pending" });
-  expect((await cancelJob(session, await start())).status).toBe("cancelled");
+  expect((await cancelJob({ job_id: (await start()).job_id }, { session })).status).toBe("cancelled");
   expect(comfy.posts.slice(1)).toEqual([["/queue", { delete: [comfy.id] }]]);
 });
 
@@ -130,7 +132,7 @@ test.each([
   const { comfy, session, start } = await setUp({ stage: "running" });
   const queued = await start();
   await mishap(comfy);
-  expect((await inspectJobStatus(session, queued)).status).toBe("stale");
+  expect((await inspectJobStatus({ job_id: queued.job_id }, { session })).status).toBe("stale");
 });
 
 test.each([

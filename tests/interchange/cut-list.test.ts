@@ -85,7 +85,7 @@ test("whatever is not carried is named once, with its places", async () => {
     { ...first, fadeIn: { frames: 5, curve: "linear" } },
     { ...second, curves: { opacity: [{ frame: 0, value: 0.5, easing: "linear" }] } },
   ]);
-  const { warnings } = await writeInterchange("fcpxml", edit);
+  const { warnings } = await writeInterchange("fcpxml", edit, "Cut");
   expect(warnings.map(({ message, detail }) => [/carry (.*?)\./.exec(message)[1], detail])).toEqual([
     ["color_adjust", ["segments[0].operations[0]", "segments[1].operations[0]"]],
     ["a clip's fades", ["segments[0]"]],
@@ -98,10 +98,8 @@ test("whatever is not carried is named once, with its places", async () => {
 
 test("writing a file does not report the plan's own warnings again", async () => {
   const edit = await editOf({ segments: [{ source, operations: [{ op: "silence_removal" }] }] });
-  const before = [...edit.composer.findings.warnings];
-  await writeInterchange("otio", edit);
-  expect(before).not.toEqual([]);
-  expect(edit.composer.findings.warnings).toEqual(before);
+  expect(edit.findings.warnings).toMatchObject([{ code: "no_speech" }]);
+  expect((await writeInterchange("otio", edit, "Cut")).warnings).toEqual([]);
 });
 
 test("the sound of a J cut stays in sync where it would begin before its file, and is not crossfaded", async () => {
@@ -127,6 +125,7 @@ test("an EDL cuts away to a full-frame overlay, and names the inset that it leav
   const { text, warnings } = await writeInterchange(
     "edl",
     await editOf({ segments: [{ source }], overlays }),
+    "Cut",
   );
   const recordStarts = text.match(/^\d+ +\w+ +V .*/gm).map((line) => line.split(" ").at(-2));
   expect(recordStarts).toEqual(["00:00:00:00", "00:00:02:00", "00:00:03:00"]);

@@ -1,13 +1,14 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
-import { Session } from "../../src/api/session.ts";
 import { Findings } from "../../src/core/findings.ts";
 import { unwatched } from "../../src/core/task.ts";
 import { fpsOf } from "../../src/core/time.ts";
+import { composeProgramme } from "../../src/edit/programme.ts";
 import { writeInterchange } from "../../src/interchange/index.ts";
-import { lowerPlan } from "../../src/plan/lower.ts";
-import { Composer } from "../../src/render/compose/composer.ts";
+import { composeEdit } from "../../src/plan/check.ts";
+import { createContext } from "../../src/project/context.ts";
+import { Session } from "../../src/project/session.ts";
 import { readSettings } from "../../src/runtime/settings.ts";
 import { scratchFolder } from "../support/folders.ts";
 import { H264, numberedClip } from "../support/media.ts";
@@ -26,20 +27,20 @@ export function clip({ timecode, ...options } = {}) {
 
 /** A plan as the writers take it. `words` stand in for each source's transcript. */
 export async function editOf(plan, { words = [], name = "Cut" } = {}) {
-  const library = session.library(unwatched());
-  library.transcriptOf = async () => ({ language: "en", words });
-  const findings = new Findings();
-  const lowered = await lowerPlan(library, plan, findings);
+  const context = {
+    ...createContext(session, unwatched()),
+    transcriptOf: async () => ({ language: "en", words }),
+  };
+  const { programme, findings } = await composeEdit(plan, context);
   if (findings.errors.length > 0) throw new Error(JSON.stringify(findings.errors));
-  return { ...lowered, name };
+  return { ...programme, findings, name };
 }
 
 /** The same edit with its first track's clips changed, in ways that a plan cannot ask for. */
-export async function withClips(edit, change) {
-  const [first, ...others] = edit.timeline.tracks;
-  const timeline = { ...edit.timeline, tracks: [{ clips: change(first.clips) }, ...others] };
-  const composer = new Composer(edit.composer.resources, new Findings());
-  return { ...edit, timeline, composer, strip: (await composer.timeline(timeline)).strip };
+export async function withClips({ edit, composer, name }, change) {
+  const [first, ...others] = edit.tracks;
+  const changed = { ...edit, tracks: [{ ...first, clips: change(first.clips) }, ...others] };
+  return { ...(await composeProgramme(changed, composer, new Findings())), name };
 }
 
 /** An edit in each format as OpenTimelineIO reads it. Places are the programme's frames; `start` is seconds. */
@@ -48,7 +49,7 @@ export async function readBack(edit) {
   const { rate } = edit.strip;
   const written = [];
   for (const format of CUT_FORMATS) {
-    written.push(await writeInterchange(format, edit));
+    written.push(await writeInterchange(format, edit, edit.name));
     writeFileSync(join(folder, `cut.${format}`), written.at(-1).text);
   }
   const paths = CUT_FORMATS.map((format) => join(folder, `cut.${format}`));

@@ -1,12 +1,16 @@
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { checkPlan, repairEdit, runEdit, validateEdit } from "../../src/api/edit.ts";
-import { Session } from "../../src/api/session.ts";
 import { FITS } from "../../src/core/geometry.ts";
 import { unwatched } from "../../src/core/task.ts";
 import { OPERATIONS } from "../../src/operations/registry.ts";
+import { checkEdit } from "../../src/plan/check.ts";
+import { createContext } from "../../src/project/context.ts";
+import { Session } from "../../src/project/session.ts";
 import { readSettings } from "../../src/runtime/settings.ts";
+import { repairEdit } from "../../src/tools/repair-edit.ts";
+import { runEdit } from "../../src/tools/run-edit.ts";
+import { validateEdit } from "../../src/tools/validate-edit.ts";
 import { ROOT, scratchFolder } from "../support/folders.ts";
 import { ffprobe, H264, make } from "../support/media.ts";
 import { testEnvironment } from "../support/runtime.ts";
@@ -105,12 +109,15 @@ it("renders a random plan with the predicted size and length, and the same frame
   timeout: 600_000,
 }, async () => {
   const holds = async (plan, shares) => {
-    const { edit, errors } = await repairEdit(session, { plan });
+    const { edit, errors } = await repairEdit({ plan }, { session });
     expect(errors).toEqual([]);
-    const predicted = await validateEdit(session, { plan: edit });
+    const predicted = await validateEdit({ plan: edit }, { session });
     expect(predicted.errors).toEqual([]);
 
-    const { output_path } = await runEdit(session, { plan, output_path: join(scratchFolder(), "out.mp4") });
+    const { output_path } = await runEdit(
+      { plan, output_path: join(scratchFolder(), "out.mp4") },
+      { session },
+    );
     const { width, height, nb_read_packets } = (await ffprobe(output_path)).video;
     expect({ width, height, frames: Number(nb_read_packets) }).toEqual({
       ...predicted.output,
@@ -119,7 +126,7 @@ it("renders a random plan with the predicted size and length, and the same frame
     });
     expect(Math.abs((await soundOf(output_path)).seconds - predicted.output.duration)).toBeLessThan(0.025);
 
-    const { strip } = (await checkPlan(session.library(unwatched()), plan)).lowered;
+    const { strip } = (await checkEdit(plan, createContext(session, unwatched()))).programme;
     const whole = await framesIn(strip);
     const split = await framesIn(strip, { splits: shares.map((share) => Math.round(share * strip.frames)) });
     expect([whole.length, split.length]).toEqual([strip.frames, strip.frames]);

@@ -21,7 +21,7 @@ const entry = (fields) => ({
 });
 
 function newLog() {
-  const project = new Project(scratchFolder());
+  const project = new Project("default", scratchFolder());
   return { project, log: new CallLog(project), folder: join(project.ownFolder, "log") };
 }
 

@@ -4,7 +4,7 @@ import { join, relative } from "node:path";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { execa } from "execa";
 import { describe, expect, test } from "vitest";
-import { TOOLS } from "../../src/tools/index.ts";
+import { TOOLS } from "../../src/tools/shared/list.ts";
 import { codesOf, LAUNCHER } from "../support/client.ts";
 import { standInComfyUi } from "../support/comfyui.ts";
 import { scratchFolder } from "../support/folders.ts";

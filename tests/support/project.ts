@@ -1,11 +1,14 @@
-import { organizeAssets } from "../../src/api/project/assets.ts";
-import { inspectTimeline } from "../../src/api/project/inspect-timeline.ts";
-import { MediaPool } from "../../src/api/project/media-pool.ts";
-import { performEdit } from "../../src/api/project/perform.ts";
-import { Session } from "../../src/api/session.ts";
 import { Findings } from "../../src/core/findings.ts";
 import { unwatched } from "../../src/core/task.ts";
+import { Composer } from "../../src/edit/composer.ts";
+import { composeProgramme } from "../../src/edit/programme.ts";
+import { storedEdit } from "../../src/edit/stored.ts";
+import { createContext } from "../../src/project/context.ts";
+import { Session } from "../../src/project/session.ts";
 import { readSettings } from "../../src/runtime/settings.ts";
+import { inspectTimeline } from "../../src/tools/inspect-timeline.ts";
+import { organizeAssets } from "../../src/tools/organize-assets.ts";
+import { performEdit } from "../../src/tools/perform-edit.ts";
 import { scratchFolder } from "./folders.ts";
 import { testEnvironment } from "./runtime.ts";
 
@@ -15,22 +18,23 @@ const shared = readSettings(testEnvironment());
 /** A new project in this process, with `paths` imported. */
 export async function projectWith(...paths) {
   const session = new Session({ settings: { ...shared, projectsFolder: scratchFolder() } });
-  const { assets } = await organizeAssets(session, { import: paths });
-  const attempt = (...operations) => performEdit(session, { operations });
-  const stored = () => session.project.history.current().timeline;
+  const { assets } = await organizeAssets({ import: paths }, { session });
+  const attempt = (...operations) => performEdit({ operations }, { session });
+  const stored = () => storedEdit(session.project).edit;
   return {
     session,
     ids: assets.map(({ id }) => id),
     attempt,
     stored,
-    view: (cursor) => inspectTimeline(session, { cursor }),
+    view: (cursor) => inspectTimeline({ cursor }, { session }),
     /** A batch that must be accepted. */
     edit: async (...operations) => accepted(await attempt(...operations)),
     /** The programme as it would be exported. */
     async strip() {
       const findings = new Findings();
-      const programme = await new MediaPool(session.library(unwatched())).programme(stored(), findings);
-      if (!programme) throw new Error(JSON.stringify(findings.errors));
+      const composer = new Composer(createContext(session, unwatched()));
+      const programme = await composeProgramme(stored(), composer, findings);
+      if (!programme || findings.errors.length > 0) throw new Error(JSON.stringify(findings.errors));
       return programme.strip;
     },
   };

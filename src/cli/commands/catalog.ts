@@ -1,11 +1,14 @@
 import { writeFile } from "node:fs/promises";
-import { OutputFile } from "../../api/output-file.ts";
-import type { Session } from "../../api/session.ts";
-import { keyframesById, wholeCatalog } from "../../api/whole-catalog.ts";
 import type { Entry } from "../../catalog/entries.ts";
+import { keyframesById } from "../../catalog/whole-catalog.ts";
 import { excerpt } from "../../core/budget.ts";
 import { counted } from "../../core/numbers.ts";
 import type { Task } from "../../core/task.ts";
+import { createContext } from "../../project/context.ts";
+import type { Session } from "../../project/session.ts";
+import { OutputFile } from "../../render/output-file.ts";
+import { asPartOf } from "../../tools/shared/call.ts";
+import { wholeCatalog } from "../../tools/shared/library.ts";
 import type { Answer } from "../answer.ts";
 import { catalogPage } from "../catalog-page.ts";
 import { bySource, tagsOf } from "../scenes.ts";
@@ -26,15 +29,16 @@ export async function catalog(
   { mode, html, overwrite }: CatalogOptions,
   task: Task,
 ): Promise<Answer> {
-  const data = await wholeCatalog(session, { sources, mode }, task);
+  const data = await wholeCatalog({ sources, mode }, asPartOf(session, task));
   const { scenes } = data;
   if (html === undefined) return { data, lines: listOf(scenes), warnings: data.warnings };
 
-  const file = await OutputFile.at(session, session.library(task), html, ".html", overwrite);
+  const context = createContext(session, task);
+  const file = new OutputFile(context, html, ".html", overwrite);
   const ids = scenes.map(({ id }) => id);
-  const { keyframes, warnings: unreadable } = await keyframesById(session, ids, task);
+  const { keyframes, warnings: unreadable } = await keyframesById(context, ids);
   const page = await catalogPage(scenes, keyframes);
-  await file.write((path) => writeFile(path, page));
+  await file.write(task, (path) => writeFile(path, page));
   const warnings = [...data.warnings, ...unreadable];
   return {
     data: { output_path: file.path, scenes, warnings },

@@ -1,15 +1,20 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { addAbortSignal } from "node:stream";
 import { text } from "node:stream/consumers";
-import { type Prediction, type RunResult, runEdit, validateEdit } from "../../api/edit.ts";
-import { exportEdit } from "../../api/export-edit.ts";
-import { OutputFile } from "../../api/output-file.ts";
-import type { ExportRequest } from "../../api/project/export.ts";
-import type { Session } from "../../api/session.ts";
 import { counted } from "../../core/numbers.ts";
 import { Failure, messageOf } from "../../core/problem.ts";
 import type { Task } from "../../core/task.ts";
+import type { Prediction } from "../../edit/prediction.ts";
 import { editFromBrief } from "../../planner/brief.ts";
+import { createContext } from "../../project/context.ts";
+import type { Session } from "../../project/session.ts";
+import { OutputFile } from "../../render/output-file.ts";
+import type { ExportRequest } from "../../tools/prepare-export.ts";
+import type { RunResult } from "../../tools/run-edit.ts";
+import { runEdit } from "../../tools/run-edit.ts";
+import { asPartOf } from "../../tools/shared/call.ts";
+import { exportEdit } from "../../tools/shared/library.ts";
+import { validateEdit } from "../../tools/validate-edit.ts";
 import type { Answer } from "../answer.ts";
 import { clock } from "../text.ts";
 
@@ -19,7 +24,7 @@ export interface OutputOptions {
 }
 
 export async function validate(session: Session, file: string, task: Task): Promise<Answer> {
-  const data = await validateEdit(session, { plan: await planIn(session, file, task) }, task);
+  const data = await validateEdit({ plan: await planIn(session, file, task) }, asPartOf(session, task));
   const { valid, output, errors, warnings } = data;
   const verdict =
     valid && output
@@ -35,20 +40,24 @@ export async function render(
   task: Task,
 ): Promise<Answer> {
   const plan = await planIn(session, file, task);
-  return rendered(await runEdit(session, { plan, output_path: output, overwrite }, task));
+  return rendered(await runEdit({ plan, output_path: output, overwrite }, asPartOf(session, task)));
 }
 
-export type ExportOptions = OutputOptions & Omit<ExportRequest, "output_path" | "plan">;
+type ExportFlags = OutputOptions &
+  Omit<ExportRequest, "output_path" | "plan"> & { name?: string; json?: boolean };
 
 /** Exports the plan in `file` or, without one, the project's timeline. */
 export async function exportTo(
   session: Session,
   file: string | undefined,
-  { output, ...options }: ExportOptions,
+  { output, name, json: _, ...options }: ExportFlags,
   task: Task,
 ): Promise<Answer> {
   const plan = file === undefined ? undefined : await planIn(session, file, task);
-  const data = await exportEdit(session, { ...options, plan, output_path: output }, task);
+  const data = await exportEdit(
+    { ...options, plan, project: name, output_path: output },
+    asPartOf(session, task),
+  );
   const { output_path, errors, warnings } = data;
   return { data, lines: output_path ? [`Wrote ${output_path}.`] : [], errors, warnings };
 }
@@ -67,8 +76,7 @@ export async function auto(
   task: Task,
 ): Promise<Answer> {
   const { brief, model, contextTokens, savePlan, output, overwrite } = options;
-  const planFile =
-    savePlan && (await OutputFile.at(session, session.library(task), savePlan, ".json", overwrite));
+  const planFile = savePlan && new OutputFile(createContext(session, task), savePlan, ".json", overwrite);
   const request = { sources, brief, model, context_tokens: contextTokens, output_path: output, overwrite };
   const data = await editFromBrief(session, request, task);
   const outcome = data.output ? "planned the edit" : "found no plan that renders";
@@ -76,7 +84,7 @@ export async function auto(
   // A plan with errors is kept too, as a person may put it right.
   const plan = data.plan ?? data.draft;
   if (planFile && plan) {
-    await planFile.write((path) => writeFile(path, `${JSON.stringify(plan, null, 2)}\n`));
+    await planFile.write(task, (path) => writeFile(path, `${JSON.stringify(plan, null, 2)}\n`));
     lines.push(`Wrote ${planFile.path}.`);
   }
   const answer = rendered(data);
@@ -101,7 +109,7 @@ function shapeOf({ duration, width, height, fps }: Prediction): string {
 /** A plan's text, from a file of any name or, for `-`, from stdin. */
 async function planIn(session: Session, file: string, task: Task): Promise<string> {
   if (file === "-") return text(addAbortSignal(task.signal, process.stdin));
-  const path = await session.library(task).locate(file);
+  const path = session.resolve(file, session.project);
   return readFile(path, "utf8").catch((error: unknown) => {
     throw new Failure("source_unreadable", `Cannot read the plan: ${messageOf(error)}.`, { value: path });
   });

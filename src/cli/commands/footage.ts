@@ -1,14 +1,16 @@
 import { basename } from "node:path";
-import { analyzeAll } from "../../api/analyze-all.ts";
-import type { AnalyzeRequest } from "../../api/analyze-file.ts";
-import type { Session } from "../../api/session.ts";
-import { getTranscript, type TranscriptRequest } from "../../api/transcript.ts";
+import { analyzeAll } from "../../catalog/analyze-all.ts";
+import type { AnalysisOptions } from "../../catalog/analyze-file.ts";
+import type { TranscriptRequest } from "../../catalog/transcript-page.ts";
 import { counted } from "../../core/numbers.ts";
 import type { Task } from "../../core/task.ts";
+import type { Session } from "../../project/session.ts";
+import { asPartOf } from "../../tools/shared/call.ts";
+import { wholeTranscript } from "../../tools/shared/library.ts";
 import type { Answer } from "../answer.ts";
 import { clock, table } from "../text.ts";
 
-export interface AnalyzeOptions extends Omit<AnalyzeRequest, "path" | "audio_track"> {
+export interface AnalyzeOptions extends Omit<AnalysisOptions, "audio_track"> {
   audioTrack?: number;
   add?: boolean;
 }
@@ -19,10 +21,10 @@ export async function analyze(
   { add, audioTrack, ...request }: AnalyzeOptions,
   task: Task,
 ): Promise<Answer> {
-  const { workingSet } = session.library(task).shelves;
-  if (add) for (const footage of workingSet.footage()) workingSet.add(footage);
+  const { workingSet } = session.project;
+  if (add) workingSet.add(...workingSet.assets());
   const data = await analyzeAll(session, paths, { ...request, audio_track: audioTrack }, task);
-  const labels = new Map(workingSet.footage().map(({ path, label }) => [path, label]));
+  const labels = new Map(workingSet.assets().map(({ path, label }) => [path, label]));
   const rows = data.sources.map(({ source, duration, width, height, fps, scenes }) => {
     const label = labels.get(source);
     return [
@@ -36,8 +38,12 @@ export async function analyze(
   return { data, lines: table(rows), errors: data.errors, warnings: data.warnings };
 }
 
-export async function transcript(session: Session, request: TranscriptRequest, task: Task): Promise<Answer> {
-  const data = await getTranscript(session, request, task, Infinity);
+export async function transcript(
+  session: Session,
+  { source, start, end, words }: TranscriptRequest,
+  task: Task,
+): Promise<Answer> {
+  const data = await wholeTranscript({ source, start, end, words }, asPartOf(session, task));
   const rows =
     data.words?.map(({ start, end, index, text }) => [clock(start, 2), clock(end, 2), `${index}`, text]) ??
     data.sentences.map(({ start, end, first_word, last_word, text }) => [

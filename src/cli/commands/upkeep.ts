@@ -1,9 +1,9 @@
 import prettyBytes from "pretty-bytes";
-import { doctor as diagnose } from "../../api/doctor.ts";
-import type { Session } from "../../api/session.ts";
+import { diagnose } from "../../catalog/doctor.ts";
 import { counted } from "../../core/numbers.ts";
 import { problem } from "../../core/problem.ts";
 import type { Task } from "../../core/task.ts";
+import type { Session } from "../../project/session.ts";
 import type { Answer } from "../answer.ts";
 import { table } from "../text.ts";
 

@@ -1,0 +1,103 @@
+import { constants, existsSync } from "node:fs";
+import { access, stat, statfs } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import prettyBytes from "pretty-bytes";
+import { Ollama } from "../analysis/ollama/client.ts";
+import { Failure, messageOf } from "../core/problem.ts";
+import type { Task } from "../core/task.ts";
+import { findBinaries } from "../media/binaries.ts";
+import { OBJECT_MODEL_NAME } from "../models/objects/index.ts";
+import { findOnnxRuntime } from "../models/onnx-runtime.ts";
+import type { Session } from "../project/session.ts";
+import { MODELS } from "./models.ts";
+
+/** One thing that Reelwright depends on. */
+export interface Check {
+  name: string;
+  /** Editing works without what is `missing`, and not while anything has `failed`. */
+  status: "ok" | "missing" | "failed";
+  /** What was found, or else what is wrong and its fix. */
+  message: string;
+}
+
+/** Whether this machine can edit, and each check behind that. */
+export interface Diagnosis {
+  ready: boolean;
+  checks: Check[];
+}
+
+type Found = string | undefined;
+
+/** Looks at FFmpeg, the folders, the models and Ollama. It downloads nothing. */
+export async function diagnose(session: Session, task: Task): Promise<Diagnosis> {
+  const { settings } = session.runtime;
+  const ollama = new Ollama(settings.ollamaHost);
+  const checks = await Promise.all([
+    check("FFmpeg", "failed", async () => {
+      const { version, ffmpeg } = await findBinaries();
+      return `${version} at ${ffmpeg}`;
+    }),
+    check("Cache folder", "failed", () => writable(settings.cacheFolder, "Set REELWRIGHT_HOME")),
+    check("Project folder", "failed", () =>
+      writable(session.project.folder, "Set REELWRIGHT_HOME or --project"),
+    ),
+    check(
+      "Project store",
+      "failed",
+      () => `SQLite ${session.project.database().prepare("SELECT sqlite_version()").pluck().get()}`,
+    ),
+    check("Models folder", "missing", () => writable(settings.modelsFolder, "Set REELWRIGHT_MODELS")),
+    installed("ONNX Runtime", () => findOnnxRuntime(settings)),
+    ...MODELS.map(({ name, find }) => installed(name(settings), () => find(settings))),
+    installed(
+      "Object model",
+      () => join(settings.modelsFolder, "built", OBJECT_MODEL_NAME),
+      "Only object_detection_overlay needs it, and fetches it on first use.",
+    ),
+    check("Ollama, for captions", "missing", () =>
+      ollama.chooseModel("vision", settings.visionModel, task.signal),
+    ),
+    check("Ollama, for briefs", "missing", () => ollama.chooseModel("completion", undefined, task.signal)),
+  ]);
+  task.signal.throwIfAborted();
+  return { ready: checks.every(({ status }) => status !== "failed"), checks };
+}
+
+async function check(
+  name: string,
+  otherwise: Check["status"],
+  find: () => string | Promise<string>,
+): Promise<Check> {
+  try {
+    return { name, status: "ok", message: await find() };
+  } catch (error) {
+    return { name, status: otherwise, message: messageOf(error) };
+  }
+}
+
+function installed(
+  name: string,
+  find: () => Found | Promise<Found>,
+  fix = "It is fetched on first use, or now by `reelwright setup`.",
+): Promise<Check> {
+  return check(name, "missing", async () => {
+    const path = await find();
+    if (path && existsSync(path)) return path;
+    throw new Failure("not_installed", fix);
+  });
+}
+
+/** A folder with its free space. One that is not there yet is judged by where it would be made. */
+async function writable(folder: string, fix: string): Promise<string> {
+  let nearest = folder;
+  while (!existsSync(nearest) && nearest !== dirname(nearest)) nearest = dirname(nearest);
+  const refusal = (cause: string): Failure =>
+    new Failure("output_unwritable", `${folder} cannot be written to: ${cause}. ${fix} to another folder.`);
+  if (!(await stat(nearest)).isDirectory()) throw refusal(`${nearest} is a file`);
+  await access(nearest, constants.W_OK).catch((error: unknown) => {
+    throw refusal(messageOf(error));
+  });
+  const { bavail, bsize } = await statfs(nearest);
+  if (bavail === 0) throw refusal("its disk is full");
+  return `${folder} (${prettyBytes(bavail * bsize)} free)`;
+}

@@ -1,0 +1,89 @@
+import { gridFit } from "../compose/place.ts";
+import type { Canvas } from "../compose/placement.ts";
+import { retime } from "../compose/retime.ts";
+import type { Strip } from "../compose/strip.ts";
+import { Findings } from "../core/findings.ts";
+import { memo } from "../core/memo.ts";
+import { toFrames } from "../core/time.ts";
+import { keeping } from "../core/time-map.ts";
+import { type Applied, applyOperation } from "../operations/apply.ts";
+import type { OperationSpec } from "../operations/definition.ts";
+import type { ProjectContext } from "../project/context.ts";
+import type { ClipEffect, Content } from "./edit.ts";
+import { type Footage, footageOf, isVideo, openSources } from "./footage.ts";
+
+/** A clip's content after its effects, at its own size and rate. */
+export interface Composed extends Footage {
+  /** The clip's length in frames of the canvas, before any trim. */
+  readonly frames: number;
+  /** How far into the strip the canvas's first frame falls. */
+  readonly phase: number;
+  /** One for each effect. */
+  readonly steps: readonly Step[];
+}
+
+export interface Step extends Applied {
+  /** What the effect was given. */
+  readonly input: Strip;
+  /** What it reported. Locations are empty, as the effect does not know its place. */
+  readonly findings: Findings;
+}
+
+/** Makes strips of clips' contents. Nothing is decoded, and no footage or effect is worked out twice. */
+export class Composer {
+  readonly context: ProjectContext;
+  readonly #footage = new Map<string, Footage>();
+  readonly #steps = new WeakMap<Strip, WeakMap<ClipEffect, Promise<Step>>>();
+  readonly #composed = new WeakMap<Canvas, WeakMap<Content, Promise<Composed>>>();
+
+  constructor(context: ProjectContext) {
+    this.context = context;
+  }
+
+  /** Fails if a file cannot be played. An effect that is refused is passed over, and its step says why. */
+  compose(content: Content, canvas: Canvas): Promise<Composed> {
+    return memo(
+      memo(this.#composed, canvas, () => new WeakMap()),
+      content,
+      () => this.#compose(content, canvas),
+    );
+  }
+
+  /** Applies an operation, and keeps what it reports apart. */
+  async apply(input: Strip, spec: OperationSpec): Promise<Step> {
+    const findings = new Findings();
+    return { ...(await applyOperation(input, spec, "", this.context, findings)), input, findings };
+  }
+
+  async #compose(content: Content, canvas: Canvas): Promise<Composed> {
+    const sources = await openSources(content, this.context.media);
+    const { effects, ...rest } = content;
+    const key = JSON.stringify([rest, isVideo(sources.picture) || canvas]);
+    const footage = memo(this.#footage, key, () => footageOf(content, sources, canvas));
+    const steps: Step[] = [];
+    let { strip } = footage;
+    for (const effect of effects) {
+      const input = strip;
+      const step = await memo(
+        memo(this.#steps, input, () => new WeakMap()),
+        effect,
+        () => this.apply(trimmed(input, effect.trim), effect.spec),
+      );
+      steps.push(step);
+      strip = step.strip;
+    }
+    return { ...footage, ...gridFit(footage.origin, strip, canvas.rate), strip, steps };
+  }
+}
+
+/** Reports what a clip's effects found, under the clip's id. */
+export function reportSteps(id: string, { steps }: Composed, findings: Findings): void {
+  for (const [index, step] of steps.entries()) findings.absorb(step.findings, `${id}.operations[${index}]`);
+}
+
+export function trimmed(strip: Strip, trim: ClipEffect["trim"]): Strip {
+  if (!trim) return strip;
+  const from = Math.min(toFrames(trim.head, strip.rate), strip.frames - 1);
+  const to = Math.max(from + 1, strip.frames - toFrames(trim.tail, strip.rate));
+  return retime(strip, keeping([{ from, to }]));
+}

@@ -1,0 +1,144 @@
+import { NOTHING, solid } from "../compose/pads.ts";
+import type { Played } from "../compose/place.ts";
+import type { Canvas } from "../compose/placement.ts";
+import { retime } from "../compose/retime.ts";
+import { sequence } from "../compose/sequence.ts";
+import { looped } from "../compose/sound/looped.ts";
+import { delayed, silence } from "../compose/sound/sound.ts";
+import { sourceSound, sourceStrip } from "../compose/source-strip.ts";
+import type { Passage, Strip } from "../compose/strip.ts";
+import { flaggedIn } from "../compose/strip.ts";
+import { once } from "../core/memo.ts";
+import { clamp } from "../core/numbers.ts";
+import { Failure } from "../core/problem.ts";
+import {
+  eachFrame,
+  type Interval,
+  lengthOf,
+  type Range,
+  type Rate,
+  SAMPLE_RATE,
+  shift,
+  shownSeconds,
+  toFrames,
+  toRange,
+  toSamples,
+  toSeconds,
+  without,
+} from "../core/time.ts";
+import { inputEnd, keeping } from "../core/time-map.ts";
+import type { Source } from "../media/source.ts";
+import { isStill } from "../media/source.ts";
+import type { MediaPool } from "../project/media-pool.ts";
+import type { Content } from "./edit.ts";
+import { pictureAsset } from "./edit.ts";
+
+/** A clip's picture and sound as the files have them, less what is removed, and before any effect. */
+export interface Footage extends Played {
+  /** The file on whose clock the content's times are. A colour card has none. */
+  readonly source: Source | undefined;
+  readonly soundSource: Source | undefined;
+  /** At which its frames are counted: a video's own, or else the canvas's. */
+  readonly rate: Rate;
+  readonly range: Range;
+  readonly removed: readonly Range[];
+  /** How many frames the source has. A photo, a card and a loop have no end. */
+  readonly available: number;
+  /** Whether every frame of it is the same, as in a photo or a card. */
+  readonly isTimeless: boolean;
+}
+
+/** A content's files. */
+export interface Sources {
+  readonly picture: Source | undefined;
+  readonly sound: Source | undefined;
+}
+
+export async function openSources(content: Content, media: MediaPool): Promise<Sources> {
+  const seen = pictureAsset(content);
+  const picture = seen === undefined ? undefined : await media.openAsset(seen);
+  const heard =
+    content.sound && media.onTrack(await media.openAsset(content.sound.asset), content.sound.track);
+  return { picture, sound: heard?.sound ? heard : undefined };
+}
+
+export function isVideo(source: Source | undefined): source is Source {
+  return Boolean(source?.picture) && source !== undefined && !isStill(source);
+}
+
+export function footageOf(content: Content, { picture, sound }: Sources, canvas: Canvas): Footage {
+  const source = content.picture ? picture : sound;
+  // A photo or a sound is counted in the canvas's frames, so that what moves over it moves on every one.
+  const rate = isVideo(source) ? source.rate : canvas.rate;
+  const framesOf = (interval: Interval): Range => {
+    const { from, to } = toRange(interval, rate);
+    return { from, to: Math.max(from + 1, to) };
+  };
+  const [range, removed] = [framesOf(content), content.removed.map(framesOf)];
+  const isTimeless = !source || isStill(source);
+  const isEndless = isTimeless || (!content.picture && content.sound?.loop);
+  const available = isEndless ? Infinity : Math.max(1, toFrames(toSeconds(source.frames, source.rate), rate));
+  if (source && toSeconds(range.to - available, rate) > 1.5 * toSeconds(1, source.rate))
+    throw pastEnd(source, content.end);
+
+  const seen = picture
+    ? sourceStrip(isTimeless ? { ...picture, rate } : picture, range)
+    : blank(content, { ...canvas, rate }, range);
+  const whole = {
+    ...seen,
+    ...(sound ? soundOf(content, sound, rate, range) : { sound: silence, heard: () => [] }),
+  };
+  const kept = without(range, removed).map((part) => shift(part, -range.from));
+  return {
+    strip: removed.length > 0 ? retime(whole, keeping(kept)) : whole,
+    origin: toSeconds(range.from, rate),
+    hasPicture: content.picture !== undefined,
+    ...{ source, soundSource: sound, rate, range, removed, available, isTimeless },
+  };
+}
+
+/** A colour card or, for a sound, a clear frame. */
+function blank({ picture }: Content, { size, rate }: Canvas, range: Range): Strip {
+  const colour = picture && "color" in picture ? picture.color : NOTHING;
+  const format = { size, rate, transparent: (colour[3] ?? 255) < 255 };
+  const frames = lengthOf(range);
+  return {
+    ...sequence([], format, frames),
+    picture: async (graph, wanted, size) => solid(graph, { ...format, size }, lengthOf(wanted), colour),
+    clock: () => [{ from: 0, to: frames, at: toSeconds(range.from, rate), speed: toSeconds(1, rate) }],
+  };
+}
+
+function soundOf(content: Content, source: Source, rate: Rate, range: Range): Pick<Strip, "sound" | "heard"> {
+  const { offset = 0, loop } = content.sound ?? {};
+  const speed = toSeconds(1, rate);
+  const whole = { from: 0, to: lengthOf(range), at: range.from * speed + offset, speed, source };
+  const keep = (content.keep ?? []).map(({ start, end }) =>
+    shift({ from: Math.floor(start / speed + 1e-6), to: Math.ceil(end / speed - 1e-6) }, -range.from),
+  );
+  const firstSample = toSamples(range.from, rate) + Math.round(offset * SAMPLE_RATE);
+  return {
+    sound: delayed(loop ? looped(source) : sourceSound(source), -firstSample),
+    heard: once(() => flaggedIn(loop ? rounds(whole) : [whole], keep, "kept")),
+  };
+}
+
+/** A passage of a looped sound, cut wherever that starts again. */
+function rounds(passage: Passage): Passage[] {
+  const { duration } = passage.source;
+  const all = { from: Math.floor(passage.at / duration), to: Math.ceil(inputEnd(passage) / duration) };
+  const frameAt = (round: number): number =>
+    clamp((round * duration - passage.at) / passage.speed, 0, passage.to);
+  return eachFrame(all, (round) => ({
+    ...passage,
+    from: frameAt(round),
+    to: frameAt(round + 1),
+    at: Math.max(0, passage.at - round * duration),
+  }));
+}
+
+function pastEnd(source: Source, end: number): Failure {
+  const limit = shownSeconds(source.frames, source.rate);
+  const message = `The clip plays past the end of ${source.path}, which lasts ${limit} s. Delete it, or relink its asset to a longer file.`;
+  return new Failure("segment_end_exceeds_source", message, { value: end, limit });
+}

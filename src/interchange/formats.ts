@@ -1,0 +1,52 @@
+import { extname } from "node:path";
+import { Failure } from "../core/problem.ts";
+import { isMediaName } from "../project/media-files.ts";
+import type { CodecName, Container, KnownCodec } from "../render/codecs/index.ts";
+import { CONTAINERS, codecNamed, defaultCodec } from "../render/codecs/index.ts";
+import type { InterchangeFormat } from "./index.ts";
+import { INTERCHANGE_FORMATS } from "./index.ts";
+
+export type Format = Container | InterchangeFormat;
+
+export const FORMAT_NAMES: readonly Format[] = [...CONTAINERS, ...INTERCHANGE_FORMATS];
+
+/** Whoever gives one of these expects another kind of file than a video, as with a photo's or a sound's suffix. */
+const OTHER_FORMATS = /^(txt|md|json|ass|ssa|aaf|prproj|drp|pdf|html?|bmp)$/;
+
+export type Choice =
+  { format: Container; codec: KnownCodec } | { format: InterchangeFormat; codec?: undefined };
+
+/** The format and codec that a request comes to. Whichever it leaves out follows from the rest. */
+export function chooseFormat(request: {
+  output_path: string;
+  format?: Format | undefined;
+  codec?: CodecName | undefined;
+}): Choice {
+  const { codec } = request;
+  const suffix = extname(request.output_path.replace(/["'\s]+$/, ""))
+    .slice(1)
+    .toLowerCase();
+  const named = request.format ?? FORMAT_NAMES.find((format) => format === suffix);
+  if (!named && (isMediaName(`.${suffix}`) || OTHER_FORMATS.test(suffix))) {
+    const message = `.${suffix} is not a format that can be written. Use one of: ${FORMAT_NAMES.join(", ")}.`;
+    throw new Failure("format_mismatch", message, { field: "output_path", value: suffix });
+  }
+  const text = INTERCHANGE_FORMATS.find((format) => format === named);
+  if (text && !codec) return { format: text };
+  const able: readonly Container[] = codec ? codecNamed(codec).containers : CONTAINERS;
+  const video = able.find((format) => format === (named ?? format));
+  if (video) return { format: video, codec: codec ? codecNamed(codec) : defaultCodec(video) };
+  const message = `${named} cannot hold ${codec}. Export it as ${able.join(" or ")}, or leave codec out.`;
+  throw new Failure("format_mismatch", message, { field: "codec", value: codec });
+}
+
+/** Bits a second, from text such as "8M" or "2500k". A bare number below 100,000 counts kilobits. */
+export function readBitrate(text: string): number {
+  const [, digits, unit = ""] =
+    /^(\d+(?:\.\d+)?)\s*([km]?)(?:b(?:it)?(?:ps|\/s)?)?$/i.exec(text.trim()) ?? [];
+  const amount = Number(digits);
+  const bits = Math.round(amount * (/m/i.test(unit) ? 1e6 : unit || amount < 1e5 ? 1e3 : 1));
+  if (bits >= 2e4 && bits <= 2e9) return bits;
+  const message = `bitrate cannot be "${text}". Give a rate from 20k to 2000M, such as "8M".`;
+  throw new Failure("invalid_arguments", message, { field: "bitrate", value: text });
+}

@@ -1,0 +1,192 @@
+import { existsSync } from "node:fs";
+import { fingerprintOf, openSource } from "../analysis/open-source.ts";
+import type { Shot } from "../analysis/shots/index.ts";
+import { groupBy, memo, once } from "../core/memo.ts";
+import { Failure, type Problem } from "../core/problem.ts";
+import type { Task } from "../core/task.ts";
+import { type Source, withSoundTrack } from "../media/source.ts";
+import type { Analysed, Asset } from "./assets.ts";
+import type { Input } from "./inputs.ts";
+import type { Project } from "./project.ts";
+import type { Session } from "./session.ts";
+
+const MOST_FILES_NAMED = 20;
+
+/** The files of one call. Each is opened and checked once, however often and by whatever name it is asked for. */
+export class MediaPool {
+  /** Every file that the call reads. */
+  readonly paths = new Set<string>();
+  readonly workingSet: () => Analysed[] = once(() => this.#project.workingSet.assets());
+  readonly #session: Session;
+  readonly #project: Project;
+  readonly #task: Task;
+  readonly #dependOn: (input: Input) => void;
+  readonly #located = new Map<string, string>();
+  readonly #files = new Map<string, Promise<Source>>();
+  readonly #named = new Map<string, Promise<Source>>();
+  readonly #labels = new Map<string, Analysed | undefined>();
+  readonly #analysed = new Map<string, Promise<Source>>();
+  readonly #assets = new Map<string, Promise<Source>>();
+  readonly #shots = new Map<string, Shot[]>();
+  /** By path: the assets that an edit has come to name, which are saved only if that edit is. */
+  readonly #adopted = new Map<string, Asset>();
+  /** By path: each file as it is heard, with the track in use. */
+  readonly #inUse = new Map<string, Source>();
+
+  constructor(session: Session, project: Project, task: Task, dependOn: (input: Input) => void) {
+    this.#session = session;
+    this.#project = project;
+    this.#task = task;
+    this.#dependOn = dependOn;
+  }
+
+  /** The absolute path of a file that the call reads. */
+  locate(typed: string): string {
+    return memo(this.#located, typed, () => {
+      const path = this.#session.resolve(typed, this.#project);
+      this.paths.add(path);
+      this.#dependOn({ kind: "file", path });
+      return path;
+    });
+  }
+
+  /** Any file, analysed or not. One in the working set must still be what was analysed. */
+  open(typed: string): Promise<Source> {
+    return memo(this.#named, typed, async () => {
+      const path = this.locate(typed);
+      const analysed = this.workingSet().find((asset) => asset.path === path);
+      return analysed ? this.openAnalysed(analysed) : this.openAsItIs(path);
+    });
+  }
+
+  /** A file as it is now, whatever it held before, on the sound track that was chosen for it. */
+  async openAsItIs(typed: string): Promise<Source> {
+    const source = await this.#file(this.locate(typed));
+    const choices = this.#project.assets.at(source.path);
+    const chosen = choices.find(
+      (asset) => asset.fingerprint === source.fingerprint && asset.audioTrack !== null,
+    );
+    this.#dependOn({ kind: "track choice", path: source.path });
+    return this.onTrack(source, chosen?.audioTrack ?? undefined);
+  }
+
+  /**
+   * The asset that a label names. An agent that has since analysed another file with the same stem probably means
+   * that one, so the label of the older names nothing until it is in the working set again.
+   */
+  labelled(label: string): Analysed | undefined {
+    return memo(this.#labels, label, () => {
+      const { assets } = this.#project;
+      const asset = assets.labelled(label);
+      if (!asset || this.workingSet().some(({ fingerprint }) => fingerprint === asset.fingerprint))
+        return asset;
+      const namesake = assets.laterNamesake(asset);
+      if (namesake?.path === asset.path) throw changedSinceAnalysis(asset.path);
+      return namesake ? undefined : asset;
+    });
+  }
+
+  /** The content that was analysed: where it was, or under another name that the project knows. */
+  openAnalysed(asset: Analysed): Promise<Source> {
+    return memo(this.#analysed, asset.label, async () => {
+      const copies = [asset, ...this.#project.assets.withContent(asset.fingerprint)];
+      this.#dependOn({ kind: "track choice", path: asset.path });
+      let failure: unknown;
+      for (const path of new Set(copies.map((copy) => copy.path))) {
+        try {
+          const source = await this.#file(this.locate(path));
+          if (source.fingerprint !== asset.fingerprint) throw changedSinceAnalysis(path);
+          return this.onTrack(source, asset.audioTrack ?? undefined);
+        } catch (error) {
+          failure ??= error;
+        }
+      }
+      throw failure;
+    });
+  }
+
+  /** An asset's file, which must still hold what was imported. */
+  openAsset(id: string): Promise<Source> {
+    return memo(this.#assets, id, async () => {
+      const { path, fingerprint } = this.asset(id);
+      this.#dependOn({ kind: "asset", id });
+      const facts = { field: "asset_id", value: id, detail: { path } };
+      if (!existsSync(this.locate(path))) {
+        const message = `${id} is missing: there is no file ${path}. Relink it with organize_assets.`;
+        throw new Failure("source_missing", message, facts);
+      }
+      const source = await this.openAsItIs(path);
+      if (source.fingerprint === fingerprint) return source;
+      const message = `${path} has changed since it was imported as ${id}. Relink it with organize_assets: to the original, or to this file with allow_different.`;
+      throw new Failure("source_changed", message, facts);
+    });
+  }
+
+  /** The same file on another of its sound tracks, if one is given. */
+  onTrack(source: Source, track: number | undefined): Source {
+    const heard = track === undefined ? source : withSoundTrack(source, track);
+    this.#inUse.set(source.path, heard);
+    return heard;
+  }
+
+  asset(id: string): Asset {
+    const asset =
+      this.#project.assets.get(id) ?? [...this.#adopted.values()].find((other) => other.id === id);
+    if (asset) return asset;
+    const message = `The project has no asset "${id}". Import the file with organize_assets, or find its id with inspect_project.`;
+    throw new Failure("unknown_asset", message, { field: "asset_id", value: id });
+  }
+
+  /** The id of the asset that a source is, or will be after `saveAdopted`. */
+  adopt(source: Source): string {
+    const { id } = memo(this.#adopted, source.path, () => this.#project.assets.assetFor(source));
+    memo(this.#assets, id, () => this.openAsItIs(source.path));
+    return id;
+  }
+
+  saveAdopted(): void {
+    const { assets } = this.#project;
+    for (const { id, path, kind, duration, ...asset } of this.#adopted.values()) {
+      // Its bin, tags and label may have changed since it was adopted.
+      assets.save({ ...asset, ...assets.get(id), id, path, kind, duration, imported: true });
+    }
+  }
+
+  /** A source's shots. Empty if it has not been analysed. */
+  shotsOf(source: Source): Shot[] {
+    return memo(this.#shots, source.fingerprint, () => this.#project.shots.of(source));
+  }
+
+  /** What is left out of the files that were opened, with one warning for each kind. */
+  notes(): Problem[] {
+    const notes = [...this.#inUse.values()].flatMap(({ path, notes }) =>
+      notes.map((note) => ({ path, note })),
+    );
+    return [...groupBy(notes, ({ note }) => note.code).values()].flatMap(([first, ...others]) => {
+      if (!first || others.length === 0) return first?.note ?? [];
+      const message = `${first.note.message} The like holds for ${others.length} more, which detail names.`;
+      return { ...first.note, message, detail: others.slice(0, MOST_FILES_NAMED).map(({ path }) => path) };
+    });
+  }
+
+  /** Fails if any file has changed since this call opened it. */
+  async confirmUnchanged(): Promise<void> {
+    for (const opened of await Promise.allSettled(this.#files.values())) {
+      if (opened.status === "fulfilled") await this.confirm(opened.value);
+    }
+  }
+
+  async confirm({ path, fingerprint }: Source): Promise<void> {
+    if ((await fingerprintOf(this.#session.runtime, path, this.#task)) !== fingerprint)
+      throw changedSinceAnalysis(path);
+  }
+
+  #file(path: string): Promise<Source> {
+    return memo(this.#files, path, () => openSource(this.#session.runtime, path, this.#task));
+  }
+}
+
+export function changedSinceAnalysis(path: string): Failure {
+  const message = `${path} has changed since it was analysed. Call analyze_video again, and use its new scene ids.`;
+  return new Failure("source_changed", message, { value: path });
+}

@@ -1,0 +1,38 @@
+import type Database from "better-sqlite3";
+import type { Shot } from "../analysis/shots/index.ts";
+import { type Rate, toFrames, toSeconds } from "../core/time.ts";
+import type { Source } from "../media/source.ts";
+
+/** The shots that scene ids refer to. A content keeps those that it was first saved with. */
+export class ShotStore {
+  readonly #database: () => Database.Database;
+
+  constructor(database: () => Database.Database) {
+    this.#database = database;
+  }
+
+  /** `shots` count frames at `rate`. */
+  save(fingerprint: string, rate: Rate, shots: readonly Shot[]): void {
+    this.#database()
+      .prepare("INSERT OR IGNORE INTO scenes VALUES (?, ?, ?)")
+      .run(fingerprint, JSON.stringify(rate), JSON.stringify(shots));
+  }
+
+  /** In a source's frames. Empty if it has not been analysed. */
+  of(source: Pick<Source, "fingerprint"> & Partial<Pick<Source, "rate">>): Shot[] {
+    const query = "SELECT rate, shots FROM scenes WHERE fingerprint = ?";
+    const row = this.#database()
+      .prepare<[string], { rate: string; shots: string }>(query)
+      .get(source.fingerprint);
+    if (!row) return [];
+    const [rate, shots]: [Rate, Shot[]] = [JSON.parse(row.rate), JSON.parse(row.shots)];
+    // Another FFmpeg may choose another rate for an irregular file, yet the scenes must keep their times.
+    const convert = (frame: number): number => toFrames(toSeconds(frame, rate), source.rate ?? rate);
+    return shots.map((shot) => ({
+      ...shot,
+      from: convert(shot.from),
+      to: convert(shot.to),
+      keyframe: convert(shot.keyframe),
+    }));
+  }
+}

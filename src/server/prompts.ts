@@ -1,0 +1,79 @@
+/** A ready request for a common job. */
+export interface Prompt {
+  name: string;
+  title: string;
+  description: string;
+  arguments: { name: string; description: string; required: boolean }[];
+  text(args: Record<string, string | undefined>): string;
+}
+
+const needed = (name: string, description: string): Prompt["arguments"][number] => ({
+  name,
+  description,
+  required: true,
+});
+const optional = (name: string, description: string): Prompt["arguments"][number] => ({
+  name,
+  description,
+  required: false,
+});
+
+const FINISH =
+  "Read validate_edit's warnings, look at preview_edit, fix what is wrong, then run_edit beside the sources. Tell me the paths.";
+
+export const PROMPTS: readonly Prompt[] = [
+  {
+    name: "podcast_shorts",
+    title: "A tight cut and three shorts",
+    description: "Tightens a podcast or a talk, and cuts vertical shorts from it.",
+    arguments: [needed("path", "The recording."), optional("names", "Names and terms that are said in it.")],
+    text: ({
+      path = "the recording that I name",
+      names,
+    }) => `Make a tight cut and three vertical shorts of ${path}.
+1. analyze_video${names ? `, with these as its vocabulary: ${names}` : ""}. Read the passages in build_catalog, then get_transcript where it matters. Fix misheard names with correct_transcript.
+2. The tight cut: segments by "words", with "remove" for false starts and digressions, and the operations remove_fillers and silence_removal. Output loudness -16.
+3. Each short: one passage of 20 to 60 s that stands alone and opens strongly, with remove_fillers and face_crop, add_subtitles in post_operations, and output 1080x1920 at loudness -14.
+${FINISH}`,
+  },
+  {
+    name: "beat_montage",
+    title: "A montage on the beat",
+    description: "Cuts a folder of clips and photos to music.",
+    arguments: [
+      needed("folder", "The clips and photos."),
+      needed("music", "The music file."),
+      optional("seconds", "The length (default 60)."),
+    ],
+    text: ({
+      folder = "the folder that I name",
+      music = "the music that I name",
+      seconds = "60",
+    }) => `Make a ${seconds} s montage of ${folder}, cut to ${music}.
+1. analyze_video on the folder, then build_catalog. Pass over scenes with flaws or duplicate_of, and look at the rest with scene_keyframes.
+2. Order the best by captured_at. Give each segment a duration of 1.5 to 3 s, and each photo a gentle zoom_effect or ken_burns.
+3. Add a music_bed with sync_cuts, fade_out 2 and duck 0.7, and leave its gain out. Use output fit "blur" if shapes are mixed and loudness -14, and end with a fade.
+${FINISH}`,
+  },
+  {
+    name: "interview_broll",
+    title: "An interview with B-roll",
+    description: "Lays B-roll, a lower third and a logo over an interview.",
+    arguments: [
+      needed("interview", "The interview."),
+      needed("broll", "A file or folder of B-roll."),
+      optional("speaker", "The name and role to show."),
+      optional("logo", "An image."),
+    ],
+    text: ({
+      interview = "the interview that I name",
+      broll = "the footage that I name",
+      speaker,
+      logo,
+    }) => `Edit ${interview}, with B-roll from ${broll}.
+1. analyze_video on both. Read get_transcript, and find pictures for what is said with search_footage and scene_keyframes.
+2. Make the segments by "words". Put B-roll in "overlays", 3 to 5 s each and over the jump cuts; validate_edit gives each segment's place on the programme. The voice goes on below.
+3. In post_operations, show ${speaker ?? "the speaker's name"} for the first seconds with a text_overlay at the bottom left${logo ? `, and ${logo} with image_overlay` : ""}. Output loudness -16.
+${FINISH}`,
+  },
+];

@@ -1,0 +1,32 @@
+import { z } from "zod";
+import { analyzePath } from "../catalog/analyze.ts";
+import { filePath } from "../operations/fields.ts";
+import { audioTrack } from "./shared/fields.ts";
+import { defineTool, type RequestOf } from "./shared/tool.ts";
+
+/** Finds the shots, speech, faces and sounds in a file or a folder, and adds it to the working set. */
+export const analyzeVideo = defineTool({
+  name: "analyze_video",
+  title: "Analyse footage",
+  description:
+    "Finds the shots, speech, faces and sounds in a video, photo or sound file, or in every one in a folder, and " +
+    "captions its scenes. Cached by content. Call it for each source, then build_catalog.",
+  group: "footage",
+  effect: "reads",
+  // Analysis adds to its own server's working set, so another server's job can only fill the cache for it.
+  job: { joins: "own" },
+  input: {
+    path: filePath.describe("A local file or folder."),
+    profile: z.enum(["full", "editing"]).default("full").describe("editing skips sound classification."),
+    language: z.string().optional().describe('Of the speech, such as "en". Default: detected.'),
+    vocabulary: z
+      .array(z.string().max(100))
+      .max(200)
+      .optional()
+      .describe("Names and terms, spelt as they should be transcribed."),
+    audio_track: audioTrack,
+  },
+  run: ({ path, ...options }, context) => analyzePath(context, path, options),
+});
+
+export type AnalyzeRequest = RequestOf<typeof analyzeVideo>;

@@ -1,0 +1,16 @@
+import { jobId, waitSeconds } from "./shared/fields.ts";
+import { jobReport } from "./shared/job-report.ts";
+import { defineTool } from "./shared/tool.ts";
+
+/** Waits for a job, and gives its state. */
+export const inspectJobStatus = defineTool({
+  name: "inspect_job_status",
+  title: "Wait for a job",
+  description:
+    "Waits for a job, and gives its status, progress (0 to 1) and estimate. When it is done, result is what the first call would have returned.",
+  group: "jobs",
+  effect: "reads",
+  input: { job_id: jobId, wait_seconds: waitSeconds.describe("Seconds to wait for its end (default 45).") },
+  run: async ({ job_id, wait_seconds }, { session, runtime, task }) =>
+    jobReport(await session.jobs.wait(job_id, wait_seconds ?? runtime.settings.waitSeconds, task)),
+});

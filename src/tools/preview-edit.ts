@@ -1,0 +1,94 @@
+import { z } from "zod";
+import type { Illustrated } from "../catalog/keyframes.ts";
+import { clipRange } from "../compose/placement.ts";
+import { BUDGET } from "../core/budget.ts";
+import { clamp } from "../core/numbers.ts";
+import type { Problem } from "../core/problem.ts";
+import { hull, shownSeconds, toFrames, toInterval } from "../core/time.ts";
+import { framesOf } from "../edit/clock.ts";
+import type { Prediction } from "../edit/prediction.ts";
+import { predict } from "../edit/prediction.ts";
+import type { Programme } from "../edit/programme.ts";
+import { seconds } from "../operations/fields.ts";
+import { checkEdit } from "../plan/check.ts";
+import type { Tile } from "../render/contact-sheet.ts";
+import { contactSheets, TILES_PER_SHEET } from "../render/contact-sheet.ts";
+import { plan } from "./shared/fields.ts";
+import { defineTool } from "./shared/tool.ts";
+
+export interface Preview extends Illustrated {
+  errors: Problem[];
+  warnings: Problem[];
+  output: Prediction | null;
+  /** Of the frames that are shown. */
+  times: number[];
+}
+
+const MOST_TILES = BUDGET.images * TILES_PER_SHEET;
+
+/** Contact sheets of a plan as it will render, without rendering it. */
+export const previewEdit = defineTool({
+  name: "preview_edit",
+  title: "Preview a plan",
+  description:
+    "Shows a plan as it will render, as time-stamped contact sheets, in seconds. By default: the middle of each segment and overlay.",
+  group: "plans",
+  inProject: true,
+  effect: "reads",
+  job: {},
+  input: {
+    plan,
+    times: z
+      .array(seconds)
+      .max(1000)
+      .optional()
+      .describe("Seconds on the finished programme. One time gives one large frame."),
+  },
+  async run({ plan, times }, context): Promise<Preview> {
+    const { programme, findings } = await checkEdit(plan, context);
+    const { errors, warnings } = findings;
+    if (!programme) return { errors, warnings, output: null, times: [], images: [] };
+    const { strip } = programme;
+    const limit = shownSeconds(strip.frames, strip.rate);
+    const tileAt = (time: number): Tile => {
+      if (time < 0 || time > limit) {
+        findings.warn(
+          "op_timestamp_out_of_range",
+          `${time} s is outside the ${limit} s programme, so its nearest end is shown.`,
+          { field: "times", value: time, limit },
+        );
+      }
+      return { frame: clamp(toFrames(time, strip.rate), 0, strip.frames - 1), subject: undefined };
+    };
+    const tiles = times?.length ? times.map(tileAt) : middles(programme);
+    const [shown, rest] = [tiles.slice(0, MOST_TILES), tiles.slice(MOST_TILES)];
+    const timesOf = (list: Tile[]): number[] => list.map(({ frame }) => shownSeconds(frame, strip.rate));
+    return {
+      errors,
+      warnings,
+      output: predict(strip),
+      times: timesOf(shown),
+      images: await contactSheets(context.runtime, strip, shown, context.task.signal),
+      note:
+        rest.length > 0
+          ? `${rest.length} more frames did not fit. To see the next, call again with times [${timesOf(rest.slice(0, MOST_TILES))}].`
+          : undefined,
+    };
+  },
+});
+
+/** The middle of each clip that has a picture, in order. The programme's effects may have moved it, or cut it out. */
+function middles({ edit, strip }: Programme): Tile[] {
+  const { rate } = edit.canvas;
+  const all = edit.tracks.flatMap(({ clips }) => clips);
+  const seen = all.filter(({ content }) => content.picture);
+  const tiles = (seen.length > 0 ? seen : all).flatMap((clip) => {
+    const frames = hull(framesOf(strip.clock(), toInterval(clipRange(clip), rate)));
+    if (!frames) return [];
+    return {
+      frame: Math.min(Math.floor((frames.from + frames.to) / 2 + 1e-6), strip.frames - 1),
+      subject: clip.id,
+    };
+  });
+  return tiles.sort((a, b) => a.frame - b.frame);
+}

@@ -1,0 +1,33 @@
+import { z } from "zod";
+import { time } from "../../operations/fields.ts";
+import type { EditPlan } from "../../plan/schema.ts";
+
+// Fields that several tools share.
+
+export const waitSeconds = time
+  .optional()
+  .describe("Seconds to wait (default 45) before replying with a job_id.");
+
+export const projectName = z.string().optional().describe("Default: the open one.");
+
+/** Anything passes, so that a misshapen plan gets an ordinary reply with errors. */
+export const plan = z.unknown().meta({
+  type: ["object", "string"],
+  description:
+    'An EditPlan (see describe_plan), such as {"segments": [{"scene_id": "clip#0"}]}, or "timeline".',
+}) as z.ZodType<unknown, EditPlan | string>;
+
+export const overwrite = z
+  .boolean()
+  .default(false)
+  .describe("Replace an existing file. A source is never replaced.");
+
+export const jobId = z.string().describe("From an earlier reply.");
+
+export const sceneIds = z.array(z.string()).min(1).max(1000).describe("Ids from build_catalog.");
+
+export const spokenSource = z.string().min(1).describe("A path or a scene id.");
+
+export const audioTrack = z.int().min(0).optional().describe("Which of several audio tracks, from 0.");
+
+export const cursor = z.int().min(0).optional().describe("A reply's next_cursor.");

@@ -1,0 +1,25 @@
+import { z } from "zod";
+import { shapeOf } from "../../core/input.ts";
+
+export type Shape = z.core.JSONSchema.JSONSchema;
+
+/** Each field by its type alone. Clients need no more to send it, and the commands check the rest. */
+export function outlineOf(schema: z.ZodType): Record<string, Shape> {
+  const bare = (shape: unknown): Shape => {
+    const { type, items, anyOf }: Shape = Object(shape);
+    return anyOf
+      ? bare(anyOf[0])
+      : { type: [type].flat()[0], ...(items !== undefined && { items: bare(items) }) };
+  };
+  return Object.fromEntries(
+    Object.entries(shapeOf(schema).properties ?? {}).map(([name, shape]) => [name, bare(shape)]),
+  );
+}
+
+/** A command for the timeline, such as `{ type: "trim", clip_id: "clip_001", new_duration: 4.5 }`. */
+type SentCommand = { type: string; [field: string]: unknown };
+
+/** Anything passes, so that a misshapen batch gets an ordinary reply with errors. */
+export function commandList(shape: Shape): z.ZodType<unknown, readonly SentCommand[]> {
+  return z.unknown().meta({ type: "array", ...shape }) as z.ZodType<unknown, readonly SentCommand[]>;
+}
