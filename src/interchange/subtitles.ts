@@ -29,7 +29,9 @@ export async function subtitlesOf(
   programme: Programme,
 ): Promise<{ subtitles: Subtitle[]; warnings: Problem[] }> {
   const onClips = clipsOf(programme.edit).flatMap(({ clip }) => clip.content.effects);
-  const asked = [...programme.edit.effects, ...onClips].find(({ spec }) => spec.op === addSubtitles.name)?.spec;
+  const asked = [...programme.edit.effects, ...onClips].find(
+    ({ spec }) => spec.op === addSubtitles.name,
+  )?.spec;
   const captions = titlesOf(programme);
   const withSpeech = asked !== undefined || captions.length === 0;
   const subtitles = [...captions, ...(withSpeech ? await speechOf(programme, asked) : [])];

@@ -6,6 +6,7 @@ import { keyframesOf } from "../edit/clip-settings.ts";
 import { isUntrimmed } from "../edit/clock.ts";
 import type { Clip } from "../edit/edit.ts";
 import { clipsOf } from "../edit/edit.ts";
+import { musicVolume } from "../edit/music.ts";
 import type { Programme } from "../edit/programme.ts";
 import { chosenTrack } from "../media/source.ts";
 import type { ReadPlan } from "./read.ts";

@@ -182,7 +182,11 @@ export class MediaPool {
   }
 
   #file(path: string): Promise<Source> {
-    return memo(this.#files, path, () => openSource(this.#session.runtime, path, this.#task));
+    return memo(this.#files, path, async () => {
+      const source = await openSource(this.#session.runtime, path, this.#task);
+      for (const linked of source.linkedFiles) this.locate(linked);
+      return source;
+    });
   }
 }
 

@@ -3,7 +3,7 @@ import { LIMITS } from "../../core/limits.ts";
 import { memo } from "../../core/memo.ts";
 import { pacer } from "../../core/task.ts";
 import type { Interval, Range } from "../../core/time.ts";
-import { hull, lengthOf, united } from "../../core/time.ts";
+import { hull, lengthOf, sameRate, toSeconds, united } from "../../core/time.ts";
 import { operationNamed } from "../../operations/registry.ts";
 import type { Draft } from "../draft.ts";
 import type { Caption, Clip, Marker } from "../edit.ts";
@@ -175,7 +175,9 @@ export class Attachments {
     const times = { start, end: isPoint ? start : end };
     // A change of rate rounds the footage's frames anew, which is no reason to change times that were given.
     const rounding = sameRate(clock.rate, now.rate) ? 0 : toSeconds(1, clock.rate) + toSeconds(1, now.rate);
-    return Math.max(Math.abs(times.start - old.start), Math.abs(times.end - old.end)) < rounding ? old : times;
+    return Math.max(Math.abs(times.start - old.start), Math.abs(times.end - old.end)) < rounding
+      ? old
+      : times;
   }
 
   async #settleEffect(
