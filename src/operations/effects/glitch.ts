@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { paint } from "../../compose/paint.ts";
-import { type Filter, filter } from "../../media/filter.ts";
+import { nearestEven, type Size } from "../../core/geometry.ts";
+import { cropTo, type Filter, filter, scaleTo } from "../../media/filter.ts";
+import type { Graph, Pad } from "../../media/graph.ts";
 import { defineEffect } from "../definition.ts";
 import { fraction, pixelCount } from "../fields.ts";
 import { seed } from "./shared/fields.ts";
@@ -34,12 +36,21 @@ export const glitch = defineEffect({
       };
       const slips = Array.from({ length: bands }, (_, band) => {
         const distance = even(`${jitter(frame, seed, "slip", band)}*${LONGEST_SLIP * intensity * width}`);
-        return slip(topOf(band), topOf(band + 1), distance);
+        return slip(width, topOf(band), topOf(band + 1), distance);
       });
-      return fringed(graph, strip, graph.chain(pad, ...slips), "horizontal", fringe);
+      return fringed(graph, strip, slipped(graph, pad, strip.size, slips), "horizontal", fringe);
     });
   },
 });
+
+/** In FFmpeg 6.0, `swaprect` reaches no further down than the frame is wide, so an upright frame is widened for it. */
+function slipped(graph: Graph, pad: Pad, size: Size, slips: readonly Filter[]): Pad {
+  if (size.height <= size.width) return graph.chain(pad, ...slips);
+  const [picture, copy] = graph.fork(pad);
+  const width = nearestEven(size.height - size.width);
+  const filler = graph.chain(copy, ...scaleTo({ width, height: size.height }, "neighbor"));
+  return graph.chain([picture, filler], filter("hstack"), ...slips, cropTo({ ...size, x: 0, y: 0 }));
+}
 
 /** Even positions keep colour samples with their pixels. */
 function even(expression: string): string {
@@ -47,9 +58,9 @@ function even(expression: string): string {
 }
 
 /** Swapping a band with a shifted copy of itself slides it, in place, and fills the gap with what lay beside it. */
-function slip(top: string, bottom: string, distance: string): Filter {
+function slip(width: number, top: string, bottom: string, distance: string): Filter {
   return filter("swaprect", {
-    w: `w-abs(${distance})`,
+    w: `${width}-abs(${distance})`,
     h: `${bottom}-${top}`,
     x1: `max(0,-${distance})`,
     x2: `max(0,${distance})`,
