@@ -2,10 +2,10 @@ import { expect, test } from "vitest";
 import { cachedFaces, findFacesInScenes } from "../../src/analysis/faces.ts";
 import { unwatched } from "../../src/core/task.ts";
 import { cutAt } from "../../src/core/time.ts";
-import { redFaceClip, redFaceWorkshop } from "../operations/tracking/red-faces.ts";
+import { redFaceClip, redFaceRuntime } from "../operations/tracking/red-faces.ts";
 import { countFrom } from "../support/media.ts";
 
-const runtime = redFaceWorkshop();
+const runtime = redFaceRuntime();
 
 test.each([1, 3, 10, 25, 1000])(
   "each of many scenes gets its own answer, with a keyframe every %i frames",

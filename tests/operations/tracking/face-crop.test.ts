@@ -2,9 +2,9 @@ import { expect, test } from "vitest";
 import { unwatched } from "../../../src/core/task.ts";
 import { faceCrop } from "../../../src/operations/tracking/face-crop.ts";
 import { framesIn, stripOf } from "../../support/strips.ts";
-import { FACE_SIDE, redBox, redFaceClip, redFaceWorkshop } from "./red-faces.ts";
+import { FACE_SIDE, redBox, redFaceClip, redFaceRuntime } from "./red-faces.ts";
 
-const context = { ...redFaceWorkshop(), task: unwatched() };
+const context = { runtime: redFaceRuntime(), task: unwatched() };
 
 async function cropped(clip, fields = {}, earlier = []) {
   return faceCrop.apply(await stripOf(await clip, earlier), { op: "face_crop", ...fields }, context);
@@ -21,10 +21,10 @@ function expectWholeFace(frames) {
 
 test("the crop is the largest even box of the aspect, and validation looks at no frame", async () => {
   const clip = redFaceClip({ x: 100, seconds: 1 });
-  const { entries } = context.cache.usage();
+  const { entries } = context.runtime.cache.usage();
   expect((await cropped(clip)).size).toEqual({ width: 100, height: 180 });
   expect((await cropped(clip, { target_aspect: [4, 1] })).size).toEqual({ width: 320, height: 80 });
-  expect(context.cache.usage().entries).toBe(entries);
+  expect(context.runtime.cache.usage().entries).toBe(entries);
 });
 
 test("a face that crosses the frame stays wholly in the crop, also after other operations", async () => {
@@ -83,9 +83,9 @@ test("each fallback does its own thing once the face has gone", async () => {
 
 test("a long clip has the same pixels however it is split, and one frame needs only the footage near it", async () => {
   const strip = await cropped(redFaceClip({ x: "140+120*sin(t/3)", seconds: 50, size: "320x128" }));
-  const { entries } = context.cache.usage();
+  const { entries } = context.runtime.cache.usage();
   await framesIn(strip, { range: { from: 3, to: 4 } });
-  expect(context.cache.usage().entries - entries).toBe(6);
+  expect(context.runtime.cache.usage().entries - entries).toBe(6);
 
   const split = await framesIn(strip, { splits: [7, 199, 203, 400] });
   const whole = await framesIn(strip);

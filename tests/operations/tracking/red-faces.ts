@@ -32,7 +32,7 @@ function redSquareDetector() {
   return graph.toBytes();
 }
 
-export function redFaceWorkshop() {
+export function redFaceRuntime() {
   const models = scratchFolder();
   writeFileSync(join(models, basename(FACE_MODEL.url)), redSquareDetector());
   return testRuntime({ REELWRIGHT_MODELS: models });
