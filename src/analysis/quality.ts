@@ -1,11 +1,12 @@
 import { mean, quantile } from "../core/numbers.ts";
-import { coarsened, type Sample } from "./shots/sample.ts";
+import { eachFrame } from "../core/time.ts";
+import { activeAreaOf, CELLS, type Sample, THUMBNAIL } from "./shots/sample.ts";
 
 const FLAWS = ["dark", "blurred", "shaky"] as const;
 export type Flaw = (typeof FLAWS)[number];
 
 /** How a shot looks at one moment. */
-export interface Look {
+export interface Appearance {
   /** The luma of its brightest parts, counted from black. */
   readonly highlights: number;
   readonly sharpness: number;
@@ -20,15 +21,15 @@ const DARK_BELOW = 45;
 const BLURRED_BELOW = 0.52;
 const SHAKY_ABOVE = 0.006;
 
-const BLOCK = { width: 4, height: 3 };
+const SIGNATURE = { width: 8, height: 6 };
 /** Signatures that are closer than this, in levels, show the same view. */
 const DUPLICATE_WITHIN = 14;
 
 /** The flaws that last for most of a shot. */
-export function flawsOf(looks: readonly Look[]): Flaw[] {
-  const usual = (measure: keyof Look): number =>
+export function flawsOf(moments: readonly Appearance[]): Flaw[] {
+  const usual = (measure: keyof Appearance): number =>
     quantile(
-      looks.flatMap((look) => look[measure] ?? []),
+      moments.flatMap((moment) => moment[measure] ?? []),
       0.5,
     );
   // In the dark, edges and movement are mostly noise.
@@ -36,20 +37,39 @@ export function flawsOf(looks: readonly Look[]): Flaw[] {
   const present = {
     dark: false,
     blurred: usual("sharpness") < BLURRED_BELOW,
-    shaky: looks.length > 2 && usual("shake") > SHAKY_ABOVE,
+    shaky: moments.length > 2 && usual("shake") > SHAKY_ABOVE,
   };
   return FLAWS.filter((flaw) => present[flaw]);
 }
 
-export function signatureOf({ cells }: Pick<Sample, "cells">): Signature {
+/** Black bars are left out, since every shot between them has them in common. */
+export function signatureOf(sample: Sample): Signature {
+  const active = activeAreaOf(sample);
+  const columns = partsOf(THUMBNAIL.width, active.width, SIGNATURE.width);
+  const rows = partsOf(THUMBNAIL.height, active.height, SIGNATURE.height);
+  const meanOver = (plane: number, ys: number[], xs: number[]): number =>
+    mean(ys.flatMap((y) => xs.map((x) => sample.cells[plane * CELLS + y * THUMBNAIL.width + x] ?? 0)));
+  const levels = [0, 1, 2].flatMap((plane) =>
+    rows.flatMap((ys) => columns.map((xs) => meanOver(plane, ys, xs))),
+  );
   // Halved, luma and colour alike fit a signed byte.
-  return Buffer.from(
-    Int8Array.from(coarsened(cells, BLOCK), (level) => Math.round(level / 2)).buffer,
-  ).toString("base64");
+  return Buffer.from(Int8Array.from(levels, (level) => Math.round(level / 2)).buffer).toString("base64");
+}
+
+/** Divides the middle `share` of some rows or columns into `count` parts. Neighbours may have one in common. */
+function partsOf(lines: number, share: number, count: number): number[][] {
+  const bar = Math.ceil((lines * (1 - share)) / 2);
+  const size = (lines - 2 * bar) / count;
+  return eachFrame({ from: 0, to: count }, (part) =>
+    eachFrame(
+      { from: Math.floor(part * size), to: Math.ceil((part + 1) * size - 1e-9) },
+      (line) => bar + line,
+    ),
+  );
 }
 
 /** How far each signature is from the mean of them all, in levels of luma and colour together. */
-export function oddities(signatures: readonly Signature[]): number[] {
+export function distancesFromMean(signatures: readonly Signature[]): number[] {
   const pictures = signatures.map(levelsOf);
   const usual = pictures[0]?.map((_, at) => mean(pictures.map((levels) => levels[at] ?? 0)));
   return pictures.map((levels) => distanceUpTo(Infinity, levels, usual ?? levels));

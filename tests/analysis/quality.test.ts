@@ -41,3 +41,13 @@ test("a second take of a view is a near-duplicate of the first", async () => {
   const shots = await Promise.all([view(), other, again].map((frame) => shotOf(() => frame)));
   expect(nearDuplicates(shots.map(({ signature }) => signature))).toEqual([null, null, 0]);
 });
+
+test.each([
+  ["at the sides", "pad=800:144:272:0"],
+  ["above and below", "pad=256:600:0:228"],
+  ["of a cinema film", "pad=256:192:0:24"],
+])("black bars %s make no shots alike, and hide no second take", async (_, bars) => {
+  const views = [view(), scene(2)(), scene(3)(), view(3, 2)].map((frame) => mix(frame, BLACK, 0.4));
+  const shots = await Promise.all(views.map((frame) => shotOf(() => frame, `-vf ${bars}`)));
+  expect(nearDuplicates(shots.map(({ signature }) => signature))).toEqual([null, null, null, 0]);
+});

@@ -27,6 +27,14 @@ describe("cuts", () => {
     expect(await startsOf(film(edit, options, name))).toEqual([0, 22, 29, 45]);
   });
 
+  test.each([
+    ["above and below", "scale=256:144,pad=256:600:0:228"],
+    ["all round", "pad=512:288:128:72"],
+  ])("between dim shots are exact with wide black bars %s", async (_, bars) => {
+    const dim = edit.map((shot) => shot.map((frame) => mix(frame, BLACK, 0.7)));
+    expect(await startsOf(film(dim, `-vf ${bars}`))).toEqual([0, 22, 29, 45]);
+  });
+
   test("are exact behind an edit list", async () => {
     const trimmed = make("trimmed.mp4", "-ss 0.2 -i", [await film(edit, large)], "-c copy");
     expect(await startsOf(trimmed)).toEqual([0, 16, 23, 39]);
@@ -58,6 +66,21 @@ describe("gradual changes", () => {
     expect(shots[1].keyframe).toBeGreaterThanOrEqual(38);
   });
 
+  test.each([
+    ["wipeleft", 0.5],
+    ["wipedown", 1],
+    ["wipetl", 0.7],
+    ["radial", 1],
+  ])("a %s of %d s is one boundary, and holds no keyframe", async (shape, seconds) => {
+    const [first, second] = await Promise.all([a, b].map((view) => film(frames(75, (n) => view(n >> 2)))));
+    const xfade = `-filter_complex xfade=${shape}:duration=${seconds}:offset=1 -pix_fmt yuv420p -preset ultrafast`;
+    const shots = await shotsOf(make("wipe.mp4", "-i", [first], "-i", [second], xfade));
+    expect(shots).toHaveLength(2);
+    expect(Math.abs(shots[1].from - 30 - 15 * seconds)).toBeLessThanOrEqual(3);
+    expect(shots[0].keyframe).toBeLessThanOrEqual(30);
+    expect(shots[1].keyframe).toBeGreaterThanOrEqual(30 + 30 * seconds);
+  });
+
   test("opening and closing fades belong to their shot", async () => {
     const faded = frames(60, (n) => mix(BLACK, a(n), Math.min(1, n / 15, (59 - n) / 15)));
     const [shot, ...others] = await shotsOf(film([still(() => BLACK, 5), faded]));
@@ -80,21 +103,35 @@ test.each([
   ["a dropout", (n) => (n === 20 ? BLACK : a(n))],
   ["a light going out", (n) => mix(a(n), BLACK, n < 20 ? 0 : 0.6)],
   ["a whip pan", (n) => a(50 * Math.min(10, Math.max(0, n - 15)))],
+  [
+    "a pan past a bright post",
+    (n) =>
+      a(12 * n).map((level, at) => (at < 256 * 144 && Math.abs((at % 256) + 12 * n - 340) < 8 ? 235 : level)),
+  ],
   ["a scroll after held frames", (n) => a(0, n < 20 ? 0 : 35)],
 ])("%s is no cut", async (_, draw) => {
   expect(await startsOf(film(frames(40, draw)))).toEqual([0]);
 });
 
-test("a whip pan across a black wall is no fade", async () => {
+test.each([
+  ["whip pan across a black wall", 16, 40],
+  ["whip pan across a grey wall", 120, 40],
+  ["whip pan across a white sky", 235, 40],
+  ["pan across a grey wall", 120, 20],
+  ["pan across a white sky", 235, 20],
+  ["pan across a black wall", 16, 20],
+  ["pan that rests on a white sky", 235, 20, 25],
+])("a %s is no boundary", async (_, luma, speed, rest = 0) => {
   const panned = (n) => {
-    const left = 40 * Math.min(13, Math.max(0, n - 15));
+    const left = Math.min(520, speed * (Math.min(14, Math.max(0, n - 15)) + Math.max(0, n - 29 - rest)));
     const [first, second] = [a(left), b(left)];
     return BLACK.map((black, at) => {
       const x = left + (at % 256);
-      return at >= 256 * 144 || (x >= 256 && x < 560) ? black : (x < 256 ? first : second)[at];
+      if (at >= 256 * 144) return black;
+      return x >= 256 && x < 560 ? luma : (x < 256 ? first : second)[at];
     });
   };
-  expect(await startsOf(film(frames(45, panned)))).toEqual([0]);
+  expect(await startsOf(film(frames(55 + rest, panned)))).toEqual([0]);
 });
 
 test("a photo is one shot", async () => {

@@ -17,7 +17,7 @@ async function skim(path) {
   const source = await runtime.open(await path);
   const skipped = [];
   for await (const sample of new Decoder(source, scratchFolder(), unwatched().signal).skim())
-    if (sample.standsForGop) skipped.push(sample.frame);
+    if (sample.skipsGop) skipped.push(sample.frame);
   const shots = await findShots(runtime, source, unwatched());
   return { skipped, shots, starts: shots.map(({ from }) => from) };
 }
@@ -63,6 +63,20 @@ describe("GOPs within a shot are not decoded, and cuts stay exact", () => {
     expect(starts).toEqual(frames(10, (round) => [330 * round, 330 * round + 200]).flat());
     expect(skipped.at(-1)).toBeGreaterThan(3200);
   });
+});
+
+test("a cut on a scheduled keyframe is found between two views with the same colours", async () => {
+  const mirrored = (left) => {
+    const frame = Buffer.from(a(left));
+    for (let at = 0; at < 256 * 144; at += 256) frame.subarray(at, at + 256).reverse();
+    for (let at = 256 * 144; at < frame.length; at += 128) frame.subarray(at, at + 128).reverse();
+    return frame;
+  };
+  const { skipped, starts } = await skim(
+    film([frames(240, () => a()), frames(240, () => mirrored(0))], X264),
+  );
+  expect(starts).toEqual([0, 240]);
+  expect(skipped).toEqual(expect.arrayContaining([60, 300]));
 });
 
 test.each([2, 3, 5])("a dissolve of %i s is not skipped over", async (seconds) => {

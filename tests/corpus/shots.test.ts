@@ -1,9 +1,11 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { labelsOf, tally } from "../../bench/shots-truth.ts";
+import { nearDuplicates } from "../../src/analysis/quality.ts";
 import { findShots } from "../../src/analysis/shots/index.ts";
 import { unwatched } from "../../src/core/task.ts";
 import { CORPUS } from "../support/folders.ts";
+import { make } from "../support/media.ts";
 import { testRuntime } from "../support/runtime.ts";
 
 describe.skipIf(!CORPUS)("shots in real footage", () => {
@@ -34,4 +36,19 @@ describe.skipIf(!CORPUS)("shots in real footage", () => {
       false: [],
     });
   });
+
+  test.each(["scale=360:-2,pad=360:640:-1:-1", "crop=152:272,pad=484:272:-1:-1"])(
+    "bikes.mp4 between the black bars of %s has its six shots, and no duplicates",
+    async (bars) => {
+      const path = await make(
+        "bars.mp4",
+        "-i",
+        [join(CORPUS, "shots/bikes.mp4")],
+        `-vf ${bars} -preset veryfast`,
+      );
+      const shots = await findShots(runtime, await runtime.open(path), unwatched());
+      expect(shots.map(({ from }) => from)).toEqual([0, ...labelsOf("bikes.mp4").cuts]);
+      expect(nearDuplicates(shots.map(({ signature }) => signature))).toEqual(shots.map(() => null));
+    },
+  );
 });

@@ -1,41 +1,61 @@
 import { memo } from "../../core/memo.ts";
+import { sum } from "../../core/numbers.ts";
 import { eachFrame } from "../../core/time.ts";
 import { CELLS, type Sample, THUMBNAIL } from "./sample.ts";
 
 const { width: WIDTH, height: HEIGHT } = THUMBNAIL;
 /** How far the whole picture may move between two samples, in cells. */
 const REACH = { x: 12, y: 6 };
-/** Parts of this size may each move one cell further. */
-const PART = { width: 4, height: 3 };
+/** Each block of this size may move one cell more than the whole picture does. */
+const BLOCK = { width: 4, height: 3 };
+
+/** Pictures that resemble each other this much show the same view, perhaps lit differently. */
+export const SAME_PICTURE = 0.8;
+/** The ends of a dissolve or a wipe differ by this many levels, and resemble each other no more than this. */
+export const LEAST_GRADUAL_CHANGE = 10;
+const MOST_RESEMBLANCE = 0.6;
 
 interface Offset {
   x: number;
   y: number;
 }
 
-/** Every move within reach, the smallest first. The smaller its overlap, the likelier a match by chance. */
-const MOVES = eachFrame({ from: -REACH.y, to: REACH.y + 1 }, (y) =>
+/** Every offset within reach, the smallest first. Large ones pay a penalty, as a small overlap may match by chance. */
+const OFFSETS = eachFrame({ from: -REACH.y, to: REACH.y + 1 }, (y) =>
   eachFrame({ from: -REACH.x, to: REACH.x + 1 }, (x) => ({
     x,
     y,
     area: overlapAt({ x, y }, 0),
-    handicap: 1 + Math.abs(x) / WIDTH + Math.abs(y) / HEIGHT,
+    penalty: 1 + Math.abs(x) / WIDTH + Math.abs(y) / HEIGHT,
   })),
 )
   .flat()
-  .sort((a, b) => a.handicap - b.handicap);
+  .sort((a, b) => a.penalty - b.penalty);
 
 type Comparison = (a: Sample, b: Sample) => number;
 
 /** The mean difference between two thumbnails, in levels of luma and colour together. */
-export const distance: Comparison = remembered(meanDifference);
-/** What is left of `distance` once the camera and the things in view have been allowed to move. */
-export const unexplained: Comparison = remembered(differenceAfterMoving);
-/** How well the outlines in two thumbnails agree at their best offset, up to 1, however they are lit. */
-export const resemblance: Comparison = remembered(bestAgreement);
+export const distance: Comparison = memoised(meanDifference);
+/** The difference that is left after motion compensation. */
+export const unexplained: Comparison = memoised(differenceAfterMoving);
+/** The correlation of two thumbnails' outlines at their best offset, up to 1. Lighting hardly changes it. */
+export const resemblance: Comparison = memoised(bestAgreement);
 
-/** Stretches overlap, and are judged again when skipped frames are put in. */
-function remembered(compare: Comparison): Comparison {
+/** Whether the two ends of a gradual change are different pictures, and not one that has moved or been relit. */
+export function differentPictures(a: Sample, b: Sample): boolean {
+  return unexplained(a, b) >= LEAST_GRADUAL_CHANGE && resemblance(a, b) <= MOST_RESEMBLANCE;
+}
+
+/** The correlation of two thumbnails' outlines over some cells, with no offset. */
+export function outlineMatchAt(a: Sample, b: Sample, cells: readonly number[]): number {
+  const [first, second] = [outlines(a.cells), outlines(b.cells)];
+  const product = (one: Float32Array, other: Float32Array): number =>
+    sum(cells.map((cell) => (one[cell] ?? 0) * (other[cell] ?? 0)));
+  return product(first, second) / Math.sqrt((product(first, first) + 1) * (product(second, second) + 1));
+}
+
+/** Caches a comparison, since stretches overlap and are searched again once skipped frames are decoded. */
+function memoised(compare: Comparison): Comparison {
   const results = new WeakMap<Sample, Map<number, number>>();
   return (a, b) =>
     memo(
@@ -56,9 +76,9 @@ function differenceAfterMoving(a: Sample, b: Sample): number {
   const area = overlapAt(camera, 0);
   let total = 0;
   let cells = 0;
-  for (let top = area.top; top + PART.height <= area.bottom; top += PART.height) {
-    for (let left = area.left; left + PART.width <= area.right; left += PART.width) {
-      const part = { left, top, right: left + PART.width, bottom: top + PART.height };
+  for (let top = area.top; top + BLOCK.height <= area.bottom; top += BLOCK.height) {
+    for (let left = area.left; left + BLOCK.width <= area.right; left += BLOCK.width) {
+      const part = { left, top, right: left + BLOCK.width, bottom: top + BLOCK.height };
       let least = Infinity;
       for (let y = camera.y - 1; y <= camera.y + 1; y++) {
         for (let x = camera.x - 1; x <= camera.x + 1; x++) {
@@ -97,7 +117,7 @@ function bestAgreement(a: Sample, b: Sample): number {
   return best;
 }
 
-/** Each cell's luma against that of its neighbours, compressed so that a few strong edges do not decide. */
+/** The Laplacian of the luma, under a square root so that a few strong edges do not dominate. */
 function outlines(cells: Float32Array): Float32Array {
   const level = (at: number): number => cells[at] ?? 0;
   const result = new Float32Array(CELLS);
@@ -121,8 +141,8 @@ function removeMean(values: Float32Array, first: number, step: number, count: nu
 function bestOffset(a: Float32Array, b: Float32Array): Offset {
   let best: Offset = { x: 0, y: 0 };
   let least = Infinity;
-  for (const move of MOVES) {
-    const cost = move.handicap * difference(a, b, move.area, move, 3, least / move.handicap);
+  for (const move of OFFSETS) {
+    const cost = move.penalty * difference(a, b, move.area, move, 3, least / move.penalty);
     if (cost < least) [best, least] = [move, cost];
   }
   return best;

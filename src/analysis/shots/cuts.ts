@@ -1,50 +1,43 @@
 import { memo } from "../../core/memo.ts";
 import { firstIndex, mean } from "../../core/numbers.ts";
-import { distance, resemblance, unexplained } from "./compare.ts";
-import type { Sample } from "./sample.ts";
+import { distance, resemblance, SAME_PICTURE, unexplained } from "./compare.ts";
+import { type Sample, type Step, stepsIn } from "./sample.ts";
 
-/** A change from one sample to the next. */
-export interface Step {
-  readonly before: Sample;
-  readonly after: Sample;
+interface MeasuredStep extends Step {
   readonly distance: number;
 }
 
-export interface Jump extends Step {
+export interface CutCandidate extends MeasuredStep {
   /** 1 or more for a cut. */
   readonly strength: number;
 }
 
 /** A smaller change, in levels, is never a cut. */
 export const LEAST_CUT_CHANGE = 5;
-/** Nor is one that movement or a flash explains, all but this share. */
+/** At least this share of a cut's change is left after allowing for movement and flashes. */
 const LEAST_LASTING_SHARE = 0.2;
-/** A picture that is back within this time was only interrupted. */
+/** A picture that returns within this time was interrupted by a flash, not cut. */
 const FLASH_SECONDS = 0.24;
-/** A cut stands out from the steps this near to it. */
+/** A step is compared with the others within this time. */
 const NEIGHBOUR_SECONDS = 0.15;
 /** Unrelated pictures resemble each other up to this much by chance. */
 const CHANCE_RESEMBLANCE = 0.25;
-/** Pictures that resemble each other this much differ only in their lighting. */
-const SAME_PICTURE = 0.8;
-/** How many times its neighbours' change a cut between unrelated pictures must make. */
+/** A cut between unrelated pictures changes at least this many times as much as the steps around it. */
 const LEAST_RATIO = 1.9;
+/** The same before motion compensation. */
 const LEAST_PLAIN_RATIO = 1.1;
 
-/** The steps that stand out from their neighbours, each with its claim to be a cut. */
-export function findJumps(samples: readonly Sample[], fps: number): Jump[] {
-  const steps = samples.flatMap((after, index) => {
-    const before = samples[index - 1];
-    return before && !before.standsForGop ? [{ before, after, distance: distance(before, after) }] : [];
-  });
-  const followsGop = new Set(samples.filter((_, index) => samples[index - 1]?.standsForGop));
-  const around = ({ after: { frame } }: Step, seconds: number): Step[] =>
+/** The steps that stand out from their neighbours, each with a score for being a cut. */
+export function findCutCandidates(samples: readonly Sample[], fps: number): CutCandidate[] {
+  const steps = stepsIn(samples).map((step) => ({ ...step, distance: distance(step.before, step.after) }));
+  const followsGop = new Set(samples.filter((_, index) => samples[index - 1]?.skipsGop));
+  const around = ({ after: { frame } }: MeasuredStep, seconds: number): MeasuredStep[] =>
     steps.slice(
       firstIndex(steps, ({ after }) => after.frame >= frame - Math.max(1, seconds * fps)),
       firstIndex(steps, ({ after }) => after.frame > frame + Math.max(1, seconds * fps)),
     );
-  const changes = new Map<Step, number>();
-  const changeIn = (step: Step): number =>
+  const changes = new Map<MeasuredStep, number>();
+  const changeIn = (step: MeasuredStep): number =>
     memo(changes, step, () => lastingChange(step, around(step, FLASH_SECONDS), FLASH_SECONDS * fps));
 
   return steps.flatMap((step) => {
@@ -57,9 +50,9 @@ export function findJumps(samples: readonly Sample[], fps: number): Jump[] {
     const largest = sides.map((side) => side.sort((a, b) => b.distance - a.distance).slice(0, 2));
     // Where a side has not been decoded, nothing is known of its movement.
     const known = largest.filter(
-      (_, side) => !(side === 0 ? followsGop.has(step.before) : step.after.standsForGop),
+      (_, side) => !(side === 0 ? followsGop.has(step.before) : step.after.skipsGop),
     );
-    const usual = (measure: (other: Step) => number): number =>
+    const usual = (measure: (other: MeasuredStep) => number): number =>
       mean(known.map((side) => Math.max(0, ...side.map(measure))));
     // Allowing for movement is slow, and the plain distances rule out most steps.
     if (step.distance < LEAST_PLAIN_RATIO * usual((other) => other.distance)) return [];
@@ -71,7 +64,7 @@ export function findJumps(samples: readonly Sample[], fps: number): Jump[] {
 }
 
 /** The least change between a picture shortly before a step and one shortly after it. */
-function lastingChange(step: Step, nearby: readonly Step[], flashFrames: number): number {
+function lastingChange(step: MeasuredStep, nearby: readonly MeasuredStep[], flashFrames: number): number {
   let closest = step;
   for (const { before, after: gone } of nearby) {
     for (const { after } of nearby) {
@@ -84,14 +77,14 @@ function lastingChange(step: Step, nearby: readonly Step[], flashFrames: number)
   return Math.min(...[...new Set([step, closest])].map(({ before, after }) => unexplained(before, after)));
 }
 
-/** The more the two sides have in common, the more a step must stand out, as a jump cut in a still scene does. */
-function ratioNeeded({ before, after }: Step, nearby: readonly Step[]): number {
-  // A flash may blind the camera at first, and let the picture through only as it fades.
+/** The more alike the two sides are, the more a step must stand out to be a cut. A jump cut in a still scene does. */
+function ratioNeeded({ before, after }: MeasuredStep, nearby: readonly MeasuredStep[]): number {
+  // The frame next to a flash may be washed out, so frames further off are compared too.
   const alike = Math.max(
     resemblance(before, after),
     resemblance(before, nearby.at(-1)?.after ?? after),
     resemblance(nearby[0]?.before ?? before, after),
   );
-  const strangeness = Math.min(1, (SAME_PICTURE - alike) / (SAME_PICTURE - CHANCE_RESEMBLANCE));
-  return strangeness > 0 ? LEAST_RATIO / strangeness ** 1.5 : Infinity;
+  const dissimilarity = Math.min(1, (SAME_PICTURE - alike) / (SAME_PICTURE - CHANCE_RESEMBLANCE));
+  return dissimilarity > 0 ? LEAST_RATIO / dissimilarity ** 1.5 : Infinity;
 }

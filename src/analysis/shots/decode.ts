@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { Readable } from "node:stream";
-import { areaOf } from "../../core/geometry.ts";
+import { areaOf, type Size } from "../../core/geometry.ts";
 import { firstIndex, sum } from "../../core/numbers.ts";
 import { cutAt, evenParts, fpsOf, framesIn, lengthOf, type Range, united, without } from "../../core/time.ts";
 import { rawFrames } from "../../media/frames.ts";
@@ -10,24 +10,25 @@ import type { Reading } from "../../media/input-chain.ts";
 import { gopAt, isIndexed, keyframesOf, pictureOf, type Source } from "../../media/source.ts";
 import { canThin, thinnedFrames } from "../../media/thinned.ts";
 import { CORES } from "../../runtime/concurrency.ts";
-import { FRAME, type Sample, sampleOf } from "./sample.ts";
-import { type Gop, mayBeUneventful, uneventful } from "./survey.ts";
+import { type ActiveArea, NO_BARS } from "./bars.ts";
+import { middleOf, type Sample, sampleOf, sizeAround } from "./sample.ts";
+import { type Gop, maySkip, skippableGops } from "./survey.ts";
 import { thin } from "./thin.ts";
 
-/** Starting FFmpeg costs as much as decoding this many pixels, and measuring a frame as much as the latter. */
+/** The costs of starting FFmpeg and of measuring one frame, as the number of pixels decoded in that time. */
 const COST = { start: 80e6, sample: 3e5 };
 /** Below this many pixels, going back for a frame that was thinned out costs more than thinning saves. */
 const LEAST_AREA_TO_THIN = 500_000;
 /** This many keyframes are held at once. */
 const GOPS_PER_SURVEY = 300;
-const LEAST_GOPS_PER_SHARE = 15;
+/** Fewer keyframes are not worth another FFmpeg. */
+const LEAST_GOPS_PER_DECODER = 15;
 /** Keyframes take about this share of the time to decode everything. */
 const SURVEY_SHARE = 0.15;
 /** How many samples a decoder may be ahead by. */
 const READ_AHEAD = 600;
 /** FFmpeg would take one thread more than there are cores, and advises against over 16. */
-const READING = roughly(Math.min(CORES, 16));
-const KEYFRAMES: Reading = { ...roughly(1), keyframesOnly: true };
+const THREADS = Math.min(CORES, 16);
 
 /** Reads a source as samples, running FFmpeg in `folder`. A frame that repeats the one before it gives none. */
 export class Decoder {
@@ -35,14 +36,17 @@ export class Decoder {
   readonly #folder: string;
   readonly #signal: AbortSignal;
   readonly #keyframes: readonly number[];
-  /** Whether one decoder is fed just the frames that are wanted. */
+  /** Whether one decoder is fed only the wanted packets, without most non-reference frames. */
   readonly #thins: boolean;
   /** How many frames are decoded in the time that FFmpeg takes to start. */
   readonly #framesPerStart: number;
+  /** Frames are read at this size, at which the part that is sampled has the size `FRAME`. */
+  readonly #size: Size;
 
-  constructor(source: Source, folder: string, signal: AbortSignal) {
+  constructor(source: Source, folder: string, signal: AbortSignal, active: ActiveArea = NO_BARS) {
     const area = areaOf(pictureOf(source).size);
     this.#source = source;
+    this.#size = sizeAround(active);
     this.#folder = folder;
     this.#signal = signal;
     this.#keyframes = keyframesOf(source);
@@ -50,7 +54,7 @@ export class Decoder {
     this.#framesPerStart = COST.start / (area + COST.sample);
   }
 
-  /** The whole source, from as few of its frames as pays. */
+  /** Samples of the whole source, without the frames that it is quicker to skip. */
   async *skim(): AsyncGenerator<Sample> {
     const whole = { from: 0, to: this.#source.frames };
     const { surges } = pictureOf(this.#source);
@@ -62,12 +66,12 @@ export class Decoder {
       yield* this.#skimGops(gops.slice(first, first + GOPS_PER_SURVEY));
   }
 
-  /** What thinning left out between each pair of samples, `from` and `to` being their frames, in order. */
+  /** Decodes the frames that were skipped inside each gap. The gaps are in order, and their ends are samples. */
   async fill(gaps: readonly Range[]): Promise<Sample[]> {
     if (!this.#thins) return [];
     const runs: Range[] = [];
     for (const gap of gaps.filter((gap) => lengthOf(gap) > 1)) {
-      // Keyframes are never left out, so until the last of them the picture really was held.
+      // Keyframes are never skipped, so up to the last one in the gap, the picture really did not change.
       const keyframe = this.#keyframes[gopAt(this.#keyframes, gap.to - 1)] ?? 0;
       const last = runs.at(-1);
       const joined = last && keyframe <= last.to + this.#framesPerStart ? runs.pop() : undefined;
@@ -86,59 +90,60 @@ export class Decoder {
   async *#skimGops(gops: readonly Gop[]): AsyncGenerator<Sample> {
     const range = { from: gops[0]?.from ?? 0, to: gops.at(-1)?.to ?? 0 };
     const keyframes = await this.#survey(gops, range);
-    const skippable = united(range, uneventful(gops, keyframes, fpsOf(this.#source.rate)));
+    const skippable = united(range, skippableGops(gops, keyframes, fpsOf(this.#source.rate)));
     const skipped = skippable.filter((run) => this.#thins || lengthOf(run) >= this.#framesPerStart);
-    const standIns = skipped
+    const placeholders = skipped
       .flatMap((run) => framesIn(this.#keyframes, run))
       .flatMap((frame) => keyframes.get(frame) ?? [])
-      .map((sample) => ({ ...sample, standsForGop: true }));
+      .map((sample) => ({ ...sample, skipsGop: true }));
     for await (const sample of this.#read(without(range, skipped))) {
-      yield* standIns.splice(
+      yield* placeholders.splice(
         0,
-        firstIndex(standIns, ({ frame }) => frame > sample.frame),
+        firstIndex(placeholders, ({ frame }) => frame > sample.frame),
       );
       yield sample;
     }
-    yield* standIns;
+    yield* placeholders;
   }
 
-  /** The keyframes of some GOPs and of the next, by frame. None if that would not pay. */
+  /** The keyframes of some GOPs and of the next, by frame number. None if too little could be skipped. */
   async #survey(gops: readonly Gop[], range: Range): Promise<Map<number, Sample>> {
-    const atStake = sum(
+    const skippable = sum(
       gops
         .slice(0, -1)
-        .filter((gop) => mayBeUneventful(gop, fpsOf(this.#source.rate)))
+        .filter((gop) => maySkip(gop, fpsOf(this.#source.rate)))
         .map(lengthOf),
     );
-    if (atStake < 2 * (this.#framesPerStart + SURVEY_SHARE * lengthOf(range))) return new Map();
-    // One decoder's threads take the skipped frames in turn too, and so never work on two keyframes at once.
+    if (skippable < 2 * (this.#framesPerStart + SURVEY_SHARE * lengthOf(range))) return new Map();
+    // One FFmpeg never decodes two keyframes at once, whatever its threads, so several share the work.
     const shares = evenParts(
       { ...range, to: range.to + 1 },
-      Math.min(CORES, Math.ceil(gops.length / LEAST_GOPS_PER_SHARE)),
+      Math.min(CORES, Math.ceil(gops.length / LEAST_GOPS_PER_DECODER)),
     );
     const samples = await Promise.all(shares.map((share) => this.#keyframesIn(share)));
     return new Map(samples.flat().map((sample) => [sample.frame, sample]));
   }
 
-  /** None if they do not all decode alone. */
+  /** The keyframes in a range, or none if any of them does not decode by itself. */
   async #keyframesIn(range: Range): Promise<Sample[]> {
     const frames = framesIn(this.#keyframes, range);
     const samples: Sample[] = [];
     if (frames.length === 0) return samples;
     for await (const pixels of this.#frames(
       { ...range, from: Math.max(range.from, frames[0] ?? 0) },
-      KEYFRAMES,
+      { ...roughly(this.#size, 1), keyframesOnly: true },
     ))
       samples.push(sampleOf(frames[samples.length] ?? 0, pixels));
     return samples.length === frames.length ? samples : [];
   }
 
   async *#read(ranges: readonly Range[]): AsyncGenerator<Sample> {
+    const reading = roughly(this.#size, THREADS);
     const sources =
       this.#thins && ranges.length > 0
-        ? [samplesOf(thinnedFrames(this.#source, ranges, READING, thin, this.#signal), ranges)]
+        ? [samplesOf(this.#middles(thinnedFrames(this.#source, ranges, reading, thin, this.#signal)), ranges)]
         : ranges.map((range) => samplesOf(this.#frames(range), [range]));
-    // Whoever comes to read a stream gets its error.
+    // An error is thrown when its stream is read, and must not be unhandled until then.
     const streams = sources.map((samples) =>
       Readable.from(samples, { highWaterMark: READ_AHEAD }).on("error", () => {}),
     );
@@ -153,27 +158,33 @@ export class Decoder {
     }
   }
 
-  async *#frames(range: Range, reading = READING): AsyncGenerator<Buffer> {
+  async *#frames(range: Range, reading = roughly(this.#size, THREADS)): AsyncGenerator<Buffer> {
     const graph = new Graph();
     const pad = graph.read(this.#source, range, reading);
     // Several run at once, and each writes its graph to a file.
     const folder = await mkdtemp(join(this.#folder, "part-"));
     try {
-      yield* rawFrames({ graph, pad, size: FRAME }, "yuv420p", { folder, signal: this.#signal });
+      yield* this.#middles(
+        rawFrames({ graph, pad, size: this.#size }, "yuv420p", { folder, signal: this.#signal }),
+      );
     } finally {
       await rm(folder, { recursive: true, force: true, maxRetries: 3 });
     }
   }
+
+  async *#middles(frames: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+    for await (const pixels of frames) yield middleOf(pixels, this.#size);
+  }
 }
 
-function roughly(threads: number): Reading {
+function roughly(size: Size, threads: number): Reading {
   return {
-    size: FRAME,
+    size,
     rough: { decoder: ["-threads", String(threads), "-skip_loop_filter", "all"], scaler: "neighbor" },
   };
 }
 
-/** Other containers leave some frames' times to be guessed by counting, which skipping would upset. */
+/** In other containers, FFmpeg derives some timestamps by counting frames, so none may be skipped. */
 function hasSeparableGops(source: Source): boolean {
   const { codec, interlaced } = pictureOf(source);
   return (
@@ -181,7 +192,7 @@ function hasSeparableGops(source: Source): boolean {
   );
 }
 
-/** `frames` holds those of the ranges, one after another. */
+/** Measures the frames of some ranges, which arrive one range after another. */
 async function* samplesOf(frames: AsyncIterable<Buffer>, ranges: readonly Range[]): AsyncGenerator<Sample> {
   let [index, frame] = [0, ranges[0]?.from ?? 0];
   let previous: Buffer | undefined;

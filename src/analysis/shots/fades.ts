@@ -12,7 +12,7 @@ const LEAST_CONTRAST = 6;
 const LEAST_GROWTH = 0.4;
 /** When the pictures on either side resemble each other this much, the light only dipped or flashed. */
 const SAME_PICTURE = 0.42;
-/** A picture that a pan pushes out of the frame ends as a bright sliver, this many times as peaked as it was. */
+/** A picture that a pan pushes out of the frame ends as a sliver, which multiplies its crest factor by at least this. */
 const SLIVER = 2;
 const BLACK = 25;
 const WHITE = 190;
@@ -20,15 +20,15 @@ const WHITE = 190;
 /** One side of a fade, from the bottom outwards. */
 type Slope = readonly Sample[];
 
-/** Fades through black or white, as valleys in the contrast. `end` follows the last sample. */
+/** Fades through black or white, found as local minima of the contrast. `end` is the frame after the last sample. */
 export function findFades(samples: readonly Sample[], end: number, fps: number): Transition[] {
   const fades: Transition[] = [];
   for (const [index, bottom] of samples.entries()) {
-    const depth = depthOf(bottom);
-    if (depthOf(samples[index - 1]) <= depth) continue;
+    const lowest = contrastOf(bottom);
+    if (contrastOf(samples[index - 1]) <= lowest) continue;
     let past = index + 1;
-    while (depthOf(samples[past]) === depth) past++;
-    if (depthOf(samples[past]) < depth) continue;
+    while (contrastOf(samples[past]) === lowest) past++;
+    if (contrastOf(samples[past]) < lowest) continue;
 
     const [down, up] = [slopeFrom(samples, index - 1, -1, fps), slopeFrom(samples, past, 1, fps)];
     const floor = { from: bottom.frame, to: up[0]?.frame ?? end };
@@ -37,10 +37,13 @@ export function findFades(samples: readonly Sample[], end: number, fps: number):
     const rises = (slope: Slope): boolean =>
       (slope.at(-1)?.contrast ?? 0) > Math.max(LEAST_CONTRAST, bottom.contrast / DEEPEST_SHARE);
     if (isBlank(bottom) && floor.to - floor.from >= BLANK_SHOT_SECONDS * fps) {
-      // A clear sky or a bare wall is blank too, but nothing fades to it.
+      // A blue sky or a bare wall is blank too, but films fade only to black or white.
       if (bottom.brightness > BLACK && bottom.brightness < WHITE) continue;
-      if (rises(down)) fades.push({ from: from + 1, to: floor.from, at: floor.from });
-      if (rises(up)) fades.push({ from: floor.to, to, at: floor.to });
+      // An overexposed sky is white, but the camera pans to it.
+      const isFade = (slope: Slope): boolean =>
+        rises(slope) && !(bottom.brightness >= WHITE && slidesAway(slope));
+      if (isFade(down)) fades.push({ from: from + 1, to: floor.from, at: floor.from });
+      if (isFade(up)) fades.push({ from: floor.to, to, at: floor.to });
     } else if (down.length === 0 || up.length === 0) {
       if (isBlank(bottom)) fades.push({ from, to, at: down.length === 0 ? from : to });
     } else if (rises(down) && rises(up) && changesPicture(bottom, down, up)) {
@@ -50,8 +53,8 @@ export function findFades(samples: readonly Sample[], end: number, fps: number):
   return fades;
 }
 
-/** All blank frames lie equally deep, and beyond the ends the ground is high. */
-function depthOf(sample: Sample | undefined): number {
+/** A sample's contrast, for finding minima: 0 for every blank frame, and infinite beyond either end. */
+function contrastOf(sample: Sample | undefined): number {
   if (!sample) return Infinity;
   return isBlank(sample) ? 0 : sample.contrast;
 }
@@ -73,18 +76,28 @@ function slopeFrom(samples: readonly Sample[], start: number, direction: 1 | -1,
 
 function changesPicture(bottom: Sample, down: Slope, up: Slope): boolean {
   // The nearer to the bottom, the less the picture has moved.
-  const [before, after] = [down, up].map((slope) => slope.find(({ contrast }) => contrast > LEAST_CONTRAST));
+  const [before, after] = [down, up].map(faintestOf);
   if (!before || !after) return false;
   const [top = before, otherTop = after] = [down.at(-1), up.at(-1)];
   const darkens = bottom.brightness < Math.min(top.brightness, otherTop.brightness) / 2;
   // A flash comes all at once, and a pan across the sky loses contrast without nearing black or white.
   const whitens = bottom.brightness > WHITE && before.contrast < 0.8 * top.contrast;
-  const slidesAway = peakinessOf(before) > SLIVER * peakinessOf(top);
-  return (darkens || whitens) && !slidesAway && resemblance(before, after) < SAME_PICTURE;
+  return (darkens || whitens) && !slidesAway(down) && resemblance(before, after) < SAME_PICTURE;
 }
 
-/** How far the most unusual cell lies from the mean, against the contrast. Dimming leaves it as it is. */
-function peakinessOf({ cells, brightness, contrast }: Sample): number {
+/** The sample nearest the bottom that still shows a picture. */
+function faintestOf(slope: Slope): Sample | undefined {
+  return slope.find(({ contrast }) => contrast > LEAST_CONTRAST);
+}
+
+/** Whether the picture leaves the frame, as in a pan, instead of growing faint. */
+function slidesAway(slope: Slope): boolean {
+  const [faintest, top] = [faintestOf(slope), slope.at(-1)];
+  return !!faintest && !!top && crestFactorOf(faintest) > SLIVER * crestFactorOf(top);
+}
+
+/** The largest deviation from the mean luma, over the standard deviation. Dimming does not change it. */
+function crestFactorOf({ cells, brightness, contrast }: Sample): number {
   return (
     cells.subarray(0, CELLS).reduce((most, level) => Math.max(most, Math.abs(level - brightness)), 0) /
     contrast

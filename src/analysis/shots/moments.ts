@@ -1,16 +1,18 @@
 import { firstIndex, quantile } from "../../core/numbers.ts";
 import type { Range } from "../../core/time.ts";
 import { holds } from "../../core/time.ts";
-import { type Look, oddities, type Signature, signatureOf } from "../quality.ts";
-import { CELLS, isBlank, type Sample } from "./sample.ts";
+import { type Appearance, distancesFromMean, type Signature, signatureOf } from "../quality.ts";
+import type { ActiveArea } from "./bars.ts";
+import { activeAreaOf, CELLS, isBlank, type Sample } from "./sample.ts";
 import { shakeAt } from "./shake.ts";
 import type { Transition } from "./transition.ts";
 
-/** The little that is kept of a sample until the end of the source. */
-export interface Moment extends Look {
+/** The few measurements of a sample that are kept, to choose a shot's keyframe and find its flaws. */
+export interface Moment extends Appearance {
   readonly frame: number;
   readonly blank: boolean;
   readonly signature: Signature;
+  readonly activeArea: ActiveArea;
 }
 
 const MOMENTS_PER_SECOND = 3;
@@ -32,7 +34,15 @@ export function momentsOf(
       return [];
     const highlights = quantile(cells.subarray(0, CELLS), 0.98);
     const shake = shakeAt(samples, index, fps);
-    return { frame, sharpness, highlights, shake, blank: isBlank(sample), signature: signatureOf(sample) };
+    return {
+      frame,
+      sharpness,
+      highlights,
+      shake,
+      blank: isBlank(sample),
+      signature: signatureOf(sample),
+      activeArea: activeAreaOf(sample),
+    };
   });
 }
 
@@ -43,15 +53,15 @@ export function momentsIn(moments: readonly Moment[], { from, to }: Range): Mome
   return moments.slice(Math.max(0, Math.min(start, end - 1)), end);
 }
 
-/** The moment that stands best for a shot: not blank, sharp, like the others, and near the middle. */
+/** The moment that best represents a shot: not blank, sharp, like the others, and near the middle. */
 export function bestOf(moments: readonly Moment[]): Moment | undefined {
   const visible = moments.some(({ blank }) => !blank) ? moments.filter(({ blank }) => !blank) : moments;
   const candidates = visible.filter((_, index) => index % Math.ceil(visible.length / MOST_CANDIDATES) === 0);
-  const oddity = oddities(candidates.map(({ signature }) => signature));
-  const usual = quantile(oddity, 0.5) + 2;
-  const merits = candidates.map(({ sharpness }, index) => {
+  const distances = distancesFromMean(candidates.map(({ signature }) => signature));
+  const usual = quantile(distances, 0.5) + 2;
+  const scores = candidates.map(({ sharpness }, index) => {
     const offCentre = Math.abs((index + 0.5) / candidates.length - 0.5);
-    return Math.log(sharpness) - (0.2 * (oddity[index] ?? 0)) / usual - 0.15 * offCentre;
+    return Math.log(sharpness) - (0.2 * (distances[index] ?? 0)) / usual - 0.15 * offCentre;
   });
-  return candidates[merits.indexOf(Math.max(...merits))];
+  return candidates[scores.indexOf(Math.max(...scores))];
 }

@@ -10,12 +10,12 @@ const STRIDE = 5;
 export function paletteGap({ cells: a }: Sample, { cells: b }: Sample): number {
   const [first, second] = [a.slice(0, CELLS).sort(), b.slice(0, CELLS).sort()];
   const tones = mean(first.map((level, rank) => Math.abs(level - (second[rank] ?? 0))));
-  // The two are weighed as best told shots apart in spliced reels.
-  return (strangeness(a, b) + strangeness(b, a)) ** 0.7 * (tones + 1) ** 0.3;
+  // These weights separated the benchmark's shots best.
+  return (nearestColourGap(a, b) + nearestColourGap(b, a)) ** 0.7 * (tones + 1) ** 0.3;
 }
 
 /** The mean distance from a colour in `a` to the nearest in `b`. */
-function strangeness(a: Float32Array, b: Float32Array): number {
+function nearestColourGap(a: Float32Array, b: Float32Array): number {
   let total = 0;
   for (let cell = 0; cell < CELLS; cell += STRIDE) {
     const [y = 0, u = 0, v = 0] = [a[cell], a[cell + CELLS], a[cell + 2 * CELLS]];

@@ -1,4 +1,5 @@
-import type { Size } from "../../core/geometry.ts";
+import { centred, type Size, sameSize } from "../../core/geometry.ts";
+import { type ActiveArea, shareBetweenBars } from "./bars.ts";
 
 /** Every source is squeezed to this size, so that one set of thresholds serves all. */
 export const FRAME: Size = { width: 256, height: 144 };
@@ -8,7 +9,7 @@ export const CELLS: number = THUMBNAIL.width * THUMBNAIL.height;
 
 const { width: WIDTH, height: HEIGHT } = FRAME;
 const BLOCK = WIDTH / THUMBNAIL.width;
-/** In cells. */
+/** One area of a layout, in cells. */
 const AREA: Size = { width: 8, height: 6 };
 const BLACK = 16;
 const NEUTRAL = 128;
@@ -32,12 +33,50 @@ export interface Sample {
   /** The mean luma of each column and each row, which slide when the camera moves. */
   readonly columns: Float32Array;
   readonly rows: Float32Array;
-  /** Set on a keyframe whose shot is known to go on, unseen, until the next sample. */
-  readonly standsForGop?: boolean;
+  /** Set on a keyframe whose GOP was not decoded, because its shot is known to last until the next sample. */
+  readonly skipsGop?: boolean;
+}
+
+/** Two samples, one straight after the other. */
+export interface Step {
+  readonly before: Sample;
+  readonly after: Sample;
+}
+
+/** The steps between some samples, except those over a GOP that was not decoded. */
+export function stepsIn(samples: readonly Sample[]): Step[] {
+  return samples.flatMap((after, index) => {
+    const before = samples[index - 1];
+    return before && !before.skipsGop ? { before, after } : [];
+  });
 }
 
 export function isBlank({ contrast }: Pick<Sample, "contrast">): boolean {
   return contrast < BLANK_CONTRAST;
+}
+
+export function activeAreaOf({ columns, rows }: Sample): ActiveArea {
+  return { width: shareBetweenBars(columns), height: shareBetweenBars(rows) };
+}
+
+/** The size of a whole frame whose active area, less its soft edges, has the size `FRAME`. */
+export function sizeAround(active: ActiveArea): Size {
+  const side = (length: number, share: number): number =>
+    share === 1 ? length : 4 * Math.ceil(length / (share - 2 / length) / 4);
+  return { width: side(WIDTH, active.width), height: side(HEIGHT, active.height) };
+}
+
+/** The middle of a `yuv420p` frame, of the size `FRAME`. */
+export function middleOf(pixels: Buffer, size: Size): Buffer {
+  if (sameSize(size, FRAME)) return pixels;
+  const { x, y } = centred(FRAME, size);
+  const rowsOf = (start: number, shrink: number): Buffer[] =>
+    Array.from({ length: HEIGHT / shrink }, (_, row) => {
+      const at = start + ((y / shrink + row) * size.width + x) / shrink;
+      return pixels.subarray(at, at + WIDTH / shrink);
+    });
+  const area = size.width * size.height;
+  return Buffer.concat([...rowsOf(0, 1), ...rowsOf(area, 2), ...rowsOf(1.25 * area, 2)]);
 }
 
 /** Measures a `yuv420p` frame of the size `FRAME`. */
@@ -62,7 +101,7 @@ export function sampleOf(frame: number, pixels: Uint8Array): Sample {
 }
 
 /** The means of a thumbnail's blocks of cells. */
-export function coarsened(cells: Float32Array, { width, height }: Size): Float32Array {
+function coarsened(cells: Float32Array, { width, height }: Size): Float32Array {
   const means = new Float32Array(cells.length / (width * height));
   for (let block = 0, across = THUMBNAIL.width / width; block < means.length; block++) {
     const corner = Math.floor(block / across) * height * THUMBNAIL.width + (block % across) * width;

@@ -10,7 +10,7 @@ const REACH = 14;
 const STILL_LEVELS = 4;
 
 /**
- * How far the picture strays at one sample from the straight line between two samples near it,
+ * How far the picture is, at one sample, from the straight path between two samples near it,
  * as a fraction of its size. A steady pan gives 0. Undefined if it moves and there are no such samples.
  */
 export function shakeAt(samples: readonly Sample[], index: number, fps: number): number | undefined {
@@ -24,12 +24,12 @@ export function shakeAt(samples: readonly Sample[], index: number, fps: number):
   if (first === middle || last === middle)
     return distance(middle, samples[index + 1] ?? middle) < STILL_LEVELS ? 0 : undefined;
   const share = (middle.frame - first.frame) / (last.frame - first.frame);
-  const stray = (lines: "columns" | "rows"): number => {
+  const deviation = (lines: "columns" | "rows"): number => {
     const inward = slide(first[lines], middle[lines]);
     const outward = slide(middle[lines], last[lines]);
     return inward === undefined || outward === undefined ? 0 : inward - share * (inward + outward);
   };
-  return Math.hypot(stray("columns") / FRAME.width, stray("rows") / FRAME.height);
+  return Math.hypot(deviation("columns") / FRAME.width, deviation("rows") / FRAME.height);
 }
 
 /** How many pixels a profile has moved, to a fraction. Undefined if it changed in some other way. */

@@ -1,14 +1,14 @@
-// A coded frame is large when the encoder could not predict it. So sizes alone show where little can be happening.
+// A coded frame is large when the encoder could not predict it. So sizes alone show where a cut is unlikely.
 // They only decide what is decoded first: whatever then looks like a cut is decoded in full.
 import type { Tag } from "../../media/flv.ts";
 
-/** A frame that is coded ahead of its time, then those that are shown before it. */
+/** A frame that is coded ahead of its time, then the B-frames that are shown before it. */
 type Group = Tag[];
 
 /** A frame this many times the size of one beside it may follow a cut. */
 const SPIKE = 1.25;
 
-/** Drops the frames that no other depends on, except beside a spike. */
+/** Drops non-reference frames, except next to an unusually large frame. */
 export async function* thin(tags: AsyncIterable<Tag>): AsyncGenerator<Tag> {
   let [before, group]: [Group, Group] = [[], []];
   for await (const after of groupsOf(tags)) {

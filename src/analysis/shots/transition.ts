@@ -1,6 +1,6 @@
 import type { Range } from "../../core/time.ts";
 
-/** The frames that belong to neither shot, none for a cut, and the one at which the next shot begins. */
+/** The frames in which one shot turns into the next, of which a cut has none. The next shot begins `at`. */
 export interface Transition extends Range {
   readonly at: number;
 }
@@ -14,6 +14,21 @@ export function cutBefore(frame: number): Transition {
   return { from: frame, to: frame, at: frame };
 }
 
+/** The candidates that are accepted, and overlap neither a known transition nor an earlier candidate. */
+export function clearOf<Candidate extends Transition>(
+  known: readonly Range[],
+  candidates: readonly Candidate[],
+  accepts: (candidate: Candidate) => boolean = () => true,
+): Transition[] {
+  const found: Transition[] = [];
+  for (const candidate of candidates) {
+    const { from, to, at } = candidate;
+    const overlaps = [...found, ...known].some((other) => other.from < to && other.to > from);
+    if (!overlaps && accepts(candidate)) found.push({ from, to, at });
+  }
+  return found;
+}
+
 /** The shots between transitions. Transitions that leave under `shortest` clear frames between them count as one. */
 export function shotsBetween(transitions: readonly Transition[], frames: number, shortest: number): Bounds[] {
   const shots: Bounds[] = [];
@@ -23,7 +38,7 @@ export function shotsBetween(transitions: readonly Transition[], frames: number,
       shots.push({ from: open.at, to: next.at, clear: { from: open.to, to: next.from } });
       open = next;
     } else {
-      // A cut knows its frame better than a fade does.
+      // A cut's frame is exact, and a fade's is an estimate.
       const { at } = next.from === next.to && open.from < open.to ? next : open;
       open = { from: open.from, to: Math.max(open.to, next.to), at };
     }
