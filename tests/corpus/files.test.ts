@@ -14,7 +14,6 @@ const videos = manifest.filter((entry) => entry.width);
 /** An empty folder for a model: speech has tests of its own, and would take most of the time here. */
 const server = once(() => connect({ env: { REELWRIGHT_WHISPER_MODEL: scratchFolder() } }));
 
-const HDR = ["smpte2084", "arib-std-b67"];
 const SIDE = 32;
 const SOUND_RATE = 4000;
 /** How far on either side a better match is looked for. */
@@ -26,7 +25,7 @@ function displayedSize({ width, height, sar = "1:1", rotation }) {
   return rotation % 180 ? { width: height, height: wide } : { width: wide, height };
 }
 
-/** From -1 to 1. Tone mapping and range change levels, but hardly this. */
+/** From -1 to 1. */
 function correlation(a, b) {
   const length = Math.min(a.length, b.length);
   let [x, y, xx, yy, xy] = [0, 0, 0, 0, 0];
@@ -39,6 +38,34 @@ function correlation(a, b) {
 /** 1 for equal pictures, less by their mean difference as a share of white. */
 function closeness(a, b) {
   return 1 - a.reduce((total, level, i) => total + Math.abs(level - b[i]), 0) / a.length / 255;
+}
+
+/** An HDR pixel's signal, from 0 to 1, as light in nits (ITU-R BT.2100). */
+const NITS = {
+  smpte2084: (signal) =>
+    signal
+      .map((value) => value ** (1 / 78.84375))
+      .map((root) => 1e4 * (Math.max(0, root - 0.8359) / (18.8516 - 18.6875 * root)) ** 6.2774),
+  "arib-std-b67"(signal) {
+    const [r, g, b] = signal.map((value) =>
+      value < 0.5 ? value ** 2 / 3 : (Math.exp((value - 0.5599) / 0.1788) + 0.2847) / 12,
+    );
+    return [r, g, b].map((value) => 1000 * value * (0.2627 * r + 0.678 * g + 0.0593 * b) ** 0.2);
+  },
+};
+
+/** A plain decode leaves HDR washed out. This shows it in BT.709, with 203 nits as white and highlights rolled off. */
+function toneMapped(frame, nitsOf) {
+  return countFrom(0, frame.length / 3, 3).flatMap((at) => {
+    const [r, g, b] = nitsOf([...frame.subarray(at, at + 3)].map((level) => level / 255));
+    const light = [
+      1.66 * r - 0.588 * g - 0.073 * b,
+      1.133 * g - 0.125 * r - 0.008 * b,
+      1.119 * b - 0.018 * r - 0.101 * g,
+    ];
+    const white = Math.hypot(203, Math.max(...light));
+    return light.map((nits) => 255 * (Math.max(0, nits) / white) ** (1 / 2.4));
+  });
 }
 
 /** A plain FFmpeg decode from the file's start, with none of our seeking or clocks. */
@@ -100,16 +127,21 @@ describe.skipIf(!CORPUS).concurrent("real files", () => {
     expect(width / height).toBeCloseTo(size.width / size.height, 1);
     const small = await keyframe.resize(SIDE, SIDE, { fit: "fill" }).raw().toBuffer();
     const upsideDown = await keyframe.flip().toBuffer();
-    // Levels time a fade, which correlation cannot, but the plain decode does not map HDR's.
-    const [likeness, alike] = HDR.includes(entry.color_transfer) ? [correlation, 0.85] : [closeness, 0.95];
-    const nearest = (pixels) => Math.max(...original.frames.map((frame) => likeness(pixels, frame)));
-    expect(nearest(small)).toBeGreaterThan(Math.max(alike - 0.03, nearest(upsideDown)));
+    const nitsOf = NITS[entry.color_transfer];
+    const wanted = nitsOf ? original.frames.map((frame) => toneMapped(frame, nitsOf)) : original.frames;
+    const nearest = (likeness, pixels) => Math.max(...wanted.map((frame) => likeness(pixels, frame)));
+    expect(nearest(correlation, small)).toBeGreaterThan(0.9);
+    expect(nearest(closeness, small)).toBeGreaterThan(Math.max(0.95, nearest(closeness, upsideDown)));
 
-    const seen = matches(first, Math.floor(SEARCH_SECONDS * fps), (place) => {
-      const scores = rendered.frames.map((frame, index) => likeness(frame, original.frames[place + index]));
-      return sum(scores) / scores.length;
-    });
-    expect(seen[0].score).toBeGreaterThan(alike);
+    const seenBy = (likeness) =>
+      matches(first, Math.floor(SEARCH_SECONDS * fps), (place) => {
+        const scores = rendered.frames.map((frame, index) => likeness(frame, wanted[place + index]));
+        return sum(scores) / scores.length;
+      });
+    expect(seenBy(correlation)[0].score).toBeGreaterThan(0.95);
+    // Levels time a fade, which correlation cannot.
+    const seen = seenBy(closeness);
+    expect(seen[0].score).toBeGreaterThan(0.95);
 
     let heardAt = first / fps;
     if (entry.has_audio && rendered.sound.some((sample) => Math.abs(sample) > 30)) {
