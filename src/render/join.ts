@@ -9,7 +9,7 @@ import { localInput } from "../media/inputs.ts";
 import { probe } from "../media/probe.ts";
 import { runFfmpeg } from "../media/run.ts";
 import { BT709_TAGS, clockOf, type Encoding, MOST_REORDERED_FRAMES, NO_METADATA } from "./encoding.ts";
-import { KEEP_PROJECTION, writeProjection } from "./projection.ts";
+import { ROOM_FOR_PROJECTION, writeProjection } from "./projection.ts";
 import type { Rendering, SpanFile } from "./span-file.ts";
 
 /** Writes the spans and the soundtrack as one file, and checks its size and length. */
@@ -20,7 +20,6 @@ export async function joinSpans(
   encoding: Encoding,
   { path, signal }: { path: string; signal: AbortSignal },
 ): Promise<void> {
-  if (strip.projection && files[0]) await writeProjection(files[0].path, strip.projection, strip.size);
   const microseconds = (frame: number): number => Math.round(toSeconds(frame, strip.rate) * 1e6);
   const entries = files.map(
     (file) => `file ${basename(file.path)}\nduration ${microseconds(file.to) - microseconds(file.from)}us\n`,
@@ -37,10 +36,11 @@ export async function joinSpans(
     ...["-copyts", "-f", "concat", "-auto_convert", "0", ...localInput("spans", "concat,mov")],
     ...(soundtrack ? [...localInput(soundtrack, "mov"), "-map", "0:v", "-map", "1:a"] : []),
     ...["-bsf:v", chainText([restamp]), "-video_track_timescale", String(timescale), ...BT709_TAGS],
-    ...[...NO_METADATA, ...(strip.projection ? KEEP_PROJECTION : []), ...encoding.join, `file:${path}`],
+    ...[...NO_METADATA, ...(strip.projection ? ROOM_FOR_PROJECTION : []), ...encoding.join, `file:${path}`],
   ];
   // The list's entries are resolved as URLs, which a "#" in the folder's name would break.
   await runFfmpeg(args, { signal, cwd: folder });
+  if (strip.projection) await writeProjection(path, strip.projection, strip.size);
   await verify(path, strip, soundtrack !== undefined, signal);
 }
 

@@ -1,8 +1,8 @@
 import { copyFile, type FileHandle, open, rename } from "node:fs/promises";
-import type { Range } from "../core/time.ts";
+import { lengthOf, type Range } from "../core/time.ts";
 
-// The little of the MP4 format (ISO 14496-12) that joining spans needs. A span's file has one track, and its
-// index comes last, so the index can grow without moving any frame. Ranges here are bytes.
+// The little of the MP4 format (ISO 14496-12) that a render needs, for files that FFmpeg has just written.
+// The index is the `moov` box, and the picture is its first track. Ranges here are bytes.
 
 export const BOX_HEADER_BYTES = 8;
 
@@ -20,6 +20,11 @@ export const SAMPLE_ENTRY: BoxPath = [
   [undefined, 86],
 ];
 
+const USER_DATA: BoxPath = [
+  ["moov", 8],
+  ["udta", 8],
+];
+
 export function box(type: string, ...content: readonly Buffer[]): Buffer {
   const whole = Buffer.concat([Buffer.alloc(4), Buffer.from(type, "latin1"), ...content]);
   whole.writeUInt32BE(whole.length);
@@ -34,7 +39,7 @@ export function readBox(path: string, steps: BoxPath): Promise<Buffer | undefine
   });
 }
 
-/** Changes the content of a box in the index. */
+/** Changes the content of a box in a file whose index comes last, as a span's does. */
 export async function editBox(
   path: string,
   steps: BoxPath,
@@ -44,18 +49,41 @@ export async function editBox(
   await copyFile(path, `${path}.own`);
   await rename(`${path}.own`, path);
   await withFile(path, "r+", async (file) => {
-    const boxes = await boxesAlong(file, steps);
-    const [index, target] = [boxes[0], boxes[steps.length - 1]];
-    if (!index || !target) throw new Error(`${path} lacks a box that every span has`);
-    const old = { from: target.from + BOX_HEADER_BYTES, to: target.to };
-    const before = await read(file, { from: index.from, to: old.from });
-    const content = edit(await read(file, old));
-    const after = await read(file, { from: old.to, to: index.to });
-    const growth = content.length - (old.to - old.from);
-    for (const { from, to } of boxes) before.writeUInt32BE(to - from + growth, from - index.from);
-    await file.truncate(index.from);
-    await file.writev([before, content, after], index.from);
+    const { place, bytes } = await editedIndex(file, steps, edit);
+    await file.truncate(place.from);
+    await file.writev([bytes], place.from);
   });
+}
+
+/**
+ * Adds to a box in a file whose index may come first. So that no frame moves, the index keeps its size by
+ * giving up its last box, the user data, which must be the larger.
+ */
+export function appendToBox(path: string, steps: BoxPath, added: Buffer): Promise<void> {
+  return withFile(path, "r+", async (file) => {
+    const { place, bytes } = await editedIndex(file, steps, (content) => Buffer.concat([content, added]));
+    const [, userData = place] = await boxesAlong(file, USER_DATA);
+    const spare = box("free", Buffer.alloc(lengthOf(userData) - added.length - BOX_HEADER_BYTES));
+    bytes.writeUInt32BE(lengthOf(place));
+    await file.writev([bytes.subarray(0, lengthOf(place) - spare.length), spare], place.from);
+  });
+}
+
+/** Where the index lies, and its bytes with one box's content changed. */
+async function editedIndex(
+  file: FileHandle,
+  steps: BoxPath,
+  edit: (content: Buffer) => Buffer,
+): Promise<{ place: Range; bytes: Buffer }> {
+  const boxes = await boxesAlong(file, steps);
+  const [place, target] = [boxes[0], boxes[steps.length - 1]];
+  if (!place || !target) throw new Error("A file that FFmpeg wrote lacks a box that it always has.");
+  const old = { from: target.from + BOX_HEADER_BYTES, to: target.to };
+  const before = await read(file, { from: place.from, to: old.from });
+  const content = edit(await read(file, old));
+  const growth = content.length - lengthOf(old);
+  for (const outer of boxes) before.writeUInt32BE(lengthOf(outer) + growth, outer.from - place.from);
+  return { place, bytes: Buffer.concat([before, content, await read(file, { from: old.to, to: place.to })]) };
 }
 
 /** Where the boxes on a path lie, as far as they are found. */
@@ -77,9 +105,11 @@ async function findBox(
   inside: Range,
 ): Promise<Range | undefined> {
   for (let from = inside.from; from + BOX_HEADER_BYTES <= inside.to; ) {
-    const head = await read(file, { from, to: from + BOX_HEADER_BYTES });
-    const to = from + Math.max(BOX_HEADER_BYTES, head.readUInt32BE());
-    if (type === undefined || head.toString("latin1", 4) === type) return { from, to };
+    const head = await read(file, { from, to: from + 2 * BOX_HEADER_BYTES });
+    // A size of 1 says that a 64-bit one follows the type.
+    const size = head.readUInt32BE() === 1 ? Number(head.readBigUInt64BE(8)) : head.readUInt32BE();
+    const to = from + Math.max(BOX_HEADER_BYTES, size);
+    if (type === undefined || head.toString("latin1", 4, 8) === type) return { from, to };
     from = to;
   }
   return undefined;

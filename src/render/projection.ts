@@ -1,24 +1,24 @@
 import type { Size } from "../core/geometry.ts";
 import type { Projection } from "../media/source.ts";
-import { box, editBox, SAMPLE_ENTRY } from "./mp4.ts";
+import { appendToBox, box, SAMPLE_ENTRY } from "./mp4.ts";
 
-// FFmpeg has no option that tags a picture as 360-degree, but it passes such a tag on from its input. So the
-// boxes of Google's Spherical Video V2 go into the first span's file, from which the output takes its header.
+// FFmpeg has no option that tags a picture as 360-degree. What it passes on from an input it leaves out of a
+// MOV, and version 9 loses the pose and the eyes. So the boxes of Spherical Video V2 are added to its output.
 
-/** Without this, FFmpeg leaves those boxes out of an MP4. */
-export const KEEP_PROJECTION = ["-strict", "unofficial"];
+/** FFmpeg's arguments for a comment, which keeps room for those boxes in the file's index. */
+export const ROOM_FOR_PROJECTION = ["-metadata", `comment=${"-".repeat(200)}`];
 
 const STEREO_MODES: Record<string, number> = { "top and bottom": 1, "side by side": 2 };
 const VERSION_AND_FLAGS = Buffer.alloc(4);
 
-/** Tags a span's file with a strip's projection. */
+/** Tags a file that was written with `ROOM_FOR_PROJECTION` with a strip's projection. */
 export function writeProjection(path: string, { spherical, stereo }: Projection, size: Size): Promise<void> {
   const mode = STEREO_MODES[stereo?.mode ?? ""];
   const boxes = [
     ...(mode ? [box("st3d", VERSION_AND_FLAGS, Buffer.from([mode]))] : []),
     ...(spherical ? [sphericalBox(spherical, size)] : []),
   ];
-  return editBox(path, SAMPLE_ENTRY, (entry) => Buffer.concat([entry, ...boxes]));
+  return appendToBox(path, SAMPLE_ENTRY, Buffer.concat(boxes));
 }
 
 function sphericalBox(sphere: NonNullable<Projection["spherical"]>, { width }: Size): Buffer {

@@ -49,6 +49,7 @@ describe("a 360-degree picture", () => {
 
   it.each([
     ["mp4", "hevc"],
+    ["mov", "prores"],
     ["webm", "vp9"],
   ])("keeps it in %s as %s", async (format, codec) => {
     const request = { plan: { segments: [{ source: whole, end: 0.3 }] }, codec, quality: "draft" };

@@ -35,7 +35,7 @@ export function renderAs(
   const { frames } = request.strip;
   const part = divide(task, [1, 3]);
   return runtime.cache.withScratch(async (folder) => {
-    const path = join(folder, "master.mp4");
+    const path = join(folder, "master.mov");
     const rendered = await render(runtime, { ...request, path }, method, part(0));
     const input = localInput(path, "mov");
     const written = await runtime.heavy(signal, async () => {

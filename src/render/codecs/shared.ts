@@ -33,5 +33,5 @@ export function joinedAs(container: string, ...options: string[]): string[] {
 export const MASTER: Encoding = {
   video: x264({ preset: "ultrafast", crf: 6 }),
   audio: LOSSLESS_SOUND,
-  join: ["-c", "copy", "-f", "mp4"],
+  join: ["-c", "copy", "-f", "mov"],
 };
