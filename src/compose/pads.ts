@@ -14,9 +14,9 @@ import {
 } from "../media/filter.ts";
 import type { Graph, Pad } from "../media/graph.ts";
 
-// Small pieces of graph that take and give streams in the working format.
+// Small groups of filters that take and give streams in the working format.
 
-/** Every strip is one. */
+/** What a stream's frames are like. A strip can be passed as one. */
 export interface Format {
   readonly size: Size;
   readonly rate: Rate;
@@ -28,10 +28,10 @@ export type Colour = readonly number[];
 
 export const BLACK: Colour = [0, 0, 0];
 export const WHITE: Colour = [255, 255, 255];
-/** Clear where a format can be, and otherwise black. */
+/** Clear in a transparent format, and otherwise black. */
 export const NOTHING: Colour = [0, 0, 0, 0];
 
-/** Also pins the format: otherwise a later filter's wish for another would reach back to earlier scalers. */
+/** Scales a stream and fixes its pixel format, or FFmpeg would let a later filter choose the scaler's output. */
 export function rescaled(graph: Graph, pad: Pad, from: Omit<Format, "rate">, to: Size): Pad {
   return graph.chain(pad, ...(sameSize(from.size, to) ? [] : scaleTo(to)), pixelFormat(from.transparent));
 }
@@ -87,7 +87,7 @@ export function overlaid(
   return graph.chain([under, over], overlay, pixelFormat(transparent));
 }
 
-/** Frames of one level a plane. The expressions run on four pixels, which are then enlarged. */
+/** Frames in which each plane has one level. The expressions run on four pixels, which are then enlarged. */
 function flat(graph: Graph, format: Format, frames: number, levels: Record<string, number | string>): Pad {
   return graph.chain(
     [],

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { type Size, sameSize } from "../core/geometry.ts";
 import { once } from "../core/memo.ts";
 import { cutAt, lengthOf, overlap, overlapping, type Range, shift, united } from "../core/time.ts";
@@ -99,6 +100,8 @@ function originsIn(changes: readonly Change[], range: Range): (Range & { origin:
 
 /** Applies a brush to the frames of a stream that lie in its window, and passes the others by. */
 async function brushed(base: Strip, change: Change, graph: Graph, input: Pad, range: Range): Promise<Pad> {
+  // Laying out many titles for one span would otherwise keep the server from answering.
+  await setImmediate();
   const parts = cutAt(range, [change.from, change.to]);
   const pads: Pad[] = [];
   let rest = input;

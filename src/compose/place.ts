@@ -19,9 +19,9 @@ import { retime } from "./retime.ts";
 import { type Passage, type Strip, secondsOf } from "./strip.ts";
 
 /**
- * How many frames of a canvas a clip's strip takes, and how far into the strip the first one falls. `origin` is
- * where the clip starts in its source, in seconds: the canvas's frames count from the source's zero, so clips
- * that meet in the source meet exactly here.
+ * A clip's length in frames of the canvas, and the position in its strip on which the first of them falls.
+ * `origin` is where the clip starts in its source, in seconds. The canvas's frames are counted from the
+ * source's zero, so that two clips which meet in the source also meet exactly on the canvas.
  */
 export function gridFit(origin: number, strip: Strip, rate: Rate): { frames: number; phase: number } {
   if (sameRate(strip.rate, rate)) return { frames: strip.frames, phase: 0 };

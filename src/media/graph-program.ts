@@ -68,6 +68,8 @@ export async function prepareProgram(program: Program, folder: string, threads =
   // Each thread of each decoder keeps frames of its own until the run ends.
   const decoding = inputs.length > MOST_THREADED_DECODERS ? 1 : threads;
   return [
+    // FFmpeg would fail a run in which most packets are damaged, even if none of them is shown.
+    ...["-max_error_rate", "1"],
     ...["-copyts", "-filter_complex_threads", String(threads)],
     ...inputs.flatMap((input) => ["-threads", String(decoding), ...input]),
     ...[

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { sameSize } from "../core/geometry.ts";
 import { type Range, toSeconds } from "../core/time.ts";
 import type { Instant } from "../core/time-map.ts";
@@ -108,7 +109,10 @@ export class Graph {
     const { chains, decoders, files } = this.#shared;
     const program = async (): Promise<Program> => {
       const contents: Program["files"] = {};
-      for (const [name, content] of files) contents[name] = Buffer.from(await content()).toString("base64");
+      for (const [name, content] of files) {
+        await setImmediate();
+        contents[name] = Buffer.from(await content()).toString("base64");
+      }
       return { chains, decoders, output, files: contents };
     };
     return {

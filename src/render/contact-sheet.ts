@@ -3,10 +3,11 @@ import { firstFrame, JPEG_BYTES, jpegWithin } from "../analysis/one-frame.ts";
 import type { Strip } from "../compose/strip.ts";
 import { BUDGET, type Image } from "../core/budget.ts";
 import { contained, floorEven, type Size } from "../core/geometry.ts";
-import { shownSeconds } from "../core/time.ts";
-import { Graph } from "../media/graph.ts";
+import { overlap, shownSeconds } from "../core/time.ts";
 import { loadSharp } from "../media/image-file.ts";
 import type { Runtime } from "../runtime/runtime.ts";
+import { HoldingGraph } from "./damage/hold.ts";
+import { findZeroed } from "./damage/zeroed.ts";
 
 export interface Tile {
   frame: number;
@@ -16,10 +17,11 @@ export interface Tile {
 
 export const TILES_PER_SHEET = 6;
 
-const CAPTION_HEIGHT = 22;
+const TITLE_HEIGHT = 22;
 const GAP = 4;
 const BACKGROUND = "#202124";
 const FONT = "@expo-google-fonts/lato/700Bold/Lato_700Bold.ttf";
+
 /** Frames of a strip, from the graphs that a render would use, in sheets with each frame's time below it. */
 export function contactSheets(
   runtime: Runtime,
@@ -37,19 +39,19 @@ export function contactSheets(
       const times = sheet.map(({ frame }) => shownSeconds(frame, strip.rate));
       const layers = sheet.map(async ({ frame, subject }, index) => {
         const left = (index % columns) * (size.width + GAP);
-        const top = Math.floor(index / columns) * (size.height + CAPTION_HEIGHT);
-        const caption = await captionImage(
+        const top = Math.floor(index / columns) * (size.height + TITLE_HEIGHT);
+        const title = await titleImage(
           [`${times[index]} s`, subject].filter(Boolean).join("  ·  "),
           size.width,
         );
         const raw = { ...size, channels: 3 } as const;
         return [
           { input: await pixelsOf(runtime, strip, frame, size, signal), raw, left, top },
-          { input: caption, left: left + 2, top: top + size.height + 4 },
+          { input: title, left: left + 2, top: top + size.height + 4 },
         ];
       });
       const width = Math.min(columns, sheet.length) * (size.width + GAP) - GAP;
-      const height = Math.ceil(sheet.length / columns) * (size.height + CAPTION_HEIGHT);
+      const height = Math.ceil(sheet.length / columns) * (size.height + TITLE_HEIGHT);
       const image = sharp({ create: { width, height, channels: 3, background: BACKGROUND } }).composite(
         (await Promise.all(layers)).flat(),
       );
@@ -67,8 +69,10 @@ export async function pixelsOf(
   size: Size,
   signal: AbortSignal,
 ): Promise<Buffer> {
-  const graph = new Graph();
-  const pad = await strip.picture(graph, { from: frame, to: frame + 1 }, size);
+  const range = { from: frame, to: frame + 1 };
+  const seen = strip.seen().filter((passage) => overlap(passage, range));
+  const graph = new HoldingGraph(await findZeroed(runtime, seen, signal));
+  const pad = await strip.picture(graph, range, size);
   return firstFrame(
     runtime,
     { graph, pad, size },
@@ -82,13 +86,13 @@ function layout(frame: Size, count: number): { columns: number; size: Size } {
   const layouts = Array.from({ length: count }, (_, index) => {
     const columns = index + 1;
     const width = floorEven((BUDGET.imageSide + GAP) / columns - GAP);
-    const height = floorEven(BUDGET.imageSide / Math.ceil(count / columns) - CAPTION_HEIGHT);
+    const height = floorEven(BUDGET.imageSide / Math.ceil(count / columns) - TITLE_HEIGHT);
     return { columns, size: contained(frame, { width, height }) };
   });
   return layouts.reduce((best, next) => (next.size.width > best.size.width ? next : best));
 }
 
-async function captionImage(text: string, width: number): Promise<Buffer> {
+async function titleImage(text: string, width: number): Promise<Buffer> {
   const sharp = await loadSharp();
   const fontfile = createRequire(import.meta.url).resolve(FONT);
   return sharp({
@@ -96,7 +100,7 @@ async function captionImage(text: string, width: number): Promise<Buffer> {
   })
     .resize({
       width: Math.max(1, width - 4),
-      height: CAPTION_HEIGHT - 4,
+      height: TITLE_HEIGHT - 4,
       fit: "inside",
       withoutEnlargement: true,
     })

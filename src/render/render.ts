@@ -61,7 +61,7 @@ export function render(
     let sound: SoundReport | undefined;
     await together(task.signal, [
       async (signal) => {
-        const damage = await findZeroed(runtime, strip, signal);
+        const damage = await findZeroed(runtime, strip.seen(), signal);
         files = await renderPicture({ strip, runtime, folder, damage }, method, { ...part(0), signal });
       },
       async (signal) => {

@@ -58,8 +58,7 @@ async function attempt(
   task: Task,
 ): Promise<Attempt> {
   const args = [
-    // FFmpeg would fail a run in which most packets are damaged, even if none of them is shown.
-    ...["-y", "-progress", "pipe:1", "-max_error_rate", "1"],
+    ...["-y", "-progress", "pipe:1"],
     ...(await prepareProgram(program, folder, threads)),
     ...["-threads", String(threads), ...output, `file:${path}`],
   ];

@@ -1,12 +1,15 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { memo } from "../../src/core/memo.ts";
 import { localInput } from "../../src/media/inputs.ts";
 import { readPackets } from "../../src/media/packets.ts";
+import { pixelsOf } from "../../src/render/contact-sheet.ts";
 import { connect } from "../support/client.ts";
 import { scratchFolder } from "../support/folders.ts";
-import { BT709, countFrom, frameNumbers, make, numberedSource } from "../support/media.ts";
+import { BT709, countFrom, Frame, frameNumbers, make, numberedSource } from "../support/media.ts";
+import { testRuntime } from "../support/runtime.ts";
+import { stripOf } from "../support/strips.ts";
 
 const server = await connect();
 
@@ -118,6 +121,22 @@ describe("other damage", () => {
       bytes.fill(0, packets[0].position + 2000, packets[0].position + 4000),
     );
     expect(await heldIn({ source })).toMatchObject({ from: 0, to: 30 });
+  });
+
+  it("is found in a file too large to search whole", async () => {
+    const source = await damaged(X264, zeroThird);
+    appendFileSync(source, "\0\0\0\0free");
+    truncateSync(source, statSync(source).size + 128e6);
+    expect((await server.render({ segments: [{ source, end: 1 }] })).warnings).toEqual([]);
+    expect((await heldIn({ source, start: 5, end: 7 }, 150)).held).toEqual([{ start: 0, end: 1 }]);
+  });
+
+  it("is held in a preview as in a render", async () => {
+    const source = await damaged(X264, zeroThird);
+    const strip = await stripOf(source);
+    const pixels = await pixelsOf(testRuntime(), strip, 130, strip.size, AbortSignal.timeout(60_000));
+    const top = new Frame(pixels, { width: 256, height: 72 });
+    expect(top.number).toBe((await heldIn({ source })).from - 1);
   });
 
   it("is not seen in digital silence between the frames", async () => {

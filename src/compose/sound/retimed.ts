@@ -3,14 +3,14 @@ import { inputEnd, mappedLength, type Piece, positionAt, type TimeMap } from "..
 import { ALWAYS_ON, joinAt, mixed, NEVER_OFF, type Part, type Sound } from "./sound.ts";
 import { stretched } from "./stretch.ts";
 
-/** Each run of pieces that plays on without a jump is one part, stretched if its tempo is not the input's. */
+/** Plays a sound through a time map. Pieces that follow on without a jump form one part, stretched if need be. */
 export function retimedSound(input: { sound: Sound; rate: Rate }, map: TimeMap, rate: Rate): Sound {
   const runs: Piece[][] = [];
   map.forEach((piece, index) => {
     const previous = map[index - 1];
-    const playsOn = previous?.speed && Math.abs(piece.at - inputEnd(previous)) < 1e-6;
+    const continues = previous?.speed && Math.abs(piece.at - inputEnd(previous)) < 1e-6;
     if (piece.speed === 0) return;
-    if (playsOn) runs.at(-1)?.push(piece);
+    if (continues) runs.at(-1)?.push(piece);
     else runs.push([piece]);
   });
   const natural = fpsOf(input.rate) / fpsOf(rate);

@@ -59,11 +59,11 @@ function continuous(stretches: readonly Stretch[]): Candidate[] {
   for (const { from, to, verbatim } of stretches) {
     if (!verbatim) continue;
     const last = joined.at(-1);
-    const playsOn =
+    const continues =
       last?.to === from &&
       last.offset === verbatim.offset &&
       last.source.fingerprint === verbatim.source.fingerprint;
-    if (playsOn) joined[joined.length - 1] = { ...last, to };
+    if (continues) joined[joined.length - 1] = { ...last, to };
     else joined.push({ from, to, ...verbatim });
   }
   return joined;

@@ -1,8 +1,32 @@
 import { cutAt, lengthOf, overlap, type Range } from "../../core/time.ts";
 import { filter, keepFrames, restamp } from "../../media/filter.ts";
-import { type Decoder, link, type Pad, type Program, rangeOf } from "../../media/graph-program.ts";
+import { type FinishedGraph, Graph } from "../../media/graph.ts";
+import {
+  type Decoder,
+  link,
+  type Pad,
+  type Program,
+  prepareProgram,
+  rangeOf,
+} from "../../media/graph-program.ts";
 import { type Source, unreadable } from "../../media/source.ts";
 import { type Damage, damageOf } from "./damage.ts";
+
+/** A graph for previews, which holds the last good frame over damage as a render does. */
+export class HoldingGraph extends Graph {
+  readonly #damage: readonly Damage[];
+
+  constructor(damage: readonly Damage[]) {
+    super();
+    this.#damage = damage;
+  }
+
+  override finish(output: Pad): FinishedGraph {
+    const finished = super.finish(output);
+    const program = async (): Promise<Program> => holdingOver(await finished.program(), this.#damage);
+    return { ...finished, program, prepare: async (folder) => prepareProgram(await program(), folder) };
+  }
+}
 
 /** The same program, showing the last good frame in place of damaged ones. It seeks past the damage. */
 export function holdingOver(program: Program, damage: readonly Damage[]): Program {

@@ -1,6 +1,6 @@
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
-import type { Passage, Strip } from "../../compose/strip.ts";
+import type { Passage } from "../../compose/strip.ts";
 import { groupBy } from "../../core/memo.ts";
 import { unwatched } from "../../core/task.ts";
 import { fpsOf, lengthOf, overlap, overlapping, type Range } from "../../core/time.ts";
@@ -28,11 +28,15 @@ const BLOCK_BYTES = 4e6;
 /** Keeps ffprobe's command line within Windows' limit. */
 const MOST_INTERVALS = 500;
 
-/** The zeroed frames of each source in which a strip shows any. */
-export async function findZeroed(runtime: Runtime, strip: Strip, signal: AbortSignal): Promise<Damage[]> {
-  const searched = strip
-    .seen()
-    .filter(({ source }) => isIndexed(source) && ESCAPING_CODECS.includes(source.picture?.codec ?? ""));
+/** The zeroed frames of each source in which some passages show any. */
+export async function findZeroed(
+  runtime: Runtime,
+  seen: readonly Passage[],
+  signal: AbortSignal,
+): Promise<Damage[]> {
+  const searched = seen.filter(
+    ({ source }) => isIndexed(source) && ESCAPING_CODECS.includes(source.picture?.codec ?? ""),
+  );
   const bySource = groupBy(searched, ({ source }) => source.fingerprint);
   const found = await mapLimited([...bySource.values()], CORES, signal, async (passages, signal) => {
     const source = passages[0]?.source;
