@@ -5,11 +5,13 @@ import { readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { parseArgs } from "node:util";
 import { execa } from "execa";
+import { openSource } from "../src/analysis/open-source.ts";
+import { findSpeech } from "../src/analysis/speech.ts";
 import { quantile, roundTo, sum } from "../src/core/numbers.ts";
 import { textOf, type Word } from "../src/core/speech.ts";
 import { unwatched } from "../src/core/task.ts";
 import { checkpointOf, fetchCheckpoint } from "../src/models/whisper/checkpoint.ts";
-import { installWhisper, transcribe } from "../src/models/whisper/index.ts";
+import { installWhisper } from "../src/models/whisper/index.ts";
 import { Runtime } from "../src/runtime/runtime.ts";
 import { readSettings } from "../src/runtime/settings.ts";
 import { shippedFile } from "../src/runtime/shipped.ts";
@@ -38,7 +40,6 @@ const [corpus] = positionals;
 const { python, model: whisperModel } = values;
 if (!corpus) throw new Error("Usage: bench/speech.ts CORPUS_FOLDER [--python PYTHON] [--model base]");
 const settings = { ...readSettings(), whisperModel };
-const runtime = new Runtime(settings);
 
 const manifest: { file: string; transcript?: string }[] = JSON.parse(
   await readFile(join(corpus, "manifest.json"), "utf8"),
@@ -52,11 +53,13 @@ const read: Recording[] = manifest
   .map(({ file, transcript }) => ({ file: join(corpus, file), text: transcript }));
 const recordings = [warmUp, long, timed, music, ...read];
 
-async function ours(pcmFiles: string[]): Promise<Result[]> {
+/** Decoding the file and the voice detector count, as no transcript is made without them. */
+async function ours(runtime: Runtime): Promise<Result[]> {
   const results: Result[] = [];
-  for (const pcmFile of pcmFiles) {
+  for (const { file } of recordings) {
+    const source = await openSource(runtime, file, unwatched());
     const began = performance.now();
-    const { words } = await transcribe({ pcmFile }, runtime, unwatched());
+    const { words } = await findSpeech(runtime, source, {}, unwatched());
     results.push({ words, seconds: (performance.now() - began) / 1000 });
   }
   return results;
@@ -78,12 +81,13 @@ function summarise(results: Result[]): Record<string, number> {
 }
 
 await withFolder(async (scratch) => {
+  const runtime = new Runtime({ ...settings, cacheFolder: join(scratch, "cache") });
   await installWhisper(runtime, unwatched());
   const checkpoint = dirname(
     (await fetchCheckpoint(checkpointOf(whisperModel), settings, unwatched())).weights,
   );
   const pcmFiles = await Promise.all(recordings.map(({ file }) => pcmOf(scratch, "-i", file)));
-  const table = { reelwright: summarise(await ours(pcmFiles)) };
+  const table = { reelwright: summarise(await ours(runtime)) };
   for (const peer of python ? PEERS : []) {
     const script = shippedFile("bench/speech-peer.py");
     const { stdout } = await execa`${python} ${script} ${peer} ${checkpoint} ${scratch} ${pcmFiles}`;

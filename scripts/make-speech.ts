@@ -34,6 +34,13 @@ const RECORDINGS = [
       Uh. | 0.3
       That shot became the opening of the film, and people still ask how we planned it. | 0.5`,
   },
+  {
+    name: "speech-numbers",
+    voice: "ljspeech/medium/en_US-ljspeech-medium",
+    script: `The house sold for 1,250,000 last spring. | 1.5
+      It was built in 1984. | 1.5
+      We moved in 2019 and stayed. | 0.5`,
+  },
 ];
 
 const python = process.argv[2] ?? "python3";

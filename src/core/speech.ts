@@ -1,9 +1,15 @@
-/** A spoken word, with any punctuation that belongs to it. Times are seconds. */
-export interface Word {
-  /** Begins with a space where the language puts one before it, so that words join by concatenation. */
-  text: string;
+import { firstIndex } from "./numbers.ts";
+
+/** In seconds. */
+export interface Timed {
   start: number;
   end: number;
+}
+
+/** A spoken word, with any punctuation that belongs to it. */
+export interface Word extends Timed {
+  /** Begins with a space where the language puts one before it, so that words join by concatenation. */
+  text: string;
 }
 
 export interface Transcript {
@@ -20,6 +26,13 @@ export function textOf(words: readonly Word[]): string {
     .trim();
 }
 
+/** Those of some items, which are in order, whose middles lie between two times. */
+export function centredIn<T extends Timed>(items: readonly T[], start: number, end: number): T[] {
+  const firstFrom = (time: number): number =>
+    firstIndex(items, (item) => (item.start + item.end) / 2 >= time);
+  return items.slice(firstFrom(start), firstFrom(end));
+}
+
 /** Characters of the scripts that put no spaces between words. */
 export const UNSPACED =
   /[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Mymr}\p{sc=Tibt}]/u;
@@ -28,10 +41,25 @@ const SENTENCE_END = /[.?!…。？！؟।]\p{P}*$/u;
 const ABBREVIATION = /^\s*(?:Mr|Mrs|Ms|Dr|Prof|St|vs|(?:\p{L}\.)+\p{L})\.$/u;
 const CLAUSE_END = /[,;:—–，、；：،؛]\p{P}*$/u;
 
+/** A word without its case and punctuation. */
+export function spellingOf(text: string): string {
+  return text.toLowerCase().replace(/^[\s\p{P}]+|\p{P}+$/gu, "");
+}
+
+const FILLER = /^(?:u+h+m*|u+m+|erm+|eh+m+|ä+h+m*|euh+|h?m{2,}|hm|э+м*|呃|えー+と?)$/u;
+/** The languages in which "um" is a word. */
+const UM_IS_A_WORD = ["de", "pt", "is", "fo", "lb", "sl", "hr"];
+
+/** Whether a word is spelt as nothing but a hesitation can be. */
+export function isFillerWord(text: string, language: string | null): boolean {
+  const spelling = spellingOf(text);
+  return FILLER.test(spelling) && !(spelling === "um" && UM_IS_A_WORD.includes(language ?? ""));
+}
+
 export function endsSentence({ text }: Pick<Word, "text">): boolean {
   return SENTENCE_END.test(text) && !ABBREVIATION.test(text);
 }
 
-export function endsClause({ text }: Word): boolean {
+export function endsClause({ text }: Pick<Word, "text">): boolean {
   return CLAUSE_END.test(text);
 }

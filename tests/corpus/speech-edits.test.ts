@@ -1,27 +1,94 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { execa } from "execa";
 import { describe, expect, test } from "vitest";
+import { sum } from "../../src/core/numbers.ts";
 import { textOf } from "../../src/core/speech.ts";
+import { lengthOf, without } from "../../src/core/time.ts";
 import { edited, shareLeft, transcriptIn } from "../operations/speech/tightening.ts";
-import { CORPUS } from "../support/folders.ts";
-import { plainWords, wordErrors } from "../support/speech.ts";
+import { CORPUS, scratchFolder } from "../support/folders.ts";
+import { make } from "../support/media.ts";
+import { wordErrors } from "../support/speech.ts";
 import { stripOf } from "../support/strips.ts";
 
-describe.skipIf(!CORPUS)("fluent recordings", () => {
-  test.each(["jfk.flac", "sonnet-librivox.mp3", "presenter-offcentre-720p.ts", "cc-narration-3min.mp4"])(
-    "%s has no fillers, and keeps its words when tightened",
-    async (file) => {
-      const whole = await stripOf(join(CORPUS, "speech", file));
-      const heard = await transcriptIn(whole);
-      expect((await edited(whole, heard, { op: "remove_fillers" })).frames).toBe(whole.frames);
+const RECORDINGS = CORPUS && join(CORPUS, "../recordings");
+const manifestOf = (folder) => JSON.parse(readFileSync(join(folder, "manifest.json"), "utf8"));
+const TIGHT = { op: "silence_removal", min_silence_duration: 0.1 };
 
-      const strip = await edited(whole, heard, { op: "silence_removal", min_silence_duration: 0.1 });
+async function read(file) {
+  const whole = await stripOf(file);
+  return { whole, heard: await transcriptIn(whole) };
+}
+
+describe.skipIf(!CORPUS)("fluent recordings", () => {
+  test.each(["presenter-offcentre-720p.ts", "cc-narration-3min.mp4"])(
+    "%s has no fillers, and no word of it is cut when it is tightened",
+    async (file) => {
+      const { whole, heard } = await read(join(CORPUS, "speech", file));
+      expect((await edited(whole, heard, { op: "remove_fillers" })).frames).toBe(whole.frames);
+      const strip = await edited(whole, heard, TIGHT);
       expect(strip.frames).toBeLessThan(whole.frames);
       expect(heard.words.filter((word) => shareLeft(strip, word) < 0.999)).toEqual([]);
-      const [first, second] = [textOf(heard.words), textOf((await transcriptIn(strip)).words)];
-      // No word was cut, but the tiny model spells and joins unclear ones anew whenever the pauses change.
-      const count = plainWords(first).length;
-      expect(wordErrors(first, second) / count).toBeLessThan(0.15);
-      expect(plainWords(second).length / count).toBeGreaterThan(0.97);
     },
   );
+
+  // The tiny model misreads some words of any recording, so what counts is that the cuts add nothing to that.
+  test.each(["jfk.flac", "sonnet-librivox.mp3"])(
+    "%s is no further from its published text when tightened",
+    async (name) => {
+      const { transcript } = manifestOf(CORPUS).find(({ file }) => file === `speech/${name}`);
+      const { whole, heard } = await read(join(CORPUS, "speech", name));
+      expect((await edited(whole, heard, { op: "remove_fillers" })).frames).toBe(whole.frames);
+      const strip = await edited(whole, heard, TIGHT);
+      expect(strip.frames).toBeLessThan(whole.frames);
+      expect(heard.words.filter((word) => shareLeft(strip, word) < 0.999)).toEqual([]);
+      const [before, after] = [heard, await transcriptIn(strip)].map(({ words }) =>
+        wordErrors(transcript, textOf(words)),
+      );
+      expect(after).toBeLessThanOrEqual(before);
+    },
+  );
+
+  test("a long number is timed whole, and none of it is cut", async () => {
+    const file = join(scratchFolder(), "house.wav");
+    const text = "The house sold for one million two hundred and fifty thousand dollars last spring";
+    await execa`ffmpeg -f lavfi -i ${`flite=voice=rms:text='${text}'`} ${file}`;
+    const { whole, heard } = await read(file);
+    expect(heard.words.filter(({ start }, index) => start - heard.words[index - 1]?.end > 0.15)).toEqual([]);
+    const strip = await edited(whole, heard, { op: "silence_removal" });
+    expect(strip.frames).toBe(whole.frames);
+  });
+
+  test("readers lose no word, even one that the transcript leaves out", async () => {
+    const files = manifestOf(RECORDINGS).filter(({ file }) => /^read.*000[458].flac$/.test(file));
+    const inputs = files.flatMap(({ file }) => ["-i", join(RECORDINGS, file)]);
+    const { whole, heard } = await read(
+      await make("read.wav", inputs, `-lavfi concat=n=${files.length}:v=0:a=1`),
+    );
+    const sparse = { ...heard, words: heard.words.filter((_, index) => index % 3 > 0) };
+    for (const transcript of [heard, sparse]) {
+      expect((await edited(whole, transcript, { op: "remove_fillers" })).frames).toBe(whole.frames);
+      const strip = await edited(whole, transcript, { ...TIGHT, min_silence_duration: 0.3 });
+      expect(strip.frames).toBeLessThan(whole.frames);
+      expect(heard.words.filter((word) => shareLeft(strip, word) < 0.5)).toEqual([]);
+    }
+  });
 });
+
+test.skipIf(!CORPUS)(
+  "of meetings, at most 1 turn in 25 loses half, and 75% of the dead air goes",
+  async () => {
+    const [turnShares, deadAir] = [[], []];
+    for (const { file, duration, turns } of manifestOf(RECORDINGS).filter(({ turns }) => turns)) {
+      const { whole, heard } = await read(join(RECORDINGS, file));
+      const strip = await edited(whole, heard, { op: "silence_removal" });
+      turnShares.push(...turns.map((turn) => shareLeft(strip, turn)));
+      const spoken = turns.map(({ start, end }) => ({ from: start, to: end }));
+      for (const gap of without({ from: 0, to: duration }, spoken)) {
+        deadAir.push([lengthOf(gap), lengthOf(gap) * shareLeft(strip, { start: gap.from, end: gap.to })]);
+      }
+    }
+    expect(turnShares.filter((share) => share <= 0.5).length).toBeLessThanOrEqual(turnShares.length / 25);
+    expect(sum(deadAir.map(([, left]) => left)) / sum(deadAir.map(([all]) => all))).toBeLessThanOrEqual(0.25);
+  },
+);

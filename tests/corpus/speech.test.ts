@@ -3,26 +3,18 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { sum } from "../../src/core/numbers.ts";
 import { textOf } from "../../src/core/speech.ts";
-import { unwatched } from "../../src/core/task.ts";
-import { transcribe } from "../../src/models/whisper/index.ts";
-import { Runtime } from "../../src/runtime/runtime.ts";
-import { readSettings } from "../../src/runtime/settings.ts";
-import { CORPUS, MODELS, scratchFolder } from "../support/folders.ts";
-import { pcmOf, plainWords, wordErrors } from "../support/speech.ts";
+import { CORPUS } from "../support/folders.ts";
+import { testRuntime } from "../support/runtime.ts";
+import { plainWords, wordErrors } from "../support/speech.ts";
+import { transcriptOf } from "../support/transcribe.ts";
 
-const settings = readSettings({
-  ...process.env,
-  REELWRIGHT_MODELS: MODELS,
-  REELWRIGHT_WHISPER_MODEL: "tiny",
-});
-const runtime = new Runtime(settings);
+const runtime = testRuntime();
+const hear = (file: string) => transcriptOf(runtime, ["-i", join(CORPUS, file)]);
 
-async function hear(file: string) {
-  return transcribe(
-    { pcmFile: await pcmOf(scratchFolder(), "-i", join(CORPUS, file)) },
-    runtime,
-    unwatched(),
-  );
+/** Three files end to end, with a filter on the middle one. */
+function hearInTurn(files: string[], middle = "anull") {
+  const inputs = files.flatMap((file) => ["-i", join(CORPUS, "speech", file)]);
+  return transcriptOf(runtime, [...inputs, "-lavfi", `[1:a]${middle}[b];[0:a][b][2:a]concat=n=3:v=0:a=1`]);
 }
 
 describe.skipIf(!CORPUS)("real recordings", () => {
@@ -46,14 +38,28 @@ describe.skipIf(!CORPUS)("real recordings", () => {
     expect(words.map(({ text }) => text)).toContain("自己");
   });
 
+  test("Chinese is simplified, unless the language asks for traditional characters", async () => {
+    const input = ["-i", join(CORPUS, "speech/chinese.flac")];
+    expect(textOf((await transcriptOf(runtime, input)).words)).toMatch(/^[^腳這]*脚/);
+    expect(textOf((await transcriptOf(runtime, input, { language: "zh-TW" })).words)).toContain("腳");
+  });
+
   test("a change of language within a window loses neither speaker", async () => {
-    const inputs = ["jfk.flac", "talking-head-vertical-hevc.mp4"].flatMap((file) => [
-      "-i",
-      join(CORPUS, "speech", file),
-    ]);
-    const pcmFile = await pcmOf(scratchFolder(), ...inputs, "-lavfi", "[0:a][1:a]concat=v=0:a=1");
-    const { words } = await transcribe({ pcmFile }, runtime, unwatched());
-    expect(textOf(words)).toMatch(/my fellow Americans.*cheguei.*semana/i);
+    const { words } = await hearInTurn(["jfk.flac", "talking-head-vertical-hevc.mp4", "austen-0890.wav"]);
+    expect(textOf(words)).toMatch(/my fellow Americans.*cheguei.*semana.*selfish/i);
+  });
+
+  test.each(["anull", "aloop=5:1e6"])(
+    "Mandarin (%s) between two English sentences is read",
+    async (middle) => {
+      const { words } = await hearInTurn(["austen-0870.wav", "chinese.flac", "austen-0890.wav"], middle);
+      expect(textOf(words)).toMatch(/Dashwood.*for them.*自己.*unless to be.*selfish/i);
+    },
+  );
+
+  test("an answer 28 dB down is read", async () => {
+    const { words } = await hearInTurn(["jfk.flac", "austen-0870.wav", "jfk.flac"], "volume=-28dB");
+    expect(textOf(words)).toMatch(/your country.*to consider how much there might be.*my fellow Americans/i);
   });
 
   test("narration over a soundtrack is kept, and the closing music has no words", async () => {

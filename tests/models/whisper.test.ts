@@ -1,29 +1,25 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { basename, join } from "node:path";
 import { beforeAll, expect, test, vi } from "vitest";
-import { quantile } from "../../src/core/numbers.ts";
-import { textOf } from "../../src/core/speech.ts";
+import { quantile, sum } from "../../src/core/numbers.ts";
+import { centredIn, textOf } from "../../src/core/speech.ts";
 import { unwatched } from "../../src/core/task.ts";
 import { checkpointOf, fetchCheckpoint } from "../../src/models/whisper/checkpoint.ts";
 import { installWhisper, transcribe, whisperIdentity } from "../../src/models/whisper/index.ts";
 import { Runtime } from "../../src/runtime/runtime.ts";
-import { readSettings } from "../../src/runtime/settings.ts";
-import { MODELS, scratchFolder } from "../support/folders.ts";
+import { scratchFolder } from "../support/folders.ts";
+import { testRuntime } from "../support/runtime.ts";
 import { edgeErrors, pcmOf, plainWords, spokenFixture, wordErrors } from "../support/speech.ts";
+import { transcriptOf } from "../support/transcribe.ts";
 
-const settings = readSettings({
-  ...process.env,
-  REELWRIGHT_MODELS: MODELS,
-  REELWRIGHT_WHISPER_MODEL: "tiny",
-});
-const runtime = new Runtime(settings);
+const runtime = testRuntime();
+const { settings } = runtime;
 const clear = spokenFixture("speech");
 const hesitant = spokenFixture("speech-hesitant");
 const MELODY = "aevalsrc='0.2*sin(2*PI*220*pow(2,mod(floor(t*3)*5,12)/12)*t)*exp(-4*mod(t*3,1))'";
 
 const pcm = (...input: string[]) => pcmOf(scratchFolder(), ...input);
-const hear = async (input: string[], options = {}, task = unwatched()) =>
-  transcribe({ pcmFile: await pcm(...input), ...options }, runtime, task);
+const hear = (input: string[], hints = {}, task = unwatched()) => transcriptOf(runtime, input, hints, task);
 
 beforeAll(() => installWhisper(runtime, unwatched()));
 
@@ -72,7 +68,7 @@ test("speech that starts late over music is kept, on the recording's clock", asy
 });
 
 test.each([
-  ["no samples", "anullsrc,atrim=end_sample=0"],
+  ["a moment of silence", "anullsrc=d=0.05"],
   ["silence", "anullsrc=d=20"],
   ["gusts of noise", "anoisesrc=c=pink:d=20:seed=1,tremolo=f=3:d=1"],
   ["a beep", "aevalsrc='0.5*sin(2*PI*800*t)*between(t,1,1.2)':d=3"],
@@ -82,6 +78,27 @@ test.each([
   expect(transcript).toEqual({ language: null, words: [] });
 });
 
+test("no words come of no samples", async () => {
+  const pcmFile = await pcm("-f", "lavfi", "-i", "anullsrc,atrim=end_sample=0");
+  const transcript = await transcribe({ pcmFile, voiced: [], vowels: [] }, runtime, unwatched());
+  expect(transcript).toEqual({ language: null, words: [] });
+});
+
+test("a sentence 30 dB below those around it is transcribed", async () => {
+  const { words } = await hear(["-i", clear.file, "-af", "volume=-30dB:enable='between(t,3.6,7.6)'"]);
+  expect(plainWords(textOf(words))).toEqual(plainWords(clear.text));
+});
+
+test("a number covers all of its sound", async () => {
+  const numbers = spokenFixture("speech-numbers");
+  const { words } = await hear(["-i", numbers.file]);
+  for (const { start, end } of numbers.words.filter(({ text }) => /\d/.test(text))) {
+    const written = centredIn(words, start, end);
+    expect(textOf(written)).toMatch(/^\d.*\d\.?$/);
+    expect(sum(written.map((word) => word.end - word.start)) / (end - start)).toBeGreaterThan(0.93);
+  }
+});
+
 test("a given language is used, and an unknown one is refused", async () => {
   expect((await hear(["-i", clear.file], { language: "Deutsch" })).language).toBe("de");
   await expect(hear(["-i", clear.file], { language: "xx" })).rejects.toMatchObject({
@@ -89,17 +106,12 @@ test("a given language is used, and an unknown one is refused", async () => {
   });
 });
 
-test("a cancel stops a long transcription within a second", async () => {
+test("a cancel stops a transcription that is under way", async () => {
   const stop = new AbortController();
-  let stoppedAt = 0;
-  const report = (_, activity) => {
-    if (activity !== "Transcribing") return;
-    stoppedAt = performance.now();
-    stop.abort();
-  };
-  const hearing = hear(["-i", hesitant.file, "-af", "aloop=20:3e6"], {}, { signal: stop.signal, report });
+  const report = vi.fn((_, activity) => activity === "Transcribing" && stop.abort());
+  const hearing = hear(["-i", hesitant.file, "-af", "aloop=7:3e6"], {}, { signal: stop.signal, report });
   await expect(hearing).rejects.toMatchObject({ name: "AbortError" });
-  expect(performance.now() - stoppedAt).toBeLessThan(1000);
+  expect(report.mock.lastCall[0]).toBeLessThan(0.9);
 });
 
 test("a model in a folder is built and run with no hub, and has an identity of its own", async () => {
@@ -110,7 +122,11 @@ test("a model in a folder is built and run with no hub, and has an identity of i
   mkdirSync(folder);
   const files = await fetchCheckpoint(checkpointOf("tiny"), settings, unwatched());
   for (const file of Object.values(files)) symlinkSync(file, join(folder, basename(file)));
-  const { words } = await transcribe({ pcmFile: await pcm("-i", clear.file) }, new Runtime(own), unwatched());
+  const { words } = await transcribe(
+    { pcmFile: await pcm("-i", clear.file), voiced: [], vowels: [] },
+    new Runtime(own),
+    unwatched(),
+  );
   expect(wordErrors(clear.text, textOf(words))).toBe(0);
   expect(whisperIdentity(own)).not.toBe(whisperIdentity(settings));
   expect(whisperIdentity({ ...settings, whisperModel: "openai/whisper-tiny" })).toBe(

@@ -6,7 +6,7 @@ import type { Word } from "../../src/core/speech.ts";
 import { shippedFile } from "../../src/runtime/shipped.ts";
 
 /** A synthesised recording with its true words. `scripts/make-speech.ts` makes them. */
-export function spokenFixture(name: "speech" | "speech-hesitant") {
+export function spokenFixture(name: "speech" | "speech-hesitant" | "speech-numbers") {
   const truth: { text: string; words: Word[] } = JSON.parse(
     readFileSync(shippedFile(`fixtures/${name}.json`), "utf8"),
   );

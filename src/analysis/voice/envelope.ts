@@ -53,7 +53,7 @@ async function listen(source: Source, track: SoundTrack, task: Task): Promise<En
     }
     task.report(tick / ticks, "Finding pauses");
   }
-  return { ...envelope, audible: audibleTicks(envelope.power, { start: 0, end: ticks }) };
+  return { ...envelope, audible: audibleTicks(envelope.power, { from: 0, to: ticks }) };
 }
 
 function blankEnvelope(ticks: number): Envelope {

@@ -1,8 +1,9 @@
 import { quantile } from "../../core/numbers.ts";
-import type { Transcript, Word } from "../../core/speech.ts";
+import { isFillerWord, spellingOf, type Transcript, type Word } from "../../core/speech.ts";
 import { eachFrame, lengthOf, overlap, type Range } from "../../core/time.ts";
-import { TICKS_PER_SECOND } from "../../models/whisper/config.ts";
-import { toTicks } from "../../models/whisper/ticks.ts";
+import { WINDOW_TICKS } from "../../models/whisper/config.ts";
+import type { Guess } from "../../models/whisper/listen.ts";
+import { ticksIn, toTicks, toTimes } from "../../models/whisper/ticks.ts";
 import type { Envelope } from "./envelope.ts";
 import { levelAt, runsIn } from "./quiet.ts";
 
@@ -10,13 +11,24 @@ export interface MarkedWord extends Word {
   isFiller: boolean;
 }
 
-const WRITTEN = /^(?:u+h+m*|u+m+|erm+|eh+m+|ä+h+m*|euh+|h?m{2,}|hm|э+м*|呃|えー+と?)$/u;
-/** Spellings of a filler that are words in some language. */
-const TRUE_WORDS: Readonly<Record<string, readonly string[]>> = {
-  um: ["de", "pt", "is", "fo", "lb", "sl", "hr"],
-};
-/** These are fillers only if they also sound like one. */
-const DOUBTFUL = /^(?:ah+|eh+|err?)$/;
+/** What Whisper writes for each of some ranges of ticks, when it hears nothing else. */
+export type SoundReader = (sounds: readonly Range[]) => Promise<readonly Guess[]>;
+
+/** A sound that may be a filler. */
+interface Suspect {
+  word: Word;
+  sound: Range;
+  /** Whether it has a filler's shape. */
+  isShaped: boolean;
+}
+
+/** English spellings that Whisper uses for fillers, but also for words. */
+const AMBIGUOUS = /^(?:ah+|eh+|err?)$/;
+/** What it writes when it mistakes a filler for a word. */
+const MISHEARD = /^(?:oh|[ao][hl]?m+|un|em|hum)$/;
+/** What it guesses for one that it cannot make out, such as "I'm" or "Pan", with less than this probability. */
+const VOWEL_AND_HUM = /^[a-z]?[aeiou]+[hw']?[mn]?$/;
+const LEGIBLE = 0.35;
 
 // In ticks.
 const SHORTEST = 12;
@@ -25,6 +37,8 @@ const LONGEST = 130;
 const LEAST_PAUSE = 5;
 /** A sound farther than this from any word is not part of the talk. */
 const FARTHEST = 300;
+/** A sound is read with this much of the quiet on each side, at most. */
+const READING_MARGIN = 30;
 
 // In dB.
 /** The body of a sound is what lies this near to its peak. */
@@ -46,29 +60,66 @@ const DULLEST_START = 0.65;
 /** The speaker's voice is judged by this many words on each side. */
 const NEIGHBOURS = 4;
 
-/** A transcript's words with the fillers marked, and those that only the sound shows put in, without text. */
-export function withFillers(envelope: Envelope, { language, words }: Transcript): MarkedWord[] {
-  const unwrittenBefore = (index: number): MarkedWord[] =>
-    heardBetween(envelope, words, index - 1, index).map(({ from, to }) => ({
-      text: "",
-      start: from / TICKS_PER_SECOND,
-      end: to / TICKS_PER_SECOND,
-      isFiller: true,
-    }));
-  const isFiller = ({ text, start, end }: Word, index: number): boolean => {
-    const spelling = text.toLowerCase().replace(/^[\s\p{P}]+|\p{P}+$/gu, "");
-    if (WRITTEN.test(spelling)) return !TRUE_WORDS[spelling]?.includes(language ?? "");
-    if (language !== "en" || !DOUBTFUL.test(spelling)) return false;
-    const own = { from: toTicks(start), to: toTicks(end) };
-    return heardBetween(envelope, words, index - 1, index + 1).some((sound) => overlap(sound, own));
+/**
+ * A transcript's words with the fillers marked, and the unwritten ones put in, without text. A sound that is
+ * not written as a filler counts as one only if it has a filler's shape, and Whisper, given that sound alone,
+ * writes a filler or makes an unsure guess that sounds like one.
+ */
+export async function withFillers(
+  envelope: Envelope,
+  { language, words }: Transcript,
+  read: SoundReader,
+): Promise<MarkedWord[]> {
+  const isHesitation = (text: string): boolean =>
+    isFillerWord(text, language) || (language === "en" && AMBIGUOUS.test(spellingOf(text)));
+  const isConfirmed = ({ isShaped }: Suspect, guess: Guess | undefined): boolean => {
+    if (!guess) return false;
+    const spellings = guess.text.match(/[\p{L}\p{N}'-]+/gu) ?? [];
+    const isUnsure = isShaped && guess.probability < LEGIBLE;
+    const fits = (text: string): boolean =>
+      isHesitation(text) || (isUnsure && VOWEL_AND_HUM.test(spellingOf(text)));
+    return spellings.length > 0 && spellings.every(fits);
   };
-  return [
-    ...words.flatMap((word, index) => [
-      ...unwrittenBefore(index),
-      { ...word, isFiller: isFiller(word, index) },
-    ]),
+
+  const unwrittenBefore = (index: number): Suspect[] =>
+    heardBetween(envelope, words, index - 1, index).map((sound) => ({
+      word: { text: "", ...toTimes(sound) },
+      sound,
+      isShaped: true,
+    }));
+  const written = (word: Word, index: number): Suspect[] => {
+    const own = ticksIn(word);
+    if (isFillerWord(word.text, language)) {
+      // If it is too long or has several syllables, words may hide in it.
+      const isPlain = lengthOf(own) <= LONGEST && isOneSyllable(envelope, own);
+      return isPlain ? [] : [{ word, sound: own, isShaped: false }];
+    }
+    const mayBeMisheard =
+      isHesitation(word.text) || (language === "en" && MISHEARD.test(spellingOf(word.text)));
+    if (!mayBeMisheard) return [];
+    const sound = heardBetween(envelope, words, index - 1, index + 1).find((lone) => overlap(lone, own));
+    return sound ? [{ word, sound, isShaped: true }] : [];
+  };
+
+  const suspects = [
+    ...words.flatMap((word, index) => [...unwrittenBefore(index), ...written(word, index)]),
     ...unwrittenBefore(words.length),
   ];
+  const guesses = await read(suspects.map(({ sound }) => withQuietAround(envelope, sound)));
+  const verdicts = new Map(
+    suspects.map((suspect, index) => [suspect.word, isConfirmed(suspect, guesses[index])]),
+  );
+  const unwritten = suspects.map(({ word }) => word).filter((word) => word.text === "" && verdicts.get(word));
+  return [...new Set([...words, ...unwritten])]
+    .map((word) => ({ ...word, isFiller: verdicts.get(word) ?? isFillerWord(word.text, language) }))
+    .sort((a, b) => a.start - b.start);
+}
+
+function withQuietAround({ audible }: Envelope, sound: Range): Range {
+  let { from, to } = sound;
+  while (from > sound.from - READING_MARGIN && audible[from - 1] === 0) from--;
+  while (to < sound.to + READING_MARGIN && audible[to + 1] === 0) to++;
+  return { from, to: Math.min(to, from + WINDOW_TICKS) };
 }
 
 /** The ticks that sound like fillers between two words, either of which may lie beyond the transcript's ends. */
@@ -82,8 +133,8 @@ function heardBetween(envelope: Envelope, words: readonly Word[], earlier: numbe
   });
 }
 
-function ticksOf({ start, end }: Word): number[] {
-  return eachFrame({ from: toTicks(start), to: toTicks(end) }, (tick) => tick);
+function ticksOf(word: Word): number[] {
+  return eachFrame(ticksIn(word), (tick) => tick);
 }
 
 /** Sounds of a filler's length that have a pause on both sides. */
@@ -112,9 +163,7 @@ function soundsLikeFiller(envelope: Envelope, sound: Range, speech: readonly num
     pitch >= PITCH_RANGE.low &&
     pitch <= PITCH_RANGE.high &&
     isPlainVowel(body.map((tick) => envelope.brightness[tick] ?? 0)) &&
-    isOneSyllable(
-      ticks.map((tick) => Math.max(level(tick - 1), level(tick), level(tick + 1), peak - BODY_DEPTH)),
-    )
+    isOneSyllable(envelope, sound)
   );
 }
 
@@ -124,7 +173,12 @@ function isPlainVowel(brightness: readonly number[]): boolean {
   return Math.max(...brightness) < HISS && quantile(start, 0.5) >= DULLEST_START * quantile(middle, 0.5);
 }
 
-function isOneSyllable(levels: readonly number[]): boolean {
+function isOneSyllable(envelope: Envelope, sound: Range): boolean {
+  const smoothed = eachFrame(sound, (tick) =>
+    Math.max(...[-1, 0, 1].map((step) => levelAt(envelope, tick + step))),
+  );
+  const faintest = Math.max(...smoothed) - BODY_DEPTH;
+  const levels = smoothed.map((level) => Math.max(level, faintest));
   return levels.every(
     (level, at) =>
       Math.min(Math.max(...levels.slice(0, at)), Math.max(...levels.slice(at))) - level < SYLLABLE_DIP,

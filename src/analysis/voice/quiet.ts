@@ -1,8 +1,14 @@
 import type { Word } from "../../core/speech.ts";
-import { lengthOf, type Range } from "../../core/time.ts";
+import { lengthOf, overlap, overlapping, type Range, without } from "../../core/time.ts";
 import { TICKS_PER_SECOND } from "../../models/whisper/config.ts";
 import { runsOf, toTicks } from "../../models/whisper/ticks.ts";
 import type { Envelope } from "./envelope.ts";
+
+/** A source's sound, and the ticks in which the detector hears a voice. */
+export interface VoicedSound {
+  envelope: Envelope;
+  voiced: readonly Range[];
+}
 
 /** Where a cut may land, in seconds. It has no length where one word runs into the next. */
 export interface Quiet {
@@ -16,19 +22,21 @@ const INWARD = 6;
 const OUTWARD = 25;
 /** Quiet is followed this far at most. */
 const FOLLOWED = 120;
+/** The detector hears a voice right through a pause as short as this. */
+const LONGEST_BRIDGED = 60;
 /** A dip in the sound must be this many dB deeper for each tick that it lies from the transcript's edge. */
 const DB_PER_TICK = 0.7;
 
 /** The quiet between a word and whatever sound comes before it. */
-export function quietBefore(envelope: Envelope, words: readonly Word[], index: number): Quiet {
-  const { gap, limits } = gapAt(envelope, words, index);
-  return quietNear(envelope, gap, limits, { from: gap.to - OUTWARD, to: gap.to + INWARD });
+export function quietBefore(sound: VoicedSound, words: readonly Word[], index: number): Quiet {
+  const { gap, limits } = gapAt(sound.envelope, words, index);
+  return quietNear(sound, gap, limits, { from: gap.to - OUTWARD, to: gap.to + INWARD });
 }
 
 /** The quiet between a word and whatever sound follows it. */
-export function quietAfter(envelope: Envelope, words: readonly Word[], index: number): Quiet {
-  const { gap, limits } = gapAt(envelope, words, index + 1);
-  return quietNear(envelope, gap, limits, { from: gap.from - INWARD, to: gap.from + OUTWARD });
+export function quietAfter(sound: VoicedSound, words: readonly Word[], index: number): Quiet {
+  const { gap, limits } = gapAt(sound.envelope, words, index + 1);
+  return quietNear(sound, gap, limits, { from: gap.from - INWARD, to: gap.from + OUTWARD });
 }
 
 /** The stretches inside `range` whose ticks are all audible, or all not. */
@@ -49,7 +57,7 @@ function gapAt({ audible }: Envelope, words: readonly Word[], index: number): { 
   return { gap: { from, to }, limits: { from: from - doubt(before), to: to + doubt(after) } };
 }
 
-function quietNear(envelope: Envelope, gap: Range, limits: Range, near: Range): Quiet {
+function quietNear({ envelope, voiced }: VoicedSound, gap: Range, limits: Range, near: Range): Quiet {
   const bounded = ({ from, to }: Range, bounds: Range, reach: number): Range => ({
     from: Math.max(bounds.from, from - reach),
     to: Math.min(bounds.to, to + reach),
@@ -59,10 +67,12 @@ function quietNear(envelope: Envelope, gap: Range, limits: Range, near: Range): 
   const [longest] = runs
     .filter(({ from, to }) => from < near.to && to > near.from && from <= gap.to && to >= gap.from)
     .sort((a, b) => lengthOf(b) - lengthOf(a));
-  // Under music nothing is quiet, and the transcript's gap is all there is to go by.
-  const isWide = lengthOf(gap) > 2 * INWARD;
-  const inner = { from: gap.from + INWARD, to: gap.to - INWARD };
-  const { from, to } = longest ?? (isWide ? bounded(near, inner, FOLLOWED) : dipIn(envelope, gap, limits));
+  // Under music nothing is quiet. The gap between the words then serves, less any voice that is heard in it.
+  const inner = bounded(near, { from: gap.from + INWARD, to: gap.to - INWARD }, FOLLOWED);
+  const voices = lengthOf(gap) > LONGEST_BRIDGED ? overlapping(voiced, inner) : [];
+  const free = without(inner, voices).find((part) => overlap(part, near));
+  const { from, to } =
+    longest ?? free ?? dipIn(envelope, bounded(near, gap, 0), bounded(near, limits, INWARD));
   return { early: from / TICKS_PER_SECOND, late: to / TICKS_PER_SECOND };
 }
 

@@ -4,10 +4,11 @@ import type { Task } from "../../core/task.ts";
 import { fpsOf, type Range, toFrames } from "../../core/time.ts";
 import type { Source } from "../../media/source.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
-import { type Envelope, envelopeOf } from "./envelope.ts";
-import { type Quiet, quietAfter, quietBefore } from "./quiet.ts";
+import { findVoiceActivity } from "./activity.ts";
+import { envelopeOf } from "./envelope.ts";
+import { type Quiet, quietAfter, quietBefore, type VoicedSound } from "./quiet.ts";
 
-/** The seconds of quiet that words take with them, at most. They never take over half of a pause. */
+/** The seconds of quiet that go with words, at most, and never more than half of a pause. */
 export interface Margins {
   lead: number;
   tail: number;
@@ -33,19 +34,22 @@ export const keptWords: WordCut = cutWith(KEPT);
 export const removedWords: WordCut = cutWith(REMOVED);
 
 function cutWith(margins: Margins): WordCut {
-  return async (runtime, source, words, from, to, task) =>
-    framesAround(await envelopeOf(runtime, source, task), source, words, from, to, margins);
+  return async (runtime, source, words, from, to, task) => {
+    const envelope = await envelopeOf(runtime, source, task);
+    const { voiced } = await findVoiceActivity(runtime, source, task);
+    return framesAround({ envelope, voiced }, source, words, from, to, margins);
+  };
 }
 
 export function framesAround(
-  envelope: Envelope,
+  sound: VoicedSound,
   source: Source,
   words: readonly Word[],
   first: number,
   last: number,
   margins: Margins,
 ): Range {
-  const [lead, tail] = [quietBefore(envelope, words, first), quietAfter(envelope, words, last)];
+  const [lead, tail] = [quietBefore(sound, words, first), quietAfter(sound, words, last)];
   const opening = frameIn(lead, Math.max(middleOf(lead), lead.late - margins.lead), source);
   const closing = frameIn(tail, Math.min(middleOf(tail), tail.early + margins.tail), source);
   const from = clamp(opening, 0, source.frames - 1);

@@ -1,11 +1,11 @@
 import { firstIndex, sum } from "../../core/numbers.ts";
+import type { Range } from "../../core/time.ts";
 import { STATE_TICKS } from "./config.ts";
 import { pausesIn } from "./pauses.ts";
-import type { Span } from "./recording.ts";
 import type { HeardWord } from "./words.ts";
 
 /** A word where attention puts it, in ticks from the start of its window. */
-export interface AlignedWord extends HeardWord, Span {
+export interface AlignedWord extends HeardWord, Range {
   /** Ticks that lie well inside the word's first and last tokens. */
   firstAnchor: number;
   lastAnchor: number;
@@ -43,21 +43,21 @@ function pastHesitation(
   word: AlignedWord,
   previous: AlignedWord | undefined,
   next: AlignedWord | undefined,
-  pauses: readonly Span[],
+  pauses: readonly Range[],
 ): HeardWord {
-  const index = firstIndex(pauses, ({ start }) => start > word.firstAnchor);
-  const [soundStart, pause] = [pauses[index - 1]?.end ?? 0, pauses[index]];
+  const index = firstIndex(pauses, ({ from }) => from > word.firstAnchor);
+  const [soundStart, pause] = [pauses[index - 1]?.to ?? 0, pauses[index]];
   const [first, ...rest] = word.tokens;
   const isAlone =
-    pause && next && next.firstAnchor >= pause.start && (previous?.lastAnchor ?? -1) < soundStart;
+    pause && next && next.firstAnchor >= pause.from && (previous?.lastAnchor ?? -1) < soundStart;
   if (!first || !isAlone || /\p{P}$/u.test(word.text)) return word;
 
   const stateOf = (tick: number): number => Math.floor(tick / STATE_TICKS);
-  const look = (start: number, end: number): number =>
-    sum(first.attention.subarray(stateOf(start), stateOf(end)));
-  if (look(pause.end, pause.end + SECOND_LOOK_TICKS) < SECOND_LOOK_SHARE * look(soundStart, pause.start))
+  const look = (from: number, to: number): number =>
+    sum(first.attention.subarray(stateOf(from), stateOf(to)));
+  if (look(pause.to, pause.to + SECOND_LOOK_TICKS) < SECOND_LOOK_SHARE * look(soundStart, pause.from))
     return word;
-  const attention = first.attention.slice().fill(0, 0, stateOf(pause.start));
+  const attention = first.attention.slice().fill(0, 0, stateOf(pause.from));
   return { text: word.text, tokens: [{ ...first, attention }, ...rest] };
 }
 
@@ -72,25 +72,25 @@ function place(words: readonly HeardWord[], audible: Uint8Array, lead: number): 
   const path = bestPath([...rows, gap], gap);
 
   return words.map((word) => {
-    const [, ...spans] = path.splice(0, word.tokens.length + 1);
-    const [first = NOWHERE, last = first] = [spans[0], spans.at(-1)];
+    const [, ...ranges] = path.splice(0, word.tokens.length + 1);
+    const [first = NOWHERE, last = first] = [ranges[0], ranges.at(-1)];
     let support = 0;
-    for (const [index, { start, end }] of spans.entries()) {
-      const near = [Math.max(start - NEARBY_STATES, 0), Math.min(end + NEARBY_STATES, states)];
+    for (const [index, { from, to }] of ranges.entries()) {
+      const near = [Math.max(from - NEARBY_STATES, 0), Math.min(to + NEARBY_STATES, states)];
       for (const share of word.tokens[index]?.attention.subarray(...near) ?? []) support += share;
     }
     return {
       ...word,
-      start: first.start * STATE_TICKS + lead,
-      end: last.end * STATE_TICKS + lead,
+      from: first.from * STATE_TICKS + lead,
+      to: last.to * STATE_TICKS + lead,
       firstAnchor: anchorOf(first, audible),
       lastAnchor: anchorOf(last, audible),
-      support: support / spans.length,
+      support: support / ranges.length,
     };
   });
 }
 
-const NOWHERE: Span = { start: 0, end: 0 };
+const NOWHERE: Range = { from: 0, to: 0 };
 
 /** Scales each moment by all the attention it gets, which cancels the places that every token looks at. */
 function momentWeights(words: readonly HeardWord[], audible: Uint8Array, states: number): Float32Array {
@@ -107,7 +107,7 @@ function momentWeights(words: readonly HeardWord[], audible: Uint8Array, states:
 }
 
 /** Viterbi: shares the states among the rows, in order, for the highest score. A gap may get none. */
-function bestPath(rows: readonly Float32Array[], gap: Float32Array): Span[] {
+function bestPath(rows: readonly Float32Array[], gap: Float32Array): Range[] {
   const states = gap.length;
   const rowsBack = new Uint8Array(rows.length * states);
   const unreachable = (): Float32Array => new Float32Array(states + 1).fill(Number.NEGATIVE_INFINITY);
@@ -125,18 +125,18 @@ function bestPath(rows: readonly Float32Array[], gap: Float32Array): Span[] {
     [twoAbove, above] = [above, totals];
   }
 
-  const spans = rows.map(() => ({ ...NOWHERE }));
+  const ranges = rows.map(() => ({ ...NOWHERE }));
   let row = rows.length - ((above[states] ?? 0) >= (twoAbove[states] ?? 0) ? 1 : 2);
   for (let state = states - 1; state >= 0; state--) {
-    spans[row] = { start: state, end: spans[row]?.end || state + 1 };
+    ranges[row] = { from: state, to: ranges[row]?.to || state + 1 };
     row -= rowsBack[row * states + state] ?? 0;
   }
-  return spans;
+  return ranges;
 }
 
 /** The middle one of a token's audible ticks. */
-function anchorOf({ start, end }: Span, audible: Uint8Array): number {
-  const ticks = Array.from({ length: (end - start) * STATE_TICKS }, (_, at) => start * STATE_TICKS + at);
+function anchorOf({ from, to }: Range, audible: Uint8Array): number {
+  const ticks = Array.from({ length: (to - from) * STATE_TICKS }, (_, at) => from * STATE_TICKS + at);
   const heard = ticks.filter((tick) => audible[tick]);
   return heard[heard.length >> 1] ?? ticks[ticks.length >> 1] ?? 0;
 }

@@ -10,9 +10,9 @@ export interface Step {
 /** What the decoder expects after a step. */
 export interface Prediction {
   textToken: number;
-  textChance: number;
-  /** The chance of each control token, from `tokens.end` on. */
-  controlChances: Float32Array;
+  textProbability: number;
+  /** The probability of each control token, from `tokens.end` on. */
+  controlProbabilities: Float32Array;
   /** Where in the window the decoder looked, by encoder state. */
   attention: Float32Array;
 }
@@ -88,8 +88,8 @@ export class Batch {
     for (const [index, lane] of [...this.#lanes.entries()].reverse()) {
       const next = lane.reader.next({
         textToken: outputs.typed("textToken", Int32Array).data[index] ?? 0,
-        textChance: outputs.floats("textChance").data[index] ?? 0,
-        controlChances: partOf(outputs.floats("controlChances").data, index, count),
+        textProbability: outputs.floats("textChance").data[index] ?? 0,
+        controlProbabilities: partOf(outputs.floats("controlChances").data, index, count),
         attention: partOf(outputs.floats("attention").data, index, count),
       });
       if (next.done) this.#remove(index);

@@ -1,7 +1,7 @@
 import { clamp } from "../../core/numbers.ts";
+import type { Range } from "../../core/time.ts";
 import type { AlignedWord } from "./align.ts";
 import { pausesIn } from "./pauses.ts";
-import type { Span } from "./recording.ts";
 
 /** How far sound may run on before and after a word's attention and still be taken for the word. */
 const REACH_BEFORE = 30;
@@ -18,28 +18,28 @@ const SHORTEST_WORD = 2;
  */
 export function fitToSound(words: readonly AlignedWord[], audible: Uint8Array): AlignedWord[] {
   const pauses = pausesIn(audible);
-  const pausesBetween = (before?: AlignedWord, after?: AlignedWord): Span[] =>
+  const pausesBetween = (before?: AlignedWord, after?: AlignedWord): Range[] =>
     pauses.filter(
-      ({ start, end }) => start >= (before?.lastAnchor ?? 0) && end <= (after?.firstAnchor ?? audible.length),
+      ({ from, to }) => from >= (before?.lastAnchor ?? 0) && to <= (after?.firstAnchor ?? audible.length),
     );
 
   const starts = words.map((word, index) => {
-    const onset = pausesBetween(words[index - 1], word).at(-1)?.end;
-    return onset !== undefined && onset >= word.start - REACH_BEFORE ? onset : word.start;
+    const onset = pausesBetween(words[index - 1], word).at(-1)?.to;
+    return onset !== undefined && onset >= word.from - REACH_BEFORE ? onset : word.from;
   });
   let earliest = 0;
   return words.map((word, index) => {
     const latest = audible.length - SHORTEST_WORD * (words.length - index - 1);
-    const start = clamp(starts[index] ?? 0, earliest, Math.max(latest - SHORTEST_WORD, earliest));
-    const spelt = start + TICKS_PER_LETTER * word.text.trim().length;
-    const pause = pausesBetween(word, words[index + 1])[0]?.start;
-    const isNear = pause !== undefined && pause <= Math.max(word.end + REACH_AFTER, spelt);
-    const end = Math.min(
-      isNear ? pause : Math.max(word.end + TAIL, spelt),
+    const from = clamp(starts[index] ?? 0, earliest, Math.max(latest - SHORTEST_WORD, earliest));
+    const spelt = from + TICKS_PER_LETTER * word.text.trim().length;
+    const pause = pausesBetween(word, words[index + 1])[0]?.from;
+    const isNear = pause !== undefined && pause <= Math.max(word.to + REACH_AFTER, spelt);
+    const to = Math.min(
+      isNear ? pause : Math.max(word.to + TAIL, spelt),
       starts[index + 1] ?? latest,
       latest,
     );
-    earliest = Math.max(end, start + SHORTEST_WORD);
-    return { ...word, start, end: earliest };
+    earliest = Math.max(to, from + SHORTEST_WORD);
+    return { ...word, from, to: earliest };
   });
 }

@@ -2,6 +2,8 @@ import { existsSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { Transcript } from "../../core/speech.ts";
 import { divide, type Task } from "../../core/task.ts";
+import type { Range } from "../../core/time.ts";
+import type { ModelWorker } from "../../runtime/model-worker.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import type { Settings } from "../../runtime/settings.ts";
 import { installOnce } from "../install.ts";
@@ -9,7 +11,9 @@ import { ensureOnnxRuntime } from "../onnx-runtime.ts";
 import { BUILD_VERSION, builtFiles } from "./built.ts";
 import { checkpointId, checkpointOf, fetchCheckpoint } from "./checkpoint.ts";
 import type { WhisperConfig } from "./config.ts";
-import { whisperLanguage } from "./languages.ts";
+import { chinesePrimer, whisperLanguage } from "./languages.ts";
+import type { Guess, ListenRequest } from "./listen.ts";
+import type { Listening } from "./unread.ts";
 
 export interface SpeechRequest {
   /** Raw 16 kHz mono s16le samples. */
@@ -21,24 +25,51 @@ export interface SpeechRequest {
 }
 
 /** Raise it when the same model would give other words or times, so that cached transcripts are redone. */
-const METHOD_VERSION = 2;
+const METHOD_VERSION = 3;
 
 /** The words of a recording, with their times. Installs the model first if need be. */
-export async function transcribe(request: SpeechRequest, runtime: Runtime, task: Task): Promise<Transcript> {
+export async function transcribe(
+  request: SpeechRequest & Omit<Listening, "power">,
+  runtime: Runtime,
+  task: Task,
+): Promise<Transcript> {
   const part = divide(task, [existsSync(builtFolder(runtime.settings)) ? 0 : 1, 1]);
-  const { onnxRuntime, folder } = await installWhisper(runtime, part(0));
+  const { voiced, vowels } = request;
+  const prepared = await prepare(request, runtime, part(0));
+  return listenerOf(runtime).call("listen", { ...prepared, voiced, vowels }, part(1));
+}
+
+/** What Whisper writes for each of some short ranges of ticks, when it hears nothing else. */
+export async function readAlone(
+  request: SpeechRequest,
+  sounds: readonly Range[],
+  runtime: Runtime,
+  task: Task,
+): Promise<Guess[]> {
+  return listenerOf(runtime).call("readAlone", { ...(await prepare(request, runtime, task)), sounds }, task);
+}
+
+function listenerOf(runtime: Runtime): ModelWorker<typeof import("./listen.ts")> {
+  return runtime.worker("models/whisper/listen.js");
+}
+
+async function prepare(request: SpeechRequest, runtime: Runtime, task: Task): Promise<ListenRequest> {
+  const { onnxRuntime, folder } = await installWhisper(runtime, task);
   const config: WhisperConfig = JSON.parse(readFileSync(builtFiles(folder).config, "utf8"));
   const known = Object.keys(config.languages);
   const language = request.language
     ? whisperLanguage(request.language, known.length ? known : ["en"])
     : undefined;
   const vocabulary = (request.vocabulary ?? []).map((term) => term.trim()).filter(Boolean);
-  const listener = runtime.worker<typeof import("./listen.ts")>("models/whisper/listen.js");
-  return listener.call(
-    "listen",
-    { onnxRuntime, folder, config, pcmFile: request.pcmFile, language, vocabulary },
-    part(1),
-  );
+  return {
+    onnxRuntime,
+    folder,
+    config,
+    pcmFile: request.pcmFile,
+    language,
+    vocabulary,
+    chinesePrimer: chinesePrimer(request.language),
+  };
 }
 
 /** Fetches whatever is missing of ONNX Runtime and the chosen model, and says where they are. */

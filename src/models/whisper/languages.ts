@@ -19,6 +19,14 @@ export function whisperLanguage(given: string, known: readonly string[]): string
   );
 }
 
+/**
+ * Text that sets the script of a Chinese transcript, as Whisper would mix the two. It is simplified unless
+ * `given` names the traditional one or a region that uses it.
+ */
+export function chinesePrimer(given = ""): string {
+  return /[-_](?:hant|tw|hk|mo)\b/i.test(given) ? "這段錄音說的是中文。" : "这段录音说的是中文。";
+}
+
 /** The ISO 639 code for one of Whisper's. */
 export function standardLanguage(code: string): string {
   return code === "jw" ? "jv" : code;

@@ -1,5 +1,6 @@
 import { quantile } from "../../core/numbers.ts";
-import { levelOf, type Span } from "./recording.ts";
+import type { Range } from "../../core/time.ts";
+import { levelOf } from "./recording.ts";
 
 /** The threshold of hearing is set afresh this often, from the sound this far to either side. */
 const THRESHOLD_STEP = 50;
@@ -8,9 +9,9 @@ const FAINTEST_SPEECH_DB = -32;
 /** Longer than the closure of a "p", "t" or "k". */
 const SHORTEST_PAUSE = 15;
 
-/** 1 for each tick of the span that stands out from the background around it. */
-export function audibleTicks(power: Float32Array, { start, end }: Span): Uint8Array {
-  const levels = new Float32Array(end - start).map((_, at) => levelOf(power, start + at - 1, start + at + 2));
+/** 1 for each tick of the range that stands out from the background around it. */
+export function audibleTicks(power: Float32Array, { from, to }: Range): Uint8Array {
+  const levels = new Float32Array(to - from).map((_, at) => levelOf(power, from + at - 1, from + at + 2));
   let threshold = 0;
   return Uint8Array.from(levels, (level, tick) => {
     if (tick % THRESHOLD_STEP === 0) {
@@ -26,13 +27,13 @@ export function audibleTicks(power: Float32Array, { start, end }: Span): Uint8Ar
 }
 
 /** The quiet stretches that are long enough to part two words, and any at either end. */
-export function pausesIn(audible: Uint8Array): Span[] {
-  const pauses: Span[] = [];
-  for (let start = audible.indexOf(0); start >= 0; ) {
-    const sound = audible.indexOf(1, start);
-    const end = sound < 0 ? audible.length : sound;
-    if (end - start >= SHORTEST_PAUSE || start === 0 || sound < 0) pauses.push({ start, end });
-    start = audible.indexOf(0, end);
+export function pausesIn(audible: Uint8Array): Range[] {
+  const pauses: Range[] = [];
+  for (let from = audible.indexOf(0); from >= 0; ) {
+    const sound = audible.indexOf(1, from);
+    const to = sound < 0 ? audible.length : sound;
+    if (to - from >= SHORTEST_PAUSE || from === 0 || sound < 0) pauses.push({ from, to });
+    from = audible.indexOf(0, to);
   }
   return pauses;
 }

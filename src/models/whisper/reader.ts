@@ -5,7 +5,7 @@ import type { HeardToken } from "./words.ts";
 /** What the decoder made of one window, before any of it is checked. */
 export interface Reading {
   language: string;
-  noSpeechChance: number;
+  noSpeechProbability: number;
   /** It sounds more like speech, or like one language, than music and noise do. */
   isSurelySpeech: boolean;
   tokens: HeardToken[];
@@ -13,8 +13,10 @@ export interface Reading {
 
 export interface ReadingPlan {
   config: WhisperConfig;
-  /** Text that the decoder takes for what was said before the window. */
+  /** Text that the decoder treats as what was said before the window. */
   context: readonly number[];
+  /** More such text, by the language that needs it. */
+  primers?: Readonly<Record<string, readonly number[]>>;
   /** Detected when undefined. */
   language: string | undefined;
   /** The language of most of the recording so far. */
@@ -28,15 +30,16 @@ const LOOP_TOKENS = 24;
 
 /** Greedy decoding of one window. It stops early if it starts to go round in circles. */
 export function* readWindow(plan: ReadingPlan): Reader<Reading> {
-  const { config, context } = plan;
+  const { config } = plan;
   const { start, end, transcribe, noSpeech, noTimestamps } = config.tokens;
-  // The first step has no context, which would sway both the language and the chance of no speech.
+  // The first step has no context, which would sway both the language and the probability of no speech.
   let prediction = yield { token: start, position: 0 };
-  const noSpeechChance = prediction.controlChances[noSpeech - end] ?? 0;
+  const noSpeechProbability = prediction.controlProbabilities[noSpeech - end] ?? 0;
   const detected = detectLanguage(prediction, config, plan.usualLanguage());
   const language = plan.language ?? detected.language;
-  const isSurelySpeech = noSpeechChance < 0.05 || detected.chance > 0.7;
+  const isSurelySpeech = noSpeechProbability < 0.05 || detected.probability > 0.7;
 
+  const context = [...plan.context, ...(plan.primers?.[language] ?? [])];
   const languageToken = config.languages[language];
   const prompt = [
     ...(context.length > 0 ? [config.tokens.context, ...context] : []),
@@ -50,24 +53,24 @@ export function* readWindow(plan: ReadingPlan): Reader<Reading> {
 
   const tokens: HeardToken[] = [];
   for (let position = prompt.length; position < config.mostTokens && !endsInLoop(tokens); position++) {
-    const { textToken: token, textChance: chance, controlChances, attention } = prediction;
-    if (tokens.length > 0 && (controlChances[0] ?? 0) > chance) break;
-    tokens.push({ token, chance, attention: attention.slice() });
+    const { textToken: token, textProbability: probability, controlProbabilities, attention } = prediction;
+    if (tokens.length > 0 && (controlProbabilities[0] ?? 0) > probability) break;
+    tokens.push({ token, probability, attention: attention.slice() });
     prediction = yield { token, position };
   }
-  return { language, noSpeechChance, isSurelySpeech, tokens };
+  return { language, noSpeechProbability, isSurelySpeech, tokens };
 }
 
 function detectLanguage(
-  { controlChances }: Prediction,
+  { controlProbabilities }: Prediction,
   config: WhisperConfig,
   usual: string | undefined,
-): { language: string; chance: number } {
-  let best = { language: "en", chance: 0, odds: 0 };
+): { language: string; probability: number } {
+  let best = { language: "en", probability: 0, odds: 0 };
   for (const [language, token] of Object.entries(config.languages)) {
-    const chance = controlChances[token - config.tokens.end] ?? 0;
-    const odds = language === usual ? chance * USUAL_LANGUAGE_ODDS : chance;
-    if (odds > best.odds) best = { language, chance, odds };
+    const probability = controlProbabilities[token - config.tokens.end] ?? 0;
+    const odds = language === usual ? probability * USUAL_LANGUAGE_ODDS : probability;
+    if (odds > best.odds) best = { language, probability, odds };
   }
   return best;
 }

@@ -1,8 +1,17 @@
+import type { Timed } from "../../core/speech.ts";
 import type { Range } from "../../core/time.ts";
 import { TICKS_PER_SECOND } from "./config.ts";
 
 export function toTicks(seconds: number): number {
   return Math.round(seconds * TICKS_PER_SECOND);
+}
+
+export function ticksIn({ start, end }: Timed): Range {
+  return { from: toTicks(start), to: toTicks(end) };
+}
+
+export function toTimes({ from, to }: Range): Timed {
+  return { start: from / TICKS_PER_SECOND, end: to / TICKS_PER_SECOND };
 }
 
 /** The runs of ticks inside `range` that pass a test. */
@@ -14,4 +23,15 @@ export function runsOf(range: Range, passes: (tick: number) => boolean): Range[]
     if (tick > from) runs.push({ from, to: tick });
   }
   return runs;
+}
+
+/** Ranges that are in order, joined wherever less than `shortestGap` lies between two. */
+export function bridged(ranges: readonly Range[], shortestGap: number): Range[] {
+  const joined: { from: number; to: number }[] = [];
+  for (const { from, to } of ranges) {
+    const last = joined.at(-1);
+    if (last && from - last.to < shortestGap) last.to = Math.max(last.to, to);
+    else joined.push({ from, to });
+  }
+  return joined;
 }

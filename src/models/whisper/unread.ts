@@ -1,11 +1,30 @@
-import { quantile } from "../../core/numbers.ts";
-import { levelOf, type Span } from "./recording.ts";
+import { quantile, sum } from "../../core/numbers.ts";
+import { eachFrame, lengthOf, overlap, overlapping, type Range, without } from "../../core/time.ts";
+import { levelOf } from "./recording.ts";
 import { bestPause } from "./windows.ts";
 
-const SHORTEST_SPLIT = 600;
-/** A second speaker, such as a guest on a call, may be this much quieter than the words that were read. */
+/** What is known of a recording's sound before it is read. */
+export interface Listening {
+  /** Each tick's mean square. */
+  power: Float32Array;
+  /** The ticks in which the voice detector hears somebody, with their short pauses. */
+  voiced: readonly Range[];
+  /** Those of them that have a pitch and stand out from the background. */
+  vowels: readonly Range[];
+}
+
+// In ticks.
+const SHORTEST_SPLIT = 400;
+/** Less than this is no syllable. */
+const LEAST_VOWEL = 8;
+/** A vowel this near to a word's edge is the word's. */
+const EDGE_DOUBT = 5;
+/** The consonants around a vowel, and a little quiet, lie within this reach. */
+const MARGIN = 50;
+
+/** Song and whispers escape the detector. They may be this much quieter than the words that were read. */
 const QUIETER_VOICE_DB = 18;
-/** A gap sounds like speech if this much of it is as loud as a voice, and its level swings. */
+/** A gap sounds like them if this much of it is as loud as a voice, and its level swings. */
 const LEAST_LOUD_TICKS = 60;
 const LEAST_SWING_DB = 10;
 
@@ -14,33 +33,43 @@ const LEAST_SWING_DB = 10;
  * them. `words` are on the recording's clock. Each part is smaller than the window.
  */
 export function unreadParts(
-  power: Float32Array,
-  window: Span,
-  words: readonly Span[],
+  listening: Listening,
+  window: Range,
+  words: readonly Range[],
   isSurelySpeech: boolean,
-): Span[] {
-  const { start, end } = window;
+): Range[] {
+  const { power } = listening;
   if (words.length === 0) {
-    if (!isSurelySpeech || end - start < SHORTEST_SPLIT) return [];
-    const third = Math.round((end - start) / 3);
-    const cut = bestPause(power, { start: start + third, end: end - third });
-    return [
-      { start, end: cut },
-      { start: cut, end },
-    ];
+    const voice = voiceIn(listening, window);
+    if (voice && lengthOf(voice) < 0.8 * lengthOf(window)) return [voice];
+    return voice || isSurelySpeech ? halvesOf(power, window) : [];
   }
-  const levelsIn = (span: Span): number[] =>
-    Array.from({ length: span.end - span.start }, (_, at) =>
-      levelOf(power, span.start + at, span.start + at + 5),
-    );
-  const voice = quantile(words.flatMap(levelsIn), 0.5) - QUIETER_VOICE_DB;
-  const gaps = [...words, { start: end }].map((word, at) => ({
-    start: words[at - 1]?.end ?? start,
-    end: word.start,
-  }));
-  return gaps.filter((gap) => {
-    const levels = levelsIn(gap);
-    const swing = quantile(levels, 0.9) - quantile(levels, 0.1);
-    return levels.filter((level) => level > voice).length >= LEAST_LOUD_TICKS && swing >= LEAST_SWING_DB;
-  });
+  const levelsIn = (range: Range): number[] => eachFrame(range, (tick) => levelOf(power, tick, tick + 5));
+  const faintest = quantile(words.flatMap(levelsIn), 0.5) - QUIETER_VOICE_DB;
+  const isLively = (levels: number[]): boolean =>
+    levels.filter((level) => level > faintest).length >= LEAST_LOUD_TICKS &&
+    quantile(levels, 0.9) - quantile(levels, 0.1) >= LEAST_SWING_DB;
+  return without(window, words).flatMap(
+    (gap) => voiceIn(listening, gap) ?? (isLively(levelsIn(gap)) ? gap : []),
+  );
+}
+
+/** A window cut at a pause near its middle, or nothing if it is too short for that. */
+function halvesOf(power: Float32Array, { from, to }: Range): Range[] {
+  if (to - from < SHORTEST_SPLIT) return [];
+  const quarter = Math.round((to - from) / 4);
+  const cut = bestPause(power, { from: from + quarter, to: to - quarter });
+  return [
+    { from, to: cut },
+    { from: cut, to },
+  ];
+}
+
+/** The part of a gap that holds a voice, if any does. */
+function voiceIn({ vowels }: Listening, gap: Range): Range | undefined {
+  const inner = { from: gap.from + EDGE_DOUBT, to: gap.to - EDGE_DOUBT };
+  const heard = overlapping(vowels, inner).flatMap((vowel) => overlap(vowel, inner) ?? []);
+  const [first, last] = [heard[0], heard.at(-1)];
+  if (!first || !last || sum(heard.map(lengthOf)) < LEAST_VOWEL) return undefined;
+  return overlap(gap, { from: first.from - MARGIN, to: last.to + MARGIN });
 }

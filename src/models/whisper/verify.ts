@@ -7,20 +7,20 @@ import type { AlignedWord } from "./align.ts";
 const LEAST_SENTENCE_SUPPORT = 0.26;
 const LEAST_RUN_SUPPORT = 0.2;
 const RUN_REACH = 2;
-/** What counts against a sentence's support: each nat of doubt per token, and the chance of no speech. */
+/** What counts against a sentence's support: each nat of doubt per token, and the probability of no speech. */
 const DOUBT_WEIGHT = 0.08;
 const NO_SPEECH_WEIGHT = 0.2;
 
 /** The words that were really said. */
-export function spokenWords(words: readonly AlignedWord[], noSpeechChance: number): AlignedWord[] {
+export function supportedWords(words: readonly AlignedWord[], noSpeechProbability: number): AlignedWord[] {
   // A beep or a click draws attention as a word does, but Whisper itself then doubts that there is speech.
-  if (noSpeechChance > 0.6 && doubtOf(words) > 1) return [];
+  if (noSpeechProbability > 0.6 && doubtOf(words) > 1) return [];
   return sentencesOf(words).flatMap((sentence) => {
     const kept = sentence.filter((_, at) => {
       const run = sentence.slice(Math.max(at - RUN_REACH, 0), at + RUN_REACH + 1);
       return supportOf(run) >= LEAST_RUN_SUPPORT;
     });
-    const against = DOUBT_WEIGHT * doubtOf(kept) + NO_SPEECH_WEIGHT * noSpeechChance;
+    const against = DOUBT_WEIGHT * doubtOf(kept) + NO_SPEECH_WEIGHT * noSpeechProbability;
     return supportOf(kept) - against >= LEAST_SENTENCE_SUPPORT ? kept : [];
   });
 }
@@ -38,6 +38,7 @@ function supportOf(words: readonly AlignedWord[]): number {
   return mean(words.map(({ support }) => support));
 }
 
-function doubtOf(words: readonly AlignedWord[]): number {
-  return mean(words.flatMap(({ tokens }) => tokens.map(({ chance }) => -Math.log(chance))));
+/** The mean of the tokens' negative log probabilities. */
+export function doubtOf(words: readonly Pick<AlignedWord, "tokens">[]): number {
+  return mean(words.flatMap(({ tokens }) => tokens.map(({ probability }) => -Math.log(probability))));
 }

@@ -1,5 +1,6 @@
+import type { Range } from "../../core/time.ts";
 import { WINDOW_TICKS } from "./config.ts";
-import { levelOf, type Span } from "./recording.ts";
+import { levelOf } from "./recording.ts";
 
 /** About a syllable. */
 const BLOCK_TICKS = 10;
@@ -11,19 +12,19 @@ const MARGIN_TICKS = 40;
 const CUT_SEARCH_TICKS = 800;
 
 /** Covers all that could be speech with windows that Whisper can take, cut in pauses. */
-export function planWindows(power: Float32Array): Span[] {
-  const windows: Span[] = [];
-  let open: Span | undefined;
+export function planWindows(power: Float32Array): Range[] {
+  const windows: Range[] = [];
+  let open: Range | undefined;
   for (const tick of livelyTicks(power)) {
-    const start = Math.max(tick - MARGIN_TICKS, 0);
-    const end = Math.min(tick + BLOCK_TICKS + MARGIN_TICKS, power.length);
-    if (open && end - open.start > WINDOW_TICKS) {
-      const search = { start: open.start + WINDOW_TICKS - CUT_SEARCH_TICKS, end: open.end };
-      const cut = start >= open.end ? open.end : bestPause(power, search);
-      windows.push({ start: open.start, end: cut });
-      open = cut === open.end ? undefined : { start: cut, end };
+    const from = Math.max(tick - MARGIN_TICKS, 0);
+    const to = Math.min(tick + BLOCK_TICKS + MARGIN_TICKS, power.length);
+    if (open && to - open.from > WINDOW_TICKS) {
+      const search = { from: open.from + WINDOW_TICKS - CUT_SEARCH_TICKS, to: open.to };
+      const cut = from >= open.to ? open.to : bestPause(power, search);
+      windows.push({ from: open.from, to: cut });
+      open = cut === open.to ? undefined : { from: cut, to };
     }
-    open = { start: open?.start ?? start, end };
+    open = { from: open?.from ?? from, to };
   }
   return open ? [...windows, open] : windows;
 }
@@ -39,10 +40,10 @@ function* livelyTicks(power: Float32Array): Generator<number> {
   }
 }
 
-/** The middle of the deepest and longest quiet in a span. */
-export function bestPause(power: Float32Array, { start, end }: Span): number {
-  let best = { tick: start, level: Number.POSITIVE_INFINITY };
-  for (let tick = start; tick < end; tick++) {
+/** The middle of the deepest and longest quiet in a range. */
+export function bestPause(power: Float32Array, { from, to }: Range): number {
+  let best = { tick: from, level: Number.POSITIVE_INFINITY };
+  for (let tick = from; tick < to; tick++) {
     // The long measure prefers a real pause to the closure of a "p" or a "t".
     const level = levelOf(power, tick - 5, tick + 5) + levelOf(power, tick - 20, tick + 20);
     if (level <= best.level) best = { tick, level };

@@ -3,7 +3,7 @@ import { UNSPACED } from "../../core/speech.ts";
 /** A text token as it was decoded. */
 export interface HeardToken {
   token: number;
-  chance: number;
+  probability: number;
   /** Where in the window the decoder looked for it, by encoder state. */
   attention: Float32Array;
 }
@@ -22,8 +22,8 @@ const MOST_BYTES_IN_CHARACTER = 4;
 
 /** Groups tokens into words: at spaces, and by dictionary in scripts that have none. */
 export function wordsOf(tokens: readonly HeardToken[], decode: (tokens: number[]) => string): HeardWord[] {
-  const pieces = wholeCharacters(tokens, decode);
-  const text = pieces.map((piece) => piece.text).join("");
+  const fragments = wholeCharacters(tokens, decode);
+  const text = fragments.map((fragment) => fragment.text).join("");
   const segments = new Intl.Segmenter(undefined, { granularity: "word" }).segment(text);
   const startsWord = (at: number): boolean =>
     /\s/.test(text.charAt(at)) ||
@@ -32,19 +32,20 @@ export function wordsOf(tokens: readonly HeardToken[], decode: (tokens: number[]
   const words: HeardWord[] = [];
   let pending = "";
   let offset = 0;
-  for (const piece of pieces) {
+  for (const fragment of fragments) {
     const last = words.at(-1);
-    const isSpoken = SPOKEN.test(piece.text);
+    const isSpoken = SPOKEN.test(fragment.text);
     const isApart = pending !== "" || startsWord(offset);
-    offset += piece.text.length;
+    offset += fragment.text.length;
     if (last && !isApart) {
-      last.text += piece.text;
-      if (isSpoken) last.tokens.push(...piece.tokens);
+      last.text += fragment.text;
+      if (isSpoken) last.tokens.push(...fragment.tokens);
     } else if (isSpoken) {
-      words.push({ text: pending + piece.text, tokens: piece.tokens });
+      words.push({ text: pending + fragment.text, tokens: fragment.tokens });
       pending = "";
-    } else if (last && pending === "" && closesWord(piece.text, text.charAt(offset))) last.text += piece.text;
-    else pending += piece.text;
+    } else if (last && pending === "" && closesWord(fragment.text, text.charAt(offset)))
+      last.text += fragment.text;
+    else pending += fragment.text;
   }
   // A window may open without the space that parts it from the one before.
   const [first] = words;
@@ -60,14 +61,14 @@ function closesWord(mark: string, following: string): boolean {
 
 /** Tokens are runs of bytes, so several may be needed to complete a character. */
 function wholeCharacters(tokens: readonly HeardToken[], decode: (tokens: number[]) => string): HeardWord[] {
-  const pieces: HeardWord[] = [];
+  const fragments: HeardWord[] = [];
   let run: HeardToken[] = [];
   for (const heard of tokens) {
     run.push(heard);
     const text = decode(run.map(({ token }) => token));
     if (text.endsWith(BROKEN_CHARACTER) && run.length < 2 * MOST_BYTES_IN_CHARACTER) continue;
-    pieces.push({ text: text.replaceAll(BROKEN_CHARACTER, ""), tokens: run });
+    fragments.push({ text: text.replaceAll(BROKEN_CHARACTER, ""), tokens: run });
     run = [];
   }
-  return pieces;
+  return fragments;
 }

@@ -1,8 +1,10 @@
 import type { Strip } from "../../compose/strip.ts";
 import { clamp, firstIndex } from "../../core/numbers.ts";
 import { type Range, SAMPLE_RATE } from "../../core/time.ts";
+import { bridged } from "../../models/whisper/ticks.ts";
 import type { Resources } from "../context.ts";
-import { spokenWords } from "./spoken-words.ts";
+import { heardIn, spokenWords } from "./spoken-words.ts";
+import { voicesOf } from "./voices.ts";
 
 /** How a sound makes way for speech. */
 export interface Ducking {
@@ -33,16 +35,13 @@ function ramp(samples: number, seconds: number): number {
 
 /** Where somebody is heard to speak, in samples. */
 async function speechIn(strip: Strip, ducking: Ducking, resources: Resources): Promise<Range[]> {
-  const audible = { ...strip, heard: () => strip.heard().filter(({ muted }) => !muted) };
-  const bridged = (ducking.attack + ducking.release + SHORT_PAUSE_SECONDS) * SAMPLE_RATE;
-  const ranges: { from: number; to: number }[] = [];
-  for (const word of await spokenWords(audible, resources)) {
-    const [from, to] = [word.start * SAMPLE_RATE, word.end * SAMPLE_RATE];
-    const last = ranges.at(-1);
-    if (last && from - last.to < bridged) last.to = Math.max(last.to, to);
-    else ranges.push({ from, to });
-  }
-  return ranges;
+  const unread = await heardIn(strip, async (source) => (await voicesOf(resources, source)).unread, {
+    skipsMuted: true,
+  });
+  const speech = [...(await spokenWords(strip, resources)), ...unread]
+    .map(({ start, end }) => ({ from: start * SAMPLE_RATE, to: end * SAMPLE_RATE }))
+    .sort((a, b) => a.from - b.from);
+  return bridged(speech, (ducking.attack + ducking.release + SHORT_PAUSE_SECONDS) * SAMPLE_RATE);
 }
 
 /** 1 during speech, ramping up before it so that the first word is clear, and down after it. */

@@ -1,23 +1,27 @@
 import { type Envelope, envelopeOf } from "../../analysis/voice/envelope.ts";
 import type { Transcript, Word } from "../../core/speech.ts";
-import type { Source } from "../../media/source.ts";
+import { type Source, trackOf } from "../../media/source.ts";
 import type { Resources } from "../context.ts";
 
-/**
- * Finds things in a source's words and sound, once for each transcript, as a plan may ask for every one of
- * its segments. A source without words has none.
- */
+/** What is known of one source's speech. */
+interface Speech extends Transcript, Pick<Resources, "runtime" | "task"> {
+  source: Source;
+  envelope: Envelope;
+}
+
+/** Finds something in a source's words and sound, once for each transcript, as a plan may ask for each segment. */
 export function perTranscript<T>(
-  find: (envelope: Envelope, transcript: Transcript, source: Source) => T[],
-): (resources: Resources, source: Source) => Promise<readonly T[]> {
-  const found = new WeakMap<readonly Word[], { fingerprint: string; items: T[] }>();
+  find: (speech: Speech) => T | Promise<T>,
+): (resources: Resources, source: Source) => Promise<T> {
+  const found = new WeakMap<readonly Word[], { track: string; result: T }>();
   return async (resources, source) => {
-    const transcript = await resources.transcriptOf(source);
-    if (transcript.words.length === 0) return [];
-    const known = found.get(transcript.words);
-    if (known?.fingerprint === source.fingerprint) return known.items;
-    const items = find(await envelopeOf(resources.runtime, source, resources.task), transcript, source);
-    found.set(transcript.words, { fingerprint: source.fingerprint, items });
-    return items;
+    const { runtime, task } = resources;
+    const { language, words } = await resources.transcriptOf(source);
+    const known = found.get(words);
+    if (known?.track === trackOf(source)) return known.result;
+    const envelope = await envelopeOf(runtime, source, task);
+    const result = await find({ language, words, runtime, task, source, envelope });
+    found.set(words, { track: trackOf(source), result });
+    return result;
   };
 }

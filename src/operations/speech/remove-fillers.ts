@@ -1,20 +1,34 @@
+import { readSounds } from "../../analysis/speech.ts";
+import { findVoiceActivity } from "../../analysis/voice/activity.ts";
 import { withFillers } from "../../analysis/voice/fillers.ts";
+import { voiceSoundsIn } from "../../analysis/voice/sounds.ts";
 import { framesAround, REMOVED } from "../../analysis/voice/word-cuts.ts";
 import { wholeOf } from "../../compose/strip.ts";
+import type { Timed } from "../../core/speech.ts";
 import { type Range, toFrames, toSeconds, without } from "../../core/time.ts";
 import { defineTransform } from "../definition.ts";
-import { dropping } from "./dropping.ts";
+import { cutAutomatically, shieldedFrames } from "./automatic-cuts.ts";
 import { perTranscript } from "./per-transcript.ts";
 import { heardIn } from "./spoken-words.ts";
+import { beyondWords } from "./voices.ts";
 
-/** A source's words, where each filler reaches to the cuts that remove it. */
-const wordsAndCuts = perTranscript((envelope, transcript, source) => {
-  const words = withFillers(envelope, transcript);
-  return words.map((word, index) => {
-    if (!word.isFiller) return word;
-    const { from, to } = framesAround(envelope, source, words, index, index, REMOVED);
-    return { ...word, start: toSeconds(from, source.rate), end: toSeconds(to, source.rate) };
+/** A source's fillers, each reaching to the cuts that remove it, and the speech that must stay. */
+const fillersOf = perTranscript(async ({ runtime, task, source, envelope, ...transcript }) => {
+  const language = transcript.language ?? undefined;
+  const words = await withFillers(envelope, transcript, (sounds) =>
+    readSounds(runtime, source, sounds, language, task),
+  );
+  const { voiced } = await findVoiceActivity(runtime, source, task);
+  const cuts = words.flatMap(({ isFiller }, index) => {
+    if (!isFiller) return [];
+    const { from, to } = framesAround({ envelope, voiced }, source, words, index, index, REMOVED);
+    return { start: toSeconds(from, source.rate), end: toSeconds(to, source.rate) };
   });
+  return {
+    cuts,
+    words: words.filter(({ isFiller }) => !isFiller),
+    unread: beyondWords(voiceSoundsIn(envelope, voiced), words),
+  };
 });
 
 export const removeFillers = defineTransform({
@@ -25,17 +39,28 @@ export const removeFillers = defineTransform({
   example: {},
   changes: "time",
   async apply(strip, _, context) {
-    const heard = await heardIn(strip, (source) => wordsAndCuts(context, source), 0);
-    const framesOf = (wanted: boolean): Range[] =>
-      heard
-        .filter(({ isFiller }) => isFiller === wanted)
-        .map(({ start, end }) => ({ from: toFrames(start, strip.rate), to: toFrames(end, strip.rate) }));
+    const framesOf = async (kind: "cuts" | "words" | "unread"): Promise<Range[]> =>
+      (await heardIn<Timed>(strip, async (source) => (await fillersOf(context, source))[kind])).map(
+        ({ start, end }) => ({
+          from: toFrames(start, strip.rate),
+          to: toFrames(end, strip.rate),
+        }),
+      );
     // Somebody else may be speaking during a filler, and a freeze frame may lie inside one.
     const holds = strip.heard().filter(({ speed }) => speed === 0);
-    const kept = [...without(wholeOf(strip), framesOf(true)), ...framesOf(false), ...holds];
-    const dropped = without(wholeOf(strip), kept);
-    if (dropped.length === 0)
+    const stays = [
+      ...without(wholeOf(strip), await framesOf("cuts")),
+      ...(await framesOf("words")),
+      ...(await framesOf("unread")),
+      ...holds,
+    ];
+    if (without(wholeOf(strip), stays).length === 0)
       context.warn("no_fillers", 'No "um" or "uh" is heard here, so nothing is removed.');
-    return dropping(strip, dropped);
+    return cutAutomatically(
+      strip,
+      without(wholeOf(strip), [...stays, ...shieldedFrames(strip)]),
+      "filler",
+      context,
+    );
   },
 });

@@ -1,27 +1,30 @@
 import { z } from "zod";
+import { findVoiceActivity } from "../../analysis/voice/activity.ts";
 import { quietAfter, quietBefore } from "../../analysis/voice/quiet.ts";
 import { wholeOf } from "../../compose/strip.ts";
-import { fpsOf, lengthOf, toFrames, without } from "../../core/time.ts";
+import { lengthOf, toFrames, without } from "../../core/time.ts";
 import { defineTransform } from "../definition.ts";
 import { duration } from "../fields.ts";
-import { dropping } from "./dropping.ts";
+import { cutAutomatically, framesTouched, shieldedFrames } from "./automatic-cuts.ts";
 import { perTranscript } from "./per-transcript.ts";
-import { heardIn, spokenWords } from "./spoken-words.ts";
-import { talkingPassages } from "./takes.ts";
+import { heardIn } from "./spoken-words.ts";
+import { talkingPassages } from "./talking.ts";
+import { faintVoicesOf, voicesOf } from "./voices.ts";
 
 /** A source's words, each lasting from quiet to quiet even where the transcript has it shorter. */
-const soundedWords = perTranscript((envelope, { words }) =>
-  words.map(({ start, end }, index) => ({
-    start: Math.min(start, quietBefore(envelope, words, index).late),
-    end: Math.max(end, quietAfter(envelope, words, index).early),
-  })),
-);
+const soundedWords = perTranscript(async ({ runtime, source, task, envelope, words }) => {
+  const sound = { envelope, voiced: (await findVoiceActivity(runtime, source, task)).voiced };
+  return words.map(({ start, end }, index) => ({
+    start: Math.min(start, quietBefore(sound, words, index).late),
+    end: Math.max(end, quietAfter(sound, words, index).early),
+  }));
+});
 
 export const silenceRemoval = defineTransform({
   name: "silence_removal",
   summary:
-    "Drops the gaps between speech, head and tail too, with any laughter or music in them. " +
-    "Freeze frames, and clips in which nobody speaks, stay.",
+    "Drops the gaps between speech, head and tail too, with any music or noise in them. " +
+    "Untranscribed voices, short laughs, freeze frames, and clips in which nobody speaks, stay.",
   fields: {
     min_silence_duration: duration.default(1).describe("Seconds. Shorter gaps between padded speech stay."),
     padding: z.number().min(0).default(0.15).describe("Seconds kept before and after speech."),
@@ -38,23 +41,31 @@ export const silenceRemoval = defineTransform({
       return strip;
     }
     const framesOf = (seconds: number): number => toFrames(seconds, strip.rate);
-    const padded = (await spokenWords(strip, context)).map(({ start, end }) => ({
+    // Muted speech stays too: it was silenced, not cut.
+    const speech = [
+      ...(await heardIn(strip, async (source) => (await context.transcriptOf(source)).words, {
+        leastShare: 0.5,
+      })),
+      ...(await heardIn(strip, async (source) => (await voicesOf(context, source)).unread)),
+      ...(await heardIn(strip, async (source) => (await faintVoicesOf(context, source)).unread)),
+    ];
+    const padded = speech.map(({ start, end }) => ({
       from: framesOf(start - padding),
       to: framesOf(end + padding),
     }));
-    // However small the padding, no part of a word's sound goes.
-    const sounded = (await heardIn(strip, (source) => soundedWords(context, source), 0)).map(
-      ({ start, end }) => ({
-        from: Math.floor(start * fpsOf(strip.rate)),
-        to: Math.ceil(end * fpsOf(strip.rate)),
-      }),
-    );
+    // However small the padding, no part of a word's or a voice's sound goes.
+    const sounds = [
+      ...(await heardIn(strip, (source) => soundedWords(context, source))),
+      ...(await heardIn(strip, async (source) => (await voicesOf(context, source)).all)),
+    ];
+    const sounded = framesTouched(sounds, strip);
     const inTalk = talking.map(({ from, to }) => ({ from: Math.round(from), to: Math.round(to) }));
-    const kept = [...padded, ...sounded, ...without(wholeOf(strip), inTalk)];
-    const silences = without(wholeOf(strip), kept);
-    return dropping(
-      strip,
-      silences.filter((gap) => lengthOf(gap) >= framesOf(min_silence_duration)),
+    const gaps = without(wholeOf(strip), [...padded, ...sounded, ...without(wholeOf(strip), inTalk)]);
+    const stays = without(
+      wholeOf(strip),
+      gaps.filter((gap) => lengthOf(gap) >= framesOf(min_silence_duration)),
     );
+    const dropped = without(wholeOf(strip), [...stays, ...shieldedFrames(strip)]);
+    return cutAutomatically(strip, dropped, "silence", context);
   },
 });

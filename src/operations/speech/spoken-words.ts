@@ -1,18 +1,12 @@
 import type { Passage, Strip } from "../../compose/strip.ts";
 import { memo } from "../../core/memo.ts";
 import { firstIndex } from "../../core/numbers.ts";
-import type { Word } from "../../core/speech.ts";
+import type { Timed, Word } from "../../core/speech.ts";
 import { toSeconds } from "../../core/time.ts";
 import { inputEnd } from "../../core/time-map.ts";
 import type { Source } from "../../media/source.ts";
 import { trackOf } from "../../media/source.ts";
 import type { Resources } from "../context.ts";
-
-/** Seconds. */
-interface Timed {
-  start: number;
-  end: number;
-}
 
 /** One playing of an item, which may run over several passages. */
 interface Playing<T> extends Timed {
@@ -27,9 +21,10 @@ interface Playing<T> extends Timed {
 /** Rounding to frames may leave this many seconds between passages that follow on each other. */
 const SLACK = 0.05;
 
-/** The words heard in a strip, on its own clock, in order and without overlaps. */
+/** The words heard in a strip, on its own clock, in order and without overlaps. Muted ones are left out. */
 export async function spokenWords(strip: Strip, resources: Pick<Resources, "transcriptOf">): Promise<Word[]> {
-  const words = await heardIn(strip, async (source) => (await resources.transcriptOf(source)).words, 0.5);
+  const wordsOf = async (source: Source): Promise<Word[]> => (await resources.transcriptOf(source)).words;
+  const words = await heardIn(strip, wordsOf, { leastShare: 0.5, skipsMuted: true });
   // Two voices may overlap in a transition or on two tracks. The later word then takes over.
   words.forEach((word, index) => {
     const next = words[index + 1];
@@ -43,26 +38,30 @@ export async function spokenWords(strip: Strip, resources: Pick<Resources, "tran
 /**
  * Copies of things that happen in the sources' sound, timed on the strip's clock and in order of their starts.
  * `itemsOf` gives them in order. One that is cut through counts if at least `leastShare` of it is left.
+ * With `skipsMuted`, what is muted counts as cut.
  */
 export async function heardIn<T extends Timed>(
   strip: Strip,
   itemsOf: (source: Source) => Promise<readonly T[]>,
-  leastShare: number,
+  { leastShare = 0, skipsMuted = false }: { leastShare?: number; skipsMuted?: boolean } = {},
 ): Promise<T[]> {
   const itemsByTrack = new Map<string, Promise<readonly T[]>>();
   const playings: Playing<T>[] = [];
   const latest = new Map<T, Playing<T>>();
   for (const passage of strip.heard().toSorted((a, b) => a.from - b.from)) {
+    const isSkipped = skipsMuted && passage.muted;
+    // A source that is muted throughout need not be analysed.
+    if (isSkipped && !itemsByTrack.has(trackOf(passage.source))) continue;
     const items = await memo(itemsByTrack, trackOf(passage.source), () => itemsOf(passage.source));
     for (const part of partsIn(passage, items, strip)) {
       const earlier = latest.get(part.item);
       if (earlier && part.start <= earlier.until + SLACK && playsOn(earlier, part)) {
         earlier.until = Math.max(earlier.until, part.until);
-        if (part.played === 0 || part.reached <= earlier.reached) continue;
+        if (isSkipped || part.played === 0 || part.reached <= earlier.reached) continue;
         earlier.played += Math.min(part.played, part.reached - earlier.reached);
         earlier.reached = part.reached;
         earlier.end = part.end;
-      } else if (passage.speed > 0) {
+      } else if (passage.speed > 0 && !isSkipped) {
         latest.set(part.item, part);
         playings.push(part);
       }

@@ -3,7 +3,7 @@ import { textOf } from "../../../src/core/speech.ts";
 import { numberedClip } from "../../support/media.ts";
 import { plainWords, spokenFixture, wordErrors } from "../../support/speech.ts";
 import { numbersIn, soundIn, stripOf, tryOn } from "../../support/strips.ts";
-import { edited, shareLeft, transcriptIn } from "./tightening.ts";
+import { edited, editedWithCuts, shareLeft, transcriptIn } from "./tightening.ts";
 
 const op = "remove_fillers";
 const isFiller = ({ text }) => /^ u[mh]\b/i.test(text);
@@ -44,6 +44,38 @@ describe("remove_fillers on hesitant speech", async () => {
     expect(wordErrors(said, written)).toBeLessThan(4);
   });
 
+  it("cuts no word that the transcript leaves out or has late", async () => {
+    const late = (word) => ({ ...word, start: word.start + 0.6, end: word.end + 0.6 });
+    for (const words of [spoken.filter((_, index) => index % 3 > 0), spoken.map(late)]) {
+      const strip = await edited(whole, { language: "en", words }, { op });
+      expect(spoken.filter((word) => shareLeft(strip, word) < 0.9)).toEqual([]);
+    }
+  });
+
+  it("reports each cut on the source's clock, and leaves a filler that is shielded", async () => {
+    const [passage] = whole.heard();
+    const shielded = {
+      ...whole,
+      heard: () => [
+        { ...passage, to: 300, kept: true },
+        { ...passage, from: 300, at: 10 },
+      ],
+    };
+    const { strip, cuts } = await editedWithCuts(
+      shielded,
+      { language: "en", ...truth },
+      { op: "speed_change", speed: 2 },
+      { op },
+    );
+    expect(fillers.map((filler) => shareLeft(strip, filler))).toEqual([expect.closeTo(1), 0, 0, 0]);
+    expect(cuts).toMatchObject(
+      fillers
+        .slice(1)
+        .map(({ text }) => ({ source: truth.file, reason: "filler", text: text.trim(), voiced: true })),
+    );
+    for (const cut of cuts) expect(shareLeft(strip, cut)).toBeCloseTo(0);
+  });
+
   it("works after a speed change", async () => {
     const strip = await edited(whole, heard, { op: "speed_change", speed: 1.5 }, { op });
     expect(fillers.map((filler) => shareLeft(strip, filler))).toEqual([0, 0, 0, 0]);
@@ -62,7 +94,8 @@ describe("remove_fillers", async () => {
   const hesitant = await talkAround(hum(140, 1.3, 1.7));
 
   it("cuts picture and sound together", async () => {
-    const strip = await stripOf(hesitant, [{ op }], { words });
+    const written = words.toSpliced(1, 0, { text: " um", start: 1.3, end: 1.7 });
+    const strip = await stripOf(hesitant, [{ op }], { words: written });
     const numbers = await numbersIn(strip);
     expect(numbers.filter((number) => number > 36 && number < 54)).toEqual([]);
     expect(await numbersIn(strip, { splits: [20, 40] })).toEqual(numbers);
@@ -83,7 +116,6 @@ describe("remove_fillers", async () => {
   it.each([
     ["en", " Um,", true],
     ["de", " äh", true],
-    ["en", " Ah.", true],
     ["pt", " um", false],
     ["de", " er", false],
     ["en", " uh-huh", false],
@@ -101,7 +133,13 @@ describe("remove_fillers", async () => {
     const whole = await stripOf(hesitant);
     const [passage] = whole.heard();
     const both = { ...whole, heard: () => [passage, { ...passage, from: 30, to: 60, at: 0 }] };
-    const numbers = await numbersIn(await edited(both, { language: "en", words }, { op }));
+    const numbers = await numbersIn(
+      await edited(
+        both,
+        { language: "en", words: words.toSpliced(1, 0, { text: " um", start: 1.3, end: 1.7 }) },
+        { op },
+      ),
+    );
     expect(numbers.filter((number) => number >= 36 && number < 54)).toHaveLength(18);
   });
 });

@@ -1,7 +1,8 @@
 import { describe, expect, it } from "vitest";
-import { countFrom, numberedClip } from "../../support/media.ts";
+import { countFrom, make, numberedClip } from "../../support/media.ts";
+import { spokenFixture } from "../../support/speech.ts";
 import { numbersIn, soundIn, stripOf, tryOn } from "../../support/strips.ts";
-import { edited } from "./tightening.ts";
+import { edited, editedWithCuts, shareLeft } from "./tightening.ts";
 
 const sound = "0.4*sin(2*PI*300*t)*(between(t,1.5,2)+between(t,2.8,3.2)+between(t,5,5.5))";
 const clip = await numberedClip({ seconds: 8, sound });
@@ -16,7 +17,69 @@ const op = "silence_removal";
 const played = (strip) => strip.heard().map(({ from, to, at, speed }) => [at, at + (to - from) * speed]);
 const near = (...passages) => passages.map((times) => times.map((time) => expect.closeTo(time, 1)));
 
+describe("silence_removal on speech", async () => {
+  const truth = spokenFixture("speech");
+  const whole = await stripOf(truth.file);
+  const tight = { op, min_silence_duration: 0.3 };
+  const lost = (strip) => truth.words.filter((word) => shareLeft(strip, word) < 0.9);
+
+  it.each([
+    ["a sentence", truth.words.filter(({ start }) => start < 3.6 || start > 7.6)],
+    ["every word", []],
+  ])("keeps the voice, and still drops the pauses, when the transcript lacks %s", async (_, words) => {
+    const { strip, cuts } = await editedWithCuts(whole, { language: "en", words }, tight);
+    expect(lost(strip)).toEqual([]);
+    expect(strip.frames).toBeLessThan(whole.frames - 45);
+    expect(cuts.filter(({ voiced }) => voiced)).toEqual([]);
+  });
+
+  it("keeps muted speech", async () => {
+    const mute = { op: "volume_adjust", volume: 0, window: { start: 3.6, stop: 7.6 } };
+    expect(played(await edited(whole, truth, mute, tight)).flat()).toEqual(
+      expect.arrayContaining(near(played(await edited(whole, truth, tight)).flat())[0]),
+    );
+  });
+
+  it("drops music between two speeches", async () => {
+    const melody = "aevalsrc='0.2*sin(2*PI*220*pow(2,mod(floor(t*3)*5,12)/12)*t)*exp(-4*mod(t*3,1))':d=8";
+    const file = await make(
+      "show.wav",
+      "-i",
+      [truth.file],
+      "-f lavfi -i",
+      [melody],
+      "-lavfi [0][1][0]concat=n=3:v=0:a=1",
+    );
+    const length = whole.frames / 30;
+    const strip = await edited(await stripOf(file), truth, { op });
+    expect(shareLeft(strip, { start: length + 0.5, end: length + 7.5 })).toBe(0);
+  });
+});
+
 describe("silence_removal", () => {
+  it("reports what it drops on the source's clock, in one piece however the clip is divided", async () => {
+    const ramp = { op: "speed_change", speed: 0.5, end_speed: 1 };
+    const { cuts } = await tryOn(clip, [ramp, { op, min_silence_duration: 1.5, padding: 0 }], { words });
+    expect(cuts.map(({ start, end }) => [start, end])).toEqual(near([0, 1.48], [3.22, 4.98], [5.52, 8]));
+    expect(cuts[0]).toMatchObject({ source: clip, reason: "silence", text: "", voiced: false });
+  });
+
+  it("drops no frame that is shielded", async () => {
+    const whole = await stripOf(clip);
+    const parts = [
+      { from: 0, to: 120, at: 0 },
+      { from: 120, to: 135, at: 4, kept: true },
+      { from: 135, to: 240, at: 4.5 },
+    ];
+    const heard = () => parts.map((part) => ({ ...whole.heard()[0], ...part }));
+    const strip = await edited({ ...whole, heard }, { language: "en", words }, { op, padding: 0.2 });
+    expect(await numbersIn(strip)).toEqual([
+      ...countFrom(39, 63),
+      ...countFrom(120, 15),
+      ...countFrom(144, 27),
+    ]);
+  });
+
   it("drops long gaps, head and tail, from picture and sound alike", async () => {
     const strip = await stripOf(clip, [{ op, padding: 0.2 }], { words });
     const numbers = await numbersIn(strip);

@@ -3,12 +3,11 @@ import { join } from "node:path";
 import { Findings } from "../../../src/core/findings.ts";
 import { unwatched } from "../../../src/core/task.ts";
 import { inputEnd } from "../../../src/core/time-map.ts";
-import { transcribe } from "../../../src/models/whisper/index.ts";
 import { applyOperation } from "../../../src/operations/apply.ts";
 import { scratchFolder } from "../../support/folders.ts";
 import { testRuntime } from "../../support/runtime.ts";
-import { pcmOf } from "../../support/speech.ts";
 import { soundIn } from "../../support/strips.ts";
+import { transcriptOf } from "../../support/transcribe.ts";
 
 const runtime = testRuntime();
 
@@ -16,19 +15,22 @@ const runtime = testRuntime();
 export async function transcriptIn(strip) {
   const folder = scratchFolder();
   await writeFile(join(folder, "sound"), (await soundIn(strip)).values);
-  const pcmFile = await pcmOf(folder, "-f", "f32le", "-ar", "48000", "-i", join(folder, "sound"));
-  return transcribe({ pcmFile }, runtime, unwatched());
+  return transcriptOf(runtime, ["-f", "f32le", "-ar", "48000", "-i", join(folder, "sound")]);
 }
 
-/** Applies operations to any strip whose sources all have this transcript. */
-export async function edited(original, transcript, ...operations) {
+/** Applies operations to any strip whose sources all have this transcript, and lists what they cut. */
+export async function editedWithCuts(original, transcript, ...operations) {
   const resources = { runtime, task: unwatched(), transcriptOf: async () => transcript };
   const findings = new Findings();
   let strip = original;
   for (const operation of operations)
     ({ strip } = await applyOperation(strip, operation, "", resources, findings));
   if (findings.errors.length > 0) throw new Error(JSON.stringify(findings.errors));
-  return strip;
+  return { strip, cuts: findings.cuts };
+}
+
+export async function edited(original, transcript, ...operations) {
+  return (await editedWithCuts(original, transcript, ...operations)).strip;
 }
 
 /** The share of a stretch of the source, in seconds, that a strip still plays. */

@@ -1,0 +1,127 @@
+import { quantile } from "../../core/numbers.ts";
+import type { Task } from "../../core/task.ts";
+import { eachFrame, lengthOf, overlapping, type Range, united, without } from "../../core/time.ts";
+import type { Source } from "../../media/source.ts";
+import { bridged, runsOf } from "../../models/whisper/ticks.ts";
+import type { Runtime } from "../../runtime/runtime.ts";
+import { findVoiceActivity, type VoiceActivity, voiceActivityKey } from "./activity.ts";
+import { type Envelope, envelopeOf } from "./envelope.ts";
+import { voiceProbabilities } from "./probabilities.ts";
+import { decibels, LEAST_TIMBRE_RANGE, prominence, timbreRange, vowelsIn } from "./sounds.ts";
+
+/** What may be somebody, though the detector is not sure. In ticks, in order and without overlaps. */
+export interface FaintVoices {
+  /** Such as a distant "yeah", a whisper or a laugh. */
+  readonly sounds: readonly Range[];
+  /** Those that are most likely a voice in a quiet room. */
+  readonly likely: readonly Range[];
+}
+
+const VERSION = 1;
+
+/** With less context than it was trained on, the model gives a lone word more weight. */
+const WINDOWS = { ticks: 500, step: 250 };
+const POSSIBLE = 0.33;
+const LIKELY = 0.7;
+
+// In ticks.
+/** A window gets this second look only if it has this much without a voice. */
+const LEAST_UNVOICED = 40;
+const CLICK = 7;
+const SHORTEST_PAUSE = 15;
+const OUTBURST = { shortest: 30, longest: 300 };
+const SURROUNDINGS = 200;
+
+// In dB.
+const OUTBURST_RISE = 16;
+/** Surroundings are quiet below this level, or this far below the voices. */
+const QUIET_ROOM = -45;
+const QUIET_DEPTH = 15;
+
+/** A laugh's `timbreRange` is more than this, and that of a burst of noise is less. */
+const LEAST_OUTBURST_TIMBRE_RANGE = 1.3;
+
+/** A second, more sensitive look at where no voice was found. Only a cut of all that needs it. */
+export function findFaintVoices(runtime: Runtime, source: Source, task: Task): Promise<FaintVoices> {
+  return runtime.cache.remember([...voiceActivityKey(source), "faint", VERSION], task, async (shared) => {
+    const activity = await findVoiceActivity(runtime, source, shared);
+    const isWanted = (window: Range): boolean =>
+      without(window, overlapping(activity.voiced, window)).some((gap) => lengthOf(gap) >= LEAST_UNVOICED);
+    const probabilities = await voiceProbabilities(runtime, source, { ...WINDOWS, isWanted }, shared);
+    return faintVoicesIn(await envelopeOf(runtime, source, shared), activity, probabilities);
+  });
+}
+
+function faintVoicesIn(
+  envelope: Envelope,
+  activity: VoiceActivity,
+  probabilities: Float32Array,
+): FaintVoices {
+  const whole = { from: 0, to: envelope.power.length };
+  const unvoiced = without(whole, activity.voiced);
+  // Weighted towards the treble, as breath on a microphone is loud but low.
+  const treble = envelope.power.map((power, tick) =>
+    decibels(power * ((envelope.brightness[tick] ?? 0) / 1000) ** 2),
+  );
+  const standsOut = prominence(medians(treble, CLICK));
+
+  const possible = united(whole, [
+    ...activity.doubtful,
+    ...runsOf(whole, (tick) => (probabilities[tick] ?? 0) > POSSIBLE),
+  ]);
+  const heard = bridged(
+    possible
+      .flatMap((range) => without(range, overlapping(activity.voiced, range)))
+      .flatMap((range) => runsOf(range, standsOut)),
+    SHORTEST_PAUSE,
+  ).filter((sound) => lengthOf(sound) > CLICK && timbreRange(envelope, sound) > LEAST_TIMBRE_RANGE);
+
+  // In music, much that is no voice would pass for one.
+  const levels = envelope.power.map(decibels);
+  const surroundingsOf = ({ from, to }: Range): number => {
+    const near = { from: from - SURROUNDINGS, to: to + SURROUNDINGS };
+    return medianIn(levels, without(near, [{ from, to }, ...without(near, overlapping(unvoiced, near))]));
+  };
+  const quiet = Math.max(QUIET_ROOM, medianIn(levels, activity.voiced) - QUIET_DEPTH);
+  const candidates = [...heard, ...outburstsIn(envelope, treble, activity.voiced, unvoiced)];
+  const isLikely = (sound: Range): boolean =>
+    probabilities.subarray(sound.from, sound.to).some((value) => value > LIKELY) &&
+    surroundingsOf(sound) < QUIET_ROOM;
+  return {
+    sounds: united(
+      whole,
+      candidates.filter((sound) => surroundingsOf(sound) < quiet),
+    ),
+    likely: vowelsIn(envelope, heard.filter(isLikely)),
+  };
+}
+
+/** Brief, changing sounds that are as loud as the voices, such as laughs. The model does not count them. */
+function outburstsIn(
+  envelope: Envelope,
+  treble: Float32Array,
+  voiced: readonly Range[],
+  unvoiced: readonly Range[],
+): Range[] {
+  const sustained = medians(treble, OUTBURST.shortest + 1);
+  const loud = Math.max(medianIn(sustained, unvoiced) + OUTBURST_RISE, medianIn(sustained, voiced));
+  const runs = unvoiced.flatMap((gap) => runsOf(gap, (tick) => (sustained[tick] ?? 0) > loud));
+  return bridged(runs, 2 * SHORTEST_PAUSE).filter(
+    (run) =>
+      lengthOf(run) >= OUTBURST.shortest &&
+      lengthOf(run) <= OUTBURST.longest &&
+      timbreRange(envelope, run) > LEAST_OUTBURST_TIMBRE_RANGE,
+  );
+}
+
+/** A median filter, which removes whatever lasts less than half of `width`. */
+function medians(levels: Float32Array, width: number): Float32Array {
+  const reach = width >> 1;
+  return levels.map((_, tick) => quantile(levels.subarray(Math.max(tick - reach, 0), tick + reach + 1), 0.5));
+}
+
+/** Minus infinity if the ranges are empty. */
+function medianIn(levels: Float32Array, ranges: readonly Range[]): number {
+  const values = ranges.flatMap((range) => eachFrame(range, (tick) => levels[tick] ?? -Infinity));
+  return values.length > 0 ? quantile(values, 0.5) : -Infinity;
+}

@@ -1,0 +1,52 @@
+import type { Task } from "../../core/task.ts";
+import type { Range } from "../../core/time.ts";
+import { monoBlocks } from "../../media/pcm.ts";
+import type { Source } from "../../media/source.ts";
+import { openVoiceDetector } from "../../models/voice/index.ts";
+import { SAMPLE_RATE, TICK_SAMPLES, TICKS_PER_SECOND } from "../../models/whisper/config.ts";
+import type { Runtime } from "../../runtime/runtime.ts";
+
+/** How the detector is slid along a recording. */
+export interface Windows {
+  ticks: number;
+  step: number;
+  /** Default: every window is. */
+  isWanted?(window: Range): boolean;
+}
+
+/** For each tick of a source, the mean probability of a voice over the windows that hold it. */
+export async function voiceProbabilities(
+  runtime: Runtime,
+  source: Source,
+  { ticks, step, isWanted = () => true }: Windows,
+  task: Task,
+): Promise<Float32Array> {
+  const length = Math.ceil(source.duration * TICKS_PER_SECOND);
+  const [totals, counts] = [new Float32Array(length), new Uint8Array(length)];
+  if (!source.sound) return totals;
+  const detect = await openVoiceDetector(runtime, task);
+
+  // The latest window's samples lie at the end of this, and reach the tick `to`.
+  const recent = new Float32Array(ticks * TICK_SAMPLES);
+  let to = 0;
+  const listen = async (): Promise<void> => {
+    const from = Math.max(to - ticks, 0);
+    if (!isWanted({ from, to })) return;
+    const heard = await detect(recent.slice((from - to) * TICK_SAMPLES), ticks, task);
+    for (const [index, probability] of heard.entries()) {
+      totals[from + index] = (totals[from + index] ?? 0) + probability;
+      counts[from + index] = (counts[from + index] ?? 0) + 1;
+    }
+  };
+
+  const format = { sampleRate: SAMPLE_RATE, samples: step * TICK_SAMPLES };
+  for await (const block of monoBlocks(source, source.sound, format, task.signal)) {
+    const fresh = block.subarray(0, block.length - (block.length % TICK_SAMPLES));
+    recent.copyWithin(0, fresh.length).set(fresh, recent.length - fresh.length);
+    to += fresh.length / TICK_SAMPLES;
+    if (to >= ticks) await listen();
+    task.report(Math.min(to / length, 1), "Finding voices");
+  }
+  if (to > 0 && to < ticks) await listen();
+  return totals.map((total, tick) => total / (counts[tick] || 1));
+}

@@ -1,0 +1,76 @@
+import { retime } from "../../compose/retime.ts";
+import { type Strip, wholeOf } from "../../compose/strip.ts";
+import type { AutomaticCut } from "../../core/findings.ts";
+import { firstIndex, roundTo } from "../../core/numbers.ts";
+import { centredIn, type Timed, textOf } from "../../core/speech.ts";
+import { fpsOf, overlap, overlapping, type Range, without } from "../../core/time.ts";
+import { keeping, positionIn } from "../../core/time-map.ts";
+import { type Source, trackOf } from "../../media/source.ts";
+import type { Context } from "../context.ts";
+import { voicesOf } from "./voices.ts";
+
+/** A voice is heard in a cut if it reaches further into it than this many seconds, which rounding may cause. */
+const LEAST_VOICE = 0.005;
+
+/** Every frame that a part of some item falls in. */
+export function framesTouched(items: readonly Timed[], { rate }: Strip): Range[] {
+  return items.map(({ start, end }) => ({
+    from: Math.floor(start * fpsOf(rate)),
+    to: Math.ceil(end * fpsOf(rate)),
+  }));
+}
+
+/** The frames that a segment's `keep` shields. */
+export function shieldedFrames(strip: Strip): Range[] {
+  // The tolerance keeps an edge that is whole, but for rounding, where it is.
+  return strip
+    .heard()
+    .filter(({ kept }) => kept)
+    .map(({ from, to }) => ({ from: Math.floor(from + 1e-6), to: Math.ceil(to - 1e-6) }));
+}
+
+/** A strip without some frames, which are in order. What each source loses by that is reported. */
+export async function cutAutomatically(
+  strip: Strip,
+  dropped: readonly Range[],
+  reason: AutomaticCut["reason"],
+  context: Context,
+): Promise<Strip> {
+  for (const { source, start, end } of lostSound(strip, dropped)) {
+    const { words } = await context.transcriptOf(source);
+    const text = textOf(centredIn(words, start, end));
+    const { all } = await voicesOf(context, source);
+    const voice = all[firstIndex(all, (sound) => sound.end > start + LEAST_VOICE)];
+    const voiced = text !== "" || (voice !== undefined && voice.start < end - LEAST_VOICE);
+    context.reportCut({
+      source: source.path,
+      start: roundTo(start, 3),
+      end: roundTo(end, 3),
+      reason,
+      text,
+      voiced,
+    });
+  }
+  return dropped.length === 0 ? strip : retime(strip, keeping(without(wholeOf(strip), dropped)));
+}
+
+/** The seconds of each source that play in the dropped frames. */
+function lostSound(strip: Strip, dropped: readonly Range[]): (Timed & { source: Source })[] {
+  const lost: (Timed & { source: Source })[] = [];
+  const latest = new Map<string, Timed>();
+  for (const passage of strip.heard().toSorted((a, b) => a.from - b.from)) {
+    const { source, speed } = passage;
+    for (const { from, to } of overlapping(dropped, passage).flatMap((cut) => overlap(cut, passage) ?? [])) {
+      if (speed === 0) continue;
+      const stretch = { source, start: positionIn(passage, from), end: positionIn(passage, to) };
+      const earlier = latest.get(trackOf(source));
+      // A ramp or a mute divides a clip into passages, and one cut may run through several.
+      if (earlier && Math.abs(earlier.end - stretch.start) < 1e-3) earlier.end = stretch.end;
+      else {
+        lost.push(stretch);
+        latest.set(trackOf(source), stretch);
+      }
+    }
+  }
+  return lost;
+}
