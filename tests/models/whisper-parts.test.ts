@@ -6,6 +6,7 @@ import { fitToSound } from "../../src/models/whisper/edges.ts";
 import { whisperLanguage } from "../../src/models/whisper/languages.ts";
 import { readWindow } from "../../src/models/whisper/reader.ts";
 import { unreadParts } from "../../src/models/whisper/unread.ts";
+import { doubtfulSentences } from "../../src/models/whisper/verify.ts";
 import { planWindows } from "../../src/models/whisper/windows.ts";
 import { WordList } from "../../src/models/whisper/word-list.ts";
 import { wordsOf } from "../../src/models/whisper/words.ts";
@@ -137,6 +138,12 @@ test("a sentence's first word goes back to its sentence when another language li
   list.add([word(" Die", 10, 70), word(" Höhle", 900, 950)], "de");
   expect(list.fillGap([word(" hello", 100, 500)], "en")).toEqual([range(10, 70)]);
   expect(list.words.map(({ text }) => text)).toEqual([" hello", " Die", " Höhle"]);
+});
+
+test("a sentence that was written with doubt has its language checked, with the room around it", () => {
+  const sentence = (from, to, probability) => ({ ...word(" word.", from, to), tokens: [{ probability }] });
+  const words = [sentence(0, 300, 0.9), sentence(350, 700, 0.4), sentence(900, 950, 0.4)];
+  expect(doubtfulSentences(words, 1000)).toEqual([range(300, 800)]);
 });
 
 test("words stay in order and apart, whatever the readings give", () => {

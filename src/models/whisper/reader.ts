@@ -19,12 +19,15 @@ export interface ReadingPlan {
   primers?: Readonly<Record<string, readonly number[]>>;
   /** Detected when undefined. */
   language: string | undefined;
+  /** The window was read in this language before. It is read again only if it is surely in another. */
+  firstLanguage?: string | undefined;
   /** The language of most of the recording so far. */
   usualLanguage(): string | undefined;
 }
 
 /** A short or noisy window is easily taken for another language, so it needs these odds to differ. */
 const USUAL_LANGUAGE_ODDS = 10;
+const SURE_LANGUAGE = 0.7;
 const LOOP_REPEATS = 4;
 const LOOP_TOKENS = 24;
 
@@ -37,7 +40,11 @@ export function* readWindow(plan: ReadingPlan): Reader<Reading> {
   const noSpeechProbability = prediction.controlProbabilities[noSpeech - end] ?? 0;
   const detected = detectLanguage(prediction, config, plan.usualLanguage());
   const language = plan.language ?? detected.language;
-  const isSurelySpeech = noSpeechProbability < 0.05 || detected.probability > 0.7;
+  const isSurelySpeech = noSpeechProbability < 0.05 || detected.probability > SURE_LANGUAGE;
+
+  if (plan.firstLanguage && (language === plan.firstLanguage || detected.probability < SURE_LANGUAGE)) {
+    return { language, noSpeechProbability, isSurelySpeech, tokens: [] };
+  }
 
   const context = [...plan.context, ...(plan.primers?.[language] ?? [])];
   const languageToken = config.languages[language];

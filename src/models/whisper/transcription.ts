@@ -10,7 +10,7 @@ import { audibleTicks } from "./pauses.ts";
 import { type Reading, type ReadingPlan, readWindow } from "./reader.ts";
 import { toTimes } from "./ticks.ts";
 import { type Listening, unreadParts } from "./unread.ts";
-import { doubtOf, supportedWords } from "./verify.ts";
+import { doubtfulSentences, doubtOf, supportedWords } from "./verify.ts";
 import { planWindows } from "./windows.ts";
 import { WordList } from "./word-list.ts";
 import { wordsOf } from "./words.ts";
@@ -38,6 +38,8 @@ export class Transcription {
   readonly #options: TranscriptionOptions;
   readonly #unread: Range[];
   readonly #planned: Set<Range>;
+  /** The windows that may have been translated, with the language that they were read in. */
+  readonly #suspects = new Map<Range, string>();
   readonly #list = new WordList();
   #windowsDone = 0;
 
@@ -57,21 +59,28 @@ export class Transcription {
     const { config, context, hesitation, primers, language, report } = this.#options;
     const isPlanned = this.#planned.has(window);
     const isBrief = !isPlanned && lengthOf(window) <= BRIEF;
+    const firstLanguage = this.#suspects.get(window);
     const reading = yield* readWindow({
       config,
       context: isBrief ? [...context, ...hesitation] : context,
       primers,
       language,
-      usualLanguage: () => this.#list.mainLanguage,
+      firstLanguage,
+      usualLanguage: () => (firstLanguage ? undefined : this.#list.mainLanguage),
     });
-    const words = this.#placedWords(window, reading, isBrief);
+    if (isPlanned) report(++this.#windowsDone / this.#planned.size);
+    const { words, doubtful } = this.#wordsIn(window, reading, isBrief);
+    if (firstLanguage && words.length === 0) return;
+
     this.#unread.unshift(...unreadParts(this.#listening, window, words, reading.isSurelySpeech));
-    if (isPlanned) {
-      this.#list.add(words, reading.language);
-      report(++this.#windowsDone / this.#planned.size);
-    } else if (!words.every(({ text }) => isFillerWord(text, reading.language))) {
+    if (firstLanguage) this.#list.clear(window);
+    if (isPlanned || firstLanguage) this.#list.add(words, reading.language);
+    else if (!words.every(({ text }) => isFillerWord(text, reading.language))) {
       this.#unread.push(...this.#list.fillGap(words, reading.language));
     }
+    if (language || firstLanguage) return;
+    for (const sentence of doubtful) this.#suspects.set(sentence, reading.language);
+    this.#unread.unshift(...doubtful);
   }
 
   transcript(): Transcript {
@@ -80,18 +89,25 @@ export class Transcription {
     return { language: language ? standardLanguage(language) : null, words };
   }
 
-  #placedWords(window: Range, { tokens, noSpeechProbability }: Reading, isBrief: boolean): PlacedWord[] {
+  /** A reading's words, and the places of its doubtful sentences, on the recording's clock. */
+  #wordsIn(
+    window: Range,
+    { tokens, noSpeechProbability }: Reading,
+    isBrief: boolean,
+  ): { words: PlacedWord[]; doubtful: Range[] } {
     const { decode, config } = this.#options;
     const { power, voiced } = this.#listening;
     const audible = audibleTicks(power, window);
     const aligned = align(wordsOf(tokens, decode), audible, config.attentionLead);
     const spoken = supportedWords(aligned, noSpeechProbability);
-    if (isBrief && doubtOf(spoken) > MOST_BRIEF_DOUBT) return [];
+    if (isBrief && doubtOf(spoken) > MOST_BRIEF_DOUBT) return { words: [], doubtful: [] };
     // Invented words may have crowded the real ones out of place.
     const placed = spoken.length === aligned.length ? spoken : align(spoken, audible, config.attentionLead);
-    return coverSound(fitToSound(placed, audible), audible, voiced, window.from).map((word) => ({
-      ...word,
-      ...shift(word, window.from),
-    }));
+    const fitted = fitToSound(placed, audible);
+    const onClock = <T extends Range>(range: T): T => ({ ...range, ...shift(range, window.from) });
+    return {
+      words: coverSound(fitted, audible, voiced, window.from).map(onClock),
+      doubtful: doubtfulSentences(fitted, audible.length).map(onClock),
+    };
   }
 }

@@ -32,9 +32,16 @@ export class WordList {
     return [...this.#counts].sort(([, a], [, b]) => b - a)[0]?.[0];
   }
 
-  /** Adds the words of a window's first reading. */
+  /** Adds the words of a whole window. */
   add(words: readonly PlacedWord[], language: string): void {
     for (const word of words) this.#insert({ ...word, language, isSettled: false });
+  }
+
+  /** Removes the words that start in a range. */
+  clear({ from, to }: Range): void {
+    const first = this.#indexAt(from);
+    for (const { language } of this.#entries.splice(first, this.#indexAt(to) - first))
+      this.#count(language, -1);
   }
 
   /** Adds words that were found in a gap. Returns the places that misplaced words have left. */
@@ -95,7 +102,11 @@ export class WordList {
     const [from, to] = [Math.max(word.from, before?.to ?? 0), Math.min(word.to, after?.from ?? Infinity)];
     if (2 * (to - from) <= word.to - word.from) return;
     this.#entries.splice(at, 0, { ...word, from, to });
-    this.#counts.set(word.language, (this.#counts.get(word.language) ?? 0) + 1);
+    this.#count(word.language, 1);
+  }
+
+  #count(language: string, change: number): void {
+    this.#counts.set(language, (this.#counts.get(language) ?? 0) + change);
   }
 
   #indexAt(tick: number): number {
