@@ -38,12 +38,6 @@ describe.skipIf(!CORPUS)("real recordings", () => {
     expect(words.map(({ text }) => text)).toContain("自己");
   });
 
-  test("Chinese is simplified, unless the language asks for traditional characters", async () => {
-    const input = ["-i", join(CORPUS, "speech/chinese.flac")];
-    expect(textOf((await transcriptOf(runtime, input)).words)).toMatch(/^[^腳這]*脚/);
-    expect(textOf((await transcriptOf(runtime, input, { language: "zh-TW" })).words)).toContain("腳");
-  });
-
   test("a change of language within a window loses neither speaker", async () => {
     const { words } = await hearInTurn(["jfk.flac", "talking-head-vertical-hevc.mp4", "austen-0890.wav"]);
     expect(textOf(words)).toMatch(/my fellow Americans.*cheguei.*semana.*selfish/i);

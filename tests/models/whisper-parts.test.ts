@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { align } from "../../src/models/whisper/align.ts";
 import { coverSound } from "../../src/models/whisper/cover.ts";
 import { fitToSound } from "../../src/models/whisper/edges.ts";
-import { whisperLanguage } from "../../src/models/whisper/languages.ts";
+import { chinesePrimer, whisperLanguage } from "../../src/models/whisper/languages.ts";
 import { readWindow } from "../../src/models/whisper/reader.ts";
 import { unreadParts } from "../../src/models/whisper/unread.ts";
 import { doubtfulSentences } from "../../src/models/whisper/verify.ts";
@@ -64,6 +64,25 @@ test("decoding stops when it goes round in circles", () => {
   let step = reader.next();
   while (!step.done) step = reader.next({ textToken: step.value.position % 3, ...rest });
   expect(step.value.tokens).toHaveLength(24);
+});
+
+test("Chinese is primed in simplified characters, unless the language names the traditional ones", () => {
+  expect(
+    [undefined, "zh", "zh-CN", "zh-TW", "zh_Hant"].map((given) => chinesePrimer(given)[0]).join(""),
+  ).toBe("这这这這這");
+  const tokens = { end: 10, start: 11, context: 12, transcribe: 13, noTimestamps: 14 };
+  const config = { tokens, languages: { zh: 15 }, mostTokens: 0 };
+  const reader = readWindow({
+    config,
+    context: [1],
+    primers: { zh: [2] },
+    language: "zh",
+    usualLanguage: () => "zh",
+  });
+  const given = [];
+  for (let step = reader.next(); !step.done; step = reader.next({ controlProbabilities: [] }))
+    given.push(step.value.token);
+  expect(given).toEqual([11, 12, 1, 2, 11, 15, 13, 14]);
 });
 
 const range = (from, to) => ({ from, to });
