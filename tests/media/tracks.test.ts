@@ -88,7 +88,7 @@ describe.concurrent("files with only sound", () => {
     ["a.m4a", ""],
     ["a.mp3", "-q:a 2 -ar 44100"],
     ["a.opus", ""],
-    ["a.ogg", "-c:a libvorbis"],
+    ["a.ogg", "-c:a vorbis -strict -2 -ac 2"],
     ["art.mp3", `-i ${cover} -map 0:a -map 1 -c:v copy`],
   ])("%s has its length, and no priming before its sound", async ([name, args]) => {
     const source = await runtime.open(
