@@ -60,9 +60,11 @@ describe("ken_burns", () => {
     it("reads the pixels that each frame needs, and few more", async () => {
       const widthRead = async (frame) => {
         const graph = new Graph();
-        const read = vi.spyOn(graph, "read");
+        const read = vi.spyOn(Graph.prototype, "read");
         await strip.picture(graph, { from: frame, to: frame + 1 }, strip.size);
-        return read.mock.calls[0][2].size.width;
+        const { width } = read.mock.calls[0][2].size;
+        read.mockRestore();
+        return width;
       };
       expect(await widthRead(0)).toBeLessThanOrEqual(1.5 * WIDTH);
       expect(await widthRead(19)).toBeCloseTo(WIDTH / 0.35, -1);
