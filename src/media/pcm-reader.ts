@@ -8,22 +8,29 @@ import { type SoundTrack, type Source, trackOf } from "./source.ts";
 export const CHANNELS = 2;
 
 const BLOCK_BYTES = SAMPLE_RATE * CHANNELS * Float32Array.BYTES_PER_ELEMENT;
-/** Seconds of sound that all decoders together keep in memory: about 75 MB. */
-const KEPT_SECONDS = 200;
-/** The fewest and the most seconds that one decoder keeps. It is also run this far ahead to save starting another. */
-const REACH_SECONDS = { least: 3, most: 30 };
 /** Decoders that are in use stay open. Idle ones do too, up to this many in all, as a source often comes back. */
 const USUAL_DECODERS = 4;
-const MOST_DECODERS = 64;
+/** Each running FFmpeg takes about 15 MB. Further decoders run in bursts, and end their process in between. */
+const MOST_RUNNING = 16;
+const BURST_SECONDS = 10;
+const MOST_DECODERS = 128;
+/** The seconds of its output that a decoder keeps: the usual few share `inAll`, and each of many keeps `least`. */
+const KEPT_SECONDS = { least: BURST_SECONDS + 2, most: 30, inAll: 200 };
 
-/** A running decoder and its latest output, in blocks of one second. */
+type Blocks = AsyncGenerator<Buffer<ArrayBuffer>>;
+
+/** One place in a track that is being decoded, and its latest output in blocks of one second. */
 interface Decoder {
   track: string;
-  output: AsyncGenerator<Buffer<ArrayBuffer>>;
+  /** Starts FFmpeg at a second of the track. */
+  start(second: number): Blocks;
+  /** Undefined for a decoder that runs in bursts. */
+  running: Blocks | undefined;
   blocks: Float32Array[];
   firstSecond: number;
-  /** Whether it has gone unread since the last `closeIdle`. */
-  isIdle: boolean;
+  latestRead: number;
+  /** The earliest second that was read from it since the last `closeIdle`, and between the last two. */
+  earliestRead: { now: number; before: number };
 }
 
 /** Random access to sources' sound, as interleaved stereo, in bounded memory. Make one read at a time. */
@@ -50,9 +57,13 @@ export class PcmReader {
     let end = range.from;
     if (!source.sound || !held) return { samples, end };
     const firstSecond = Math.floor(held.from / SAMPLE_RATE);
-    const decoder = await this.#decoderFor(source, source.sound, firstSecond);
+    const decoder =
+      this.#nearest(trackOf(source), firstSecond) ?? (await this.#open(source, source.sound, firstSecond));
+    decoder.earliestRead.now = Math.min(decoder.earliestRead.now, firstSecond);
+    this.#decoders = [...this.#decoders.filter((other) => other !== decoder), decoder];
     for (let second = firstSecond; second * SAMPLE_RATE < held.to; second++) {
-      const block = await blockAt(decoder, second, this.#reach());
+      const block = await blockAt(decoder, second, this.#keptSeconds());
+      decoder.latestRead = second;
       const start = second * SAMPLE_RATE;
       const from = Math.max(held.from, start);
       const used = block.subarray((from - start) * CHANNELS, (held.to - start) * CHANNELS);
@@ -65,8 +76,11 @@ export class PcmReader {
   /** Closes the decoders that were not read since the last call. A mix calls it after each block. */
   async closeIdle(): Promise<void> {
     const spare = Math.max(0, this.#decoders.length - USUAL_DECODERS);
-    await this.#close(this.#decoders.filter(({ isIdle }) => isIdle).slice(0, spare));
-    for (const decoder of this.#decoders) decoder.isIdle = true;
+    await this.#close(
+      this.#decoders.filter(({ earliestRead }) => earliestRead.now === Infinity).slice(0, spare),
+    );
+    for (const decoder of this.#decoders)
+      decoder.earliestRead = { now: Infinity, before: decoder.earliestRead.now };
   }
 
   close(): Promise<void> {
@@ -75,52 +89,70 @@ export class PcmReader {
 
   async #close(closed: readonly Decoder[]): Promise<void> {
     this.#decoders = this.#decoders.filter((decoder) => !closed.includes(decoder));
-    await Promise.all(closed.map(({ output }) => output.return(undefined)));
+    await Promise.all(closed.map(({ running }) => running?.return(undefined)));
   }
 
-  #reach(): number {
-    return clamp(Math.floor(KEPT_SECONDS / this.#decoders.length), REACH_SECONDS.least, REACH_SECONDS.most);
+  #keptSeconds(): number {
+    const { least, most, inAll } = KEPT_SECONDS;
+    return clamp(Math.floor(inAll / this.#decoders.length), least, most);
   }
 
-  async #decoderFor(source: Source, sound: SoundTrack, second: number): Promise<Decoder> {
-    const track = trackOf(source);
-    const ahead = ({ firstSecond, blocks }: Decoder): number =>
-      Math.max(0, second - firstSecond - blocks.length);
-    // The nearest, so that sounds from different places in one file do not take each other's decoders.
-    const [nearest] = this.#decoders
-      .filter((open) => open.track === track && second >= open.firstSecond && ahead(open) <= this.#reach())
-      .reverse()
-      .sort((a, b) => ahead(a) - ahead(b));
-    // Sounds are read in turn, so beyond the limit the latest is the one that will be needed last.
-    if (!nearest && this.#decoders.length >= MOST_DECODERS) await this.#close(this.#decoders.slice(-1));
-    const decoder = nearest ?? {
-      track,
-      output: this.#decode(source, sound, second),
-      blocks: [],
-      firstSecond: second,
-      isIdle: false,
+  /** The open decoder that has the least to decode before it comes to a second, if any is near enough. */
+  #nearest(track: string, second: number): Decoder | undefined {
+    const kept = this.#keptSeconds();
+    const ahead = (decoder: Decoder): number => Math.max(0, second - nextSecond(decoder));
+    const reaches = (decoder: Decoder): boolean => {
+      if (decoder.track !== track || second < decoder.firstSecond) return false;
+      if (second < nextSecond(decoder) || second <= decoder.latestRead + 1) return true;
+      // Running it ahead must not push out the seconds that another sound is still playing from it.
+      const earliest = Math.min(decoder.earliestRead.now, decoder.earliestRead.before);
+      return decoder.running !== undefined && ahead(decoder) <= kept && second - earliest < kept;
     };
-    decoder.isIdle = false;
-    this.#decoders = [...this.#decoders.filter((other) => other !== decoder), decoder];
-    return decoder;
+    return this.#decoders
+      .filter(reaches)
+      .reverse()
+      .sort((a, b) => ahead(a) - ahead(b))[0];
   }
 
-  #decode(source: Source, sound: SoundTrack, second: number): Decoder["output"] {
-    const args = pcmArguments(source, sound, second, {
-      sampleRate: SAMPLE_RATE,
-      channels: CHANNELS,
-      encoding: "f32le",
-    });
-    // Damaged packets become silence. FFmpeg would otherwise fail once they are the greater part.
-    return readBlocks(["-max_error_rate", "1", ...args], BLOCK_BYTES, { signal: this.#signal });
+  async #open(source: Source, sound: SoundTrack, firstSecond: number): Promise<Decoder> {
+    // Sounds are read in turn, so the latest is the one that will be needed last.
+    if (this.#decoders.length >= MOST_DECODERS) await this.#close(this.#decoders.slice(-1));
+    const start = (second: number): Blocks => {
+      const args = pcmArguments(source, sound, second, {
+        sampleRate: SAMPLE_RATE,
+        channels: CHANNELS,
+        encoding: "f32le",
+      });
+      // Damaged packets become silence. FFmpeg would otherwise fail once they are the greater part.
+      return readBlocks(["-max_error_rate", "1", ...args], BLOCK_BYTES, { signal: this.#signal });
+    };
+    const mayRun = this.#decoders.filter(({ running }) => running).length < MOST_RUNNING;
+    return {
+      track: trackOf(source),
+      start,
+      running: mayRun ? start(firstSecond) : undefined,
+      blocks: [],
+      firstSecond,
+      latestRead: firstSecond,
+      earliestRead: { now: Infinity, before: Infinity },
+    };
   }
 }
 
+function nextSecond({ firstSecond, blocks }: Decoder): number {
+  return firstSecond + blocks.length;
+}
+
 async function blockAt(decoder: Decoder, second: number, keptSeconds: number): Promise<Float32Array> {
-  while (decoder.firstSecond + decoder.blocks.length <= second) {
-    const { done, value } = await decoder.output.next();
-    decoder.blocks.push(done ? new Float32Array() : new Float32Array(value.buffer, 0, value.length / 4));
-    decoder.firstSecond += decoder.blocks.splice(0, decoder.blocks.length - keptSeconds).length;
+  const { running, blocks } = decoder;
+  while (nextSecond(decoder) <= second) {
+    const output = running ?? decoder.start(nextSecond(decoder));
+    for (let count = running ? 1 : BURST_SECONDS; count > 0; count--) {
+      const { done, value } = await output.next();
+      blocks.push(done ? new Float32Array() : new Float32Array(value.buffer, 0, value.length / 4));
+    }
+    if (!running) await output.return(undefined);
+    decoder.firstSecond += blocks.splice(0, blocks.length - keptSeconds).length;
   }
-  return decoder.blocks[second - decoder.firstSecond] ?? new Float32Array();
+  return blocks[second - decoder.firstSecond] ?? new Float32Array();
 }

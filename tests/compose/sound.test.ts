@@ -2,13 +2,15 @@ import { describe, expect, it, vi } from "vitest";
 import { looped } from "../../src/compose/sound/looped.ts";
 import { delayed, summed } from "../../src/compose/sound/sound.ts";
 import { sourceSound } from "../../src/compose/source-strip.ts";
+import { sum } from "../../src/core/numbers.ts";
 import { unwatched } from "../../src/core/task.ts";
 import { makeRate } from "../../src/core/time.ts";
 import { readBlocks } from "../../src/media/run.ts";
 import { mix } from "../../src/render/sound/mix.ts";
-import { countFrom, make } from "../support/media.ts";
+import { connect } from "../support/client.ts";
+import { countFrom, make, numberedClip } from "../support/media.ts";
 import { testRuntime } from "../support/runtime.ts";
-import { Samples } from "../support/sound.ts";
+import { Samples, soundOf } from "../support/sound.ts";
 
 vi.mock("../../src/media/run.ts", { spy: true });
 
@@ -54,6 +56,14 @@ describe("a looped bed", () => {
     expect(sound.between(0.1, 4.9).onsets(0.2, 0.007)).toHaveLength(1);
   });
 
+  it("has no gap in a render", async () => {
+    const { path } = await open("bed.mp3", TONE, 2);
+    const segments = [{ source: await numberedClip({ seconds: 5, size: "32x18", sound: null }) }];
+    const music_bed = { source: path, gain: 1, fade_in: 0, fade_out: 0 };
+    const sound = await soundOf((await (await connect()).render({ segments, music_bed })).output_path);
+    for (const seam of [2, 4]) expect(Math.min(...levelsAround(sound, seam))).toBeGreaterThan(0.44);
+  });
+
   it("keeps a rest at the end, and so the beat", async () => {
     const sound = await played(looped(await open("beat.mp3", `${TONE}*lt(mod(t,0.5),0.46)`, 1)), 4);
     expect(sound.onsets(0.2, 0.02).map((time) => Math.round(time * 200) / 200)).toEqual(countFrom(0, 8, 0.5));
@@ -80,11 +90,30 @@ describe("sounds that play at once", () => {
     });
   });
 
-  it("do so even if 60 of them are parts of one file", async () => {
-    const source = await open("long.wav", "1/128", 605, "-ar 8000");
-    const sounds = countFrom(0, 60, 10).map((second) => delayed(sourceSound(source), -48_000 * second));
-    const { decoders, level } = await decodersFor(sounds, 8);
-    expect(decoders).toBeLessThanOrEqual(60);
-    expect(level).toBeCloseTo(60 / 128, 3);
+  it("keep at most 16 running, and decode further ones in bursts, in their right places", async () => {
+    const source = await runtime.open(
+      await make("ramp.wav", "-f lavfi -i aevalsrc=t/40000:s=8000:d=900 -c:a pcm_f32le"),
+    );
+    const starts = countFrom(0, 20, 45);
+    const sounds = starts.map((second) => delayed(sourceSound(source), -48_000 * second));
+    readBlocks.mockClear();
+    const { values } = await played(summed(...sounds), 12);
+    expect(readBlocks).toHaveBeenCalledTimes(16 + 4 * 2);
+    for (const time of [0.5, 9.99, 10.01, 11.5])
+      expect(values[Math.round(time * 48_000)]).toBeCloseTo(
+        sum(starts.map((start) => (start + time) / 40_000)),
+        5,
+      );
+  });
+
+  it.each([
+    [5, 20],
+    [20, 10],
+  ])("do not take each other's decoders where %s lie %s s apart in one file", async (count, apart) => {
+    const source = await runtime.open(await make("long.wav", "-f lavfi -i aevalsrc=1/128:s=8000:d=220"));
+    const sounds = countFrom(0, count, apart).map((second) => delayed(sourceSound(source), -48_000 * second));
+    const { decoders, level } = await decodersFor(sounds, 9);
+    expect(decoders).toBeLessThanOrEqual(count);
+    expect(level).toBeCloseTo(count / 128, 3);
   });
 });
