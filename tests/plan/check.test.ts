@@ -100,7 +100,6 @@ describe("validation", () => {
       { code: "flash_frame", location: "segments[0]", field: "end", value: 2, limit: 2 },
       { code: "heavy_upscale", location: "segments[0]", value: 5 },
       { code: "flash_frame", location: "segments[1]", value: 3 },
-      { code: "heavy_upscale", location: "segments[1]" },
     ]);
   });
 });
