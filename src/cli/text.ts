@@ -3,7 +3,7 @@ import type { Problem } from "../core/problem.ts";
 
 /** Messages are written for an agent. These turn its tools into what a person would type. */
 const FOR_PEOPLE: readonly (readonly [RegExp, string])[] = [
-  [/call analyze_video on it if/, "run `reelwright analyze --add` on it if"],
+  [/name it in build_catalog's sources/, "name it to `reelwright catalog`"],
   [/Call analyze_video/, "Run `reelwright analyze`"],
   [/\banalyze_video\b/g, "`reelwright analyze`"],
   [/\bbuild_catalog\b/g, "`reelwright catalog`"],

@@ -26,6 +26,7 @@ import {
   toSeconds,
   without,
 } from "../core/time.ts";
+import type { Piece } from "../core/time-map.ts";
 import { inputEnd, keeping } from "../core/time-map.ts";
 import type { Source } from "../media/source.ts";
 import { isStill } from "../media/source.ts";
@@ -62,14 +63,14 @@ export async function openSources(content: Content, media: MediaPool): Promise<S
   return { picture, sound: heard?.sound ? heard : undefined };
 }
 
-export function isVideo(source: Source | undefined): source is Source {
-  return Boolean(source?.picture) && source !== undefined && !isStill(source);
+export function isVideo(source: Source | undefined): boolean {
+  return Boolean(source?.picture && !isStill(source));
 }
 
 export function footageOf(content: Content, { picture, sound }: Sources, canvas: Canvas): Footage {
   const source = content.picture ? picture : sound;
   // A photo or a sound is counted in the canvas's frames, so that what moves over it moves on every one.
-  const rate = isVideo(source) ? source.rate : canvas.rate;
+  const rate = source && isVideo(source) ? source.rate : canvas.rate;
   const framesOf = (interval: Interval): Range => {
     const { from, to } = toRange(interval, rate);
     return { from, to: Math.max(from + 1, to) };
@@ -81,9 +82,10 @@ export function footageOf(content: Content, { picture, sound }: Sources, canvas:
   if (source && toSeconds(range.to - available, rate) > 1.5 * toSeconds(1, source.rate))
     throw pastEnd(source, content.end);
 
-  const seen = picture
-    ? sourceStrip(isTimeless ? { ...picture, rate } : picture, range)
-    : blank(content, { ...canvas, rate }, range);
+  const seen =
+    picture && !isTimeless
+      ? sourceStrip(picture, range)
+      : unchanging(content, picture, { ...canvas, rate }, range);
   const whole = {
     ...seen,
     ...(sound ? soundOf(content, sound, rate, range) : { sound: silence, heard: () => [] }),
@@ -97,15 +99,20 @@ export function footageOf(content: Content, { picture, sound }: Sources, canvas:
   };
 }
 
-/** A colour card or, for a sound, a clear frame. */
-function blank({ picture }: Content, { size, rate }: Canvas, range: Range): Strip {
+/** A photo, a colour card or, for a sound, a clear frame. */
+function unchanging({ picture }: Content, photo: Source | undefined, canvas: Canvas, range: Range): Strip {
+  const { size, rate } = canvas;
+  const frames = lengthOf(range);
+  const clock = (): Piece[] => [
+    { from: 0, to: frames, at: toSeconds(range.from, rate), speed: toSeconds(1, rate) },
+  ];
+  if (photo) return { ...sourceStrip({ ...photo, rate }, { from: 0, to: frames }), clock };
   const colour = picture && "color" in picture ? picture.color : NOTHING;
   const format = { size, rate, transparent: (colour[3] ?? 255) < 255 };
-  const frames = lengthOf(range);
   return {
     ...sequence([], format, frames),
     picture: async (graph, wanted, size) => solid(graph, { ...format, size }, lengthOf(wanted), colour),
-    clock: () => [{ from: 0, to: frames, at: toSeconds(range.from, rate), speed: toSeconds(1, rate) }],
+    clock,
   };
 }
 

@@ -142,7 +142,6 @@ function lengthened(content: Content, edge: Edge, seconds: number, composed: Com
   const more = toSeconds(toFrames(wanted, rate), rate);
   const longer = { ...content, effects: effects.reverse() };
   if (edge === "tail") return { ...longer, end: Math.min(content.end + more, toSeconds(available, rate)) };
-  const start = Math.max(0, content.start - more);
-  // Nothing comes before a photo's zero, but any of its frames will do.
-  return { ...longer, start, end: content.end + (isTimeless ? start - content.start + more : 0) };
+  // A photo or a card goes on before its zero.
+  return { ...longer, start: Math.max(isTimeless ? -Infinity : 0, content.start - more) };
 }

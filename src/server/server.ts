@@ -6,6 +6,7 @@ import {
   type ServerContext,
 } from "@modelcontextprotocol/server";
 import { shapeOf } from "../core/input.ts";
+import { LIMITS } from "../core/limits.ts";
 import { suggest } from "../core/suggest.ts";
 import type { Task } from "../core/task.ts";
 import { planJsonSchema } from "../plan/json-schema.ts";
@@ -74,9 +75,10 @@ function named<T extends { name: string }>(items: readonly T[], name: string): T
 }
 
 function listing({ name, title, description, input, effect, openWorld = false }: Tool): Listing {
-  // Zod states the range of a safe integer for every integer, which only costs tokens.
+  // Limits that no real call comes near only cost tokens.
+  const farLimits: unknown[] = [Number.MAX_SAFE_INTEGER, Number.MIN_SAFE_INTEGER, LIMITS.seconds];
   const lean = (key: string, value: unknown): unknown =>
-    key === "$schema" || Math.abs(Number(value)) === Number.MAX_SAFE_INTEGER ? undefined : value;
+    key === "$schema" || key === "minLength" || farLimits.includes(value) ? undefined : value;
   return {
     name,
     title,

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import type { Illustrated } from "../catalog/keyframes.ts";
-import { clipRange } from "../compose/placement.ts";
 import { BUDGET } from "../core/budget.ts";
 import { clamp } from "../core/numbers.ts";
 import type { Problem } from "../core/problem.ts";
-import { hull, shownSeconds, toFrames, toInterval } from "../core/time.ts";
+import { shownSeconds, toFrames, toSeconds } from "../core/time.ts";
 import { framesOf } from "../edit/clock.ts";
+import { endOf } from "../edit/edit.ts";
 import type { Prediction } from "../edit/prediction.ts";
 import { predict } from "../edit/prediction.ts";
 import type { Programme } from "../edit/programme.ts";
@@ -83,12 +83,12 @@ function middles({ edit, strip }: Programme): Tile[] {
   const all = edit.tracks.flatMap(({ clips }) => clips);
   const seen = all.filter(({ content }) => content.picture);
   const tiles = (seen.length > 0 ? seen : all).flatMap((clip) => {
-    const frames = hull(framesOf(strip.clock(), toInterval(clipRange(clip), rate)));
-    if (!frames) return [];
-    return {
-      frame: Math.min(Math.floor((frames.from + frames.to) / 2 + 1e-6), strip.frames - 1),
-      subject: clip.id,
-    };
+    const middle = toSeconds(clip.start + clip.frames / 2, rate);
+    // If its very middle is cut out, the next frame that is left of it will do.
+    const [shown] = framesOf(strip.clock(), { start: middle, end: toSeconds(endOf(clip), rate) });
+    return shown
+      ? { frame: Math.min(Math.floor(shown.from + 1e-6), strip.frames - 1), subject: clip.id }
+      : [];
   });
   return tiles.sort((a, b) => a.frame - b.frame);
 }

@@ -123,14 +123,16 @@ describe("after analyze", () => {
   });
 });
 
-test("a new analysis replaces the footage in use, unless it is added", async () => {
+test("a new analysis replaces what the catalog lists, unless it is added, and earlier ids still work", async () => {
   const { run, json } = terminal();
   await run(["analyze", a]);
   await run(["analyze", b]);
   const input = JSON.stringify(PLAN);
-  expect((await run(["validate", "-"], { input })).stderr).toContain("run `reelwright analyze --add` on it");
-  await run(["analyze", "--add", a]);
+  const listed = async () => new Set((await json(["catalog"])).scenes.map(({ source }) => source));
+  expect(await listed()).toEqual(new Set([b]));
   expect((await json(["validate", "-"], { input })).valid).toBe(true);
+  await run(["analyze", "--add", a]);
+  expect(await listed()).toEqual(new Set([a, b]));
 });
 
 test("transcript gives sentences, or the words between two times", async () => {
@@ -180,7 +182,7 @@ test("doctor fails when FFmpeg does", async () => {
 test.each([
   [["render", "plan.json"], "--output"],
   [["analyze", "a.mp4", "--profile", "quick"], "full, editing"],
-  [["transcript", "a.mp4", "--start", "soon"], "must be of type number"],
+  [["transcript", "a.mp4", "--start", "soon"], "must be a time"],
 ])("misuse exits with 2: %j", async (args, hint) => {
   expect(await terminal().run(args)).toMatchObject({
     exitCode: 2,

@@ -61,7 +61,7 @@ describe("a music bed", () => {
       (
         await server.render({
           segments: [{ source: silent, duration: 2 }],
-          music_bed: { source: whistle, loop: false },
+          music_bed: { source: whistle, loop: false, gain: 0.25 },
         })
       ).output_path,
     );

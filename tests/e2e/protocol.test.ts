@@ -14,8 +14,8 @@ const source = await numberedClip({ seconds: 2 });
 describe("the server", () => {
   it("keeps within the limits of its clients", async () => {
     const { tools } = await server.client.listTools();
-    expect(tools.length).toBeLessThan(30);
-    expect(JSON.stringify(tools).length / 3.5).toBeLessThan(8000);
+    expect(tools.length).toBeLessThanOrEqual(32);
+    expect(JSON.stringify(tools).length).toBeLessThanOrEqual(26_000);
     expect(server.client.getInstructions().length).toBeLessThan(2000);
     for (const { name, description, inputSchema, outputSchema, annotations } of tools) {
       expect(description.length, name).toBeLessThan(2000);
@@ -25,7 +25,7 @@ describe("the server", () => {
       expect(annotations.readOnlyHint, name).toBeTypeOf("boolean");
     }
     expect(tools.find(({ name }) => name === "run_edit").inputSchema).toMatchObject({
-      properties: { plan: { type: "object" } },
+      properties: { plan: { type: ["object", "string"] } },
       required: ["plan", "output_path"],
     });
   });

@@ -42,7 +42,7 @@ const tracks: Recipe = {
       add("beach.mp4", { source_start: 1, duration: 2.4 }),
       effect(1, "zoom_effect", { zoom_factor: 1.6, mode: "in" }),
       effect(1, "mirror_flip", { mode: "horizontal", ...during(0.8, 1.6) }),
-      add("city.mp4", { source_start: 1, source_end: 3.4 }),
+      add("beach.mp4", { source_start: 2, source_end: 4.4 }),
       effect(2, "speed_change", { speed: 2 }),
       add("beach.mp4", { source_start: 3, duration: 1.4, volume: 0.5 }),
       effect(3, "color_adjust", { brightness: 0.3, ...during(0.6, 1) }),

@@ -27,23 +27,34 @@ export interface Command {
   /** Its fields and meaning, in one line for perform_edit's description. */
   readonly help: string;
   readonly schema: z.ZodObject;
-  apply(sent: unknown, context: CommandContext): Promise<void>;
+  apply(sent: Record<string, unknown>, context: CommandContext): Promise<void>;
 }
 
 export function defineCommand<Fields extends z.ZodRawShape>(definition: {
   name: string;
   help: string;
   fields: Fields;
+  /** Whether a field that it does not know is one of its `params`. */
+  flatParams?: boolean;
   apply(values: z.output<z.ZodObject<Fields>>, context: CommandContext): void | Promise<void>;
 }): Command {
   const { name, help, fields } = definition;
   const schema = z.strictObject({ type: z.string(), ...fields });
+  const gathered = (sent: Record<string, unknown>): unknown => {
+    const flat = Object.entries(sent).filter(([field]) => !(field in schema.shape));
+    if (!definition.flatParams || flat.length === 0) return sent;
+    const own = Object.entries(sent).filter(([field]) => field in schema.shape);
+    return {
+      ...Object.fromEntries(own),
+      params: { ...readParams(params, sent.params), ...Object.fromEntries(flat) },
+    };
+  };
   return {
     name,
     help,
     schema,
     apply: async (sent, context) =>
-      definition.apply(readParams(schema, sent) as z.output<z.ZodObject<Fields>>, context),
+      definition.apply(readParams(schema, gathered(sent)) as z.output<z.ZodObject<Fields>>, context),
   };
 }
 

@@ -84,6 +84,7 @@ export const setEffect = defineCommand({
   name: "set_effect",
   help: "{clip_id, index|effect, params}: only the params that change; null unsets. A programme's effect: by id",
   fields: { ...whichEffect, params, ...rippleFields },
+  flatParams: true,
   async apply(values, context) {
     const { draft } = context;
     if (values.clip_id === undefined) return setProgrammeEffect(values, values.params, context);

@@ -46,6 +46,7 @@ export const setCaption = defineCommand({
     duration: duration.optional(),
     params,
   },
+  flatParams: true,
   async apply(values, context) {
     const { draft, attachments } = context;
     const id = values.id ?? values.caption_id ?? values.clip_id ?? "";

@@ -4,9 +4,7 @@ import type { EditPlan } from "../../plan/schema.ts";
 
 // Fields that several tools share.
 
-export const waitSeconds = time
-  .optional()
-  .describe("Seconds to wait (default 45) before replying with a job_id.");
+export const waitSeconds = time.optional().describe("Then it replies with a job_id. Default: 45.");
 
 export const projectName = z.string().optional().describe("Default: the open one.");
 

@@ -7,9 +7,9 @@ export type Shape = z.core.JSONSchema.JSONSchema;
 export function outlineOf(schema: z.ZodType): Record<string, Shape> {
   const bare = (shape: unknown): Shape => {
     const { type, items, anyOf }: Shape = Object(shape);
-    return anyOf
-      ? bare(anyOf[0])
-      : { type: [type].flat()[0], ...(items !== undefined && { items: bare(items) }) };
+    if (!anyOf) return { type: [type].flat()[0], ...(items !== undefined && { items: bare(items) }) };
+    const [first = {}, ...others] = anyOf.map(bare).filter((option) => option.type !== "null");
+    return others.length > 0 ? { anyOf: [first, ...others] } : first;
   };
   return Object.fromEntries(
     Object.entries(shapeOf(schema).properties ?? {}).map(([name, shape]) => [name, bare(shape)]),
