@@ -49,7 +49,14 @@ export function cachedSoundLabels(
 }
 
 export function soundLabelsKey(source: Source, track: SoundTrack): Key {
-  return ["sound-labels", VERSION, SOUND_MODEL.sha256, source.fingerprint, track.stream];
+  return [
+    "sound-labels",
+    VERSION,
+    SOUND_MODEL.sha256,
+    source.fingerprint,
+    track.stream,
+    ...(track.mix.kind === "layout" ? [] : [track.mix.kind]),
+  ];
 }
 
 async function listen(runtime: Runtime, source: Source, track: SoundTrack, task: Task): Promise<Heard[]> {

@@ -5,6 +5,7 @@ import type { Range } from "../core/time.ts";
 import { pcmArguments } from "../media/pcm.ts";
 import { runFfmpeg } from "../media/run.ts";
 import type { SoundTrack, Source } from "../media/source.ts";
+import { trackOf } from "../media/source.ts";
 import { SAMPLE_RATE } from "../models/whisper/config.ts";
 import { installWhisper, readAlone, transcribe, whisperIdentity } from "../models/whisper/index.ts";
 import type { Guess } from "../models/whisper/listen.ts";
@@ -21,14 +22,7 @@ export interface SpeechHints {
 
 /** All that decides a transcript. */
 function speechKey({ settings }: Runtime, source: Source, { language, vocabulary = [] }: SpeechHints): Key {
-  return [
-    "speech",
-    whisperIdentity(settings),
-    source.fingerprint,
-    source.sound?.stream,
-    language,
-    vocabulary,
-  ];
+  return ["speech", whisperIdentity(settings), trackOf(source), language, vocabulary];
 }
 
 /** The words of a source, on its clock. */

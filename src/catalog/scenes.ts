@@ -99,5 +99,5 @@ function hintFor({ project, media }: ProjectContext, id: string): string {
   const namesake = media.labelled(asset.label) ? undefined : project.assets.laterNamesake(asset);
   if (namesake)
     return `${id} is from ${asset.path}, but ${namesake.path} was analysed since, as ${namesake.label}. For the first, name it in build_catalog's sources.`;
-  return `${asset.path} has scenes ${asset.label}#0 to ${asset.label}#${project.shots.of(asset).length - 1}.`;
+  return `${asset.path} has scenes ${asset.label}#0 to ${asset.label}#${(project.shots.saved(asset.fingerprint)?.shots.length ?? 1) - 1}.`;
 }

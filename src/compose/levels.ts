@@ -10,6 +10,8 @@ import { mutedIn, type Strip } from "./strip.ts";
 
 /** A clip's strip on the canvas. */
 export interface ClipStrip extends Strip {
+  /** Set for a clip that is only sound. */
+  readonly isUnseen?: boolean;
   /** Set if it is transparent in these frames only, as during a fade. */
   readonly clearIn?: readonly Range[];
 }

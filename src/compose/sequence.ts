@@ -116,7 +116,7 @@ function startingAt(graph: Graph, start: number): Graph {
 
 /** Whether a clip has a picture, and is not just sound. */
 export function isSeen({ strip }: Placed): boolean {
-  return strip.seen().length > 0;
+  return !strip.isUnseen;
 }
 
 function endOf({ start, strip }: Placed): number {

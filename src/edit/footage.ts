@@ -32,7 +32,7 @@ import type { Source } from "../media/source.ts";
 import { isStill } from "../media/source.ts";
 import type { MediaPool } from "../project/media-pool.ts";
 import type { Content } from "./edit.ts";
-import { pictureAsset } from "./edit.ts";
+import { mainAsset, pictureAsset } from "./edit.ts";
 
 /** A clip's picture and sound as the files have them, less what is removed, and before any effect. */
 export interface Footage extends Played {
@@ -53,6 +53,8 @@ export interface Footage extends Played {
 export interface Sources {
   readonly picture: Source | undefined;
   readonly sound: Source | undefined;
+  /** The seconds that the main one was found to have when it was imported. */
+  readonly importedSeconds: number;
 }
 
 export async function openSources(content: Content, media: MediaPool): Promise<Sources> {
@@ -60,14 +62,24 @@ export async function openSources(content: Content, media: MediaPool): Promise<S
   const picture = seen === undefined ? undefined : await media.openAsset(seen);
   const heard =
     content.sound && media.onTrack(await media.openAsset(content.sound.asset), content.sound.track);
-  return { picture, sound: heard?.sound ? heard : undefined };
+  const main = mainAsset(content);
+  const { kind = "image", duration = 0 } = main === undefined ? {} : media.asset(main);
+  return {
+    picture,
+    sound: heard?.sound ? heard : undefined,
+    importedSeconds: kind === "image" ? Infinity : duration,
+  };
 }
 
 export function isVideo(source: Source | undefined): boolean {
   return Boolean(source?.picture && !isStill(source));
 }
 
-export function footageOf(content: Content, { picture, sound }: Sources, canvas: Canvas): Footage {
+export function footageOf(
+  content: Content,
+  { picture, sound, importedSeconds }: Sources,
+  canvas: Canvas,
+): Footage {
   const source = content.picture ? picture : sound;
   // A photo or a sound is counted in the canvas's frames, so that what moves over it moves on every one.
   const rate = source && isVideo(source) ? source.rate : canvas.rate;
@@ -79,7 +91,11 @@ export function footageOf(content: Content, { picture, sound }: Sources, canvas:
   const isTimeless = !source || isStill(source);
   const isEndless = isTimeless || (!content.picture && content.sound?.loop);
   const available = isEndless ? Infinity : Math.max(1, toFrames(toSeconds(source.frames, source.rate), rate));
-  if (source && toSeconds(range.to - available, rate) > 1.5 * toSeconds(1, source.rate))
+  // A file that is the same, but is now read as shorter, holds its last frame for the rest.
+  if (
+    source &&
+    content.end > Math.max(toSeconds(available, rate), importedSeconds) + 1.5 * toSeconds(1, source.rate)
+  )
     throw pastEnd(source, content.end);
 
   const seen =

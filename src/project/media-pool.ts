@@ -26,6 +26,7 @@ export class MediaPool {
   readonly #named = new Map<string, Promise<Source>>();
   readonly #labels = new Map<string, Analysed | undefined>();
   readonly #analysed = new Map<string, Promise<Source>>();
+  readonly #records = new Map<string, Asset | undefined>();
   readonly #assets = new Map<string, Promise<Source>>();
   readonly #shots = new Map<string, Shot[]>();
   /** By path: the assets that an edit has come to name, which are saved only if that edit is. */
@@ -130,8 +131,7 @@ export class MediaPool {
   }
 
   asset(id: string): Asset {
-    const asset =
-      this.#project.assets.get(id) ?? [...this.#adopted.values()].find((other) => other.id === id);
+    const asset = memo(this.#records, id, () => this.#project.assets.get(id));
     if (asset) return asset;
     const message = `The project has no asset "${id}". Import the file with organize_assets, or find its id with inspect_project.`;
     throw new Failure("unknown_asset", message, { field: "asset_id", value: id });
@@ -139,7 +139,9 @@ export class MediaPool {
 
   /** The id of the asset that a source is, or will be after `saveAdopted`. */
   adopt(source: Source): string {
-    const { id } = memo(this.#adopted, source.path, () => this.#project.assets.assetFor(source));
+    const asset = memo(this.#adopted, source.path, () => this.#project.assets.assetFor(source));
+    const { id } = asset;
+    this.#records.set(id, asset);
     memo(this.#assets, id, () => this.openAsItIs(source.path));
     return id;
   }

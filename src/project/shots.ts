@@ -2,6 +2,7 @@ import type Database from "better-sqlite3";
 import type { Shot } from "../analysis/shots/index.ts";
 import { type Rate, toFrames, toSeconds } from "../core/time.ts";
 import type { Source } from "../media/source.ts";
+import { isStill } from "../media/source.ts";
 
 /** The shots that scene ids refer to. A content keeps those that it was first saved with. */
 export class ShotStore {
@@ -19,20 +20,30 @@ export class ShotStore {
   }
 
   /** In a source's frames. Empty if it has not been analysed. */
-  of(source: Pick<Source, "fingerprint"> & Partial<Pick<Source, "rate">>): Shot[] {
-    const query = "SELECT rate, shots FROM scenes WHERE fingerprint = ?";
-    const row = this.#database()
-      .prepare<[string], { rate: string; shots: string }>(query)
-      .get(source.fingerprint);
-    if (!row) return [];
-    const [rate, shots]: [Rate, Shot[]] = [JSON.parse(row.rate), JSON.parse(row.shots)];
+  of(source: Source): Shot[] {
+    const { rate = source.rate, shots = [] } = this.saved(source.fingerprint) ?? {};
     // Another FFmpeg may choose another rate for an irregular file, yet the scenes must keep their times.
-    const convert = (frame: number): number => toFrames(toSeconds(frame, rate), source.rate ?? rate);
-    return shots.map((shot) => ({
+    const convert = (frame: number): number => toFrames(toSeconds(frame, rate), source.rate);
+    const converted = shots.map((shot) => ({
       ...shot,
       from: convert(shot.from),
       to: convert(shot.to),
       keyframe: convert(shot.keyframe),
     }));
+    if (isStill(source)) return converted;
+    // It may also find another length.
+    return converted
+      .filter(({ from }) => from < source.frames)
+      .map((shot, index, { length }) => ({
+        ...shot,
+        to: index === length - 1 ? source.frames : shot.to,
+        keyframe: Math.min(shot.keyframe, source.frames - 1),
+      }));
+  }
+
+  saved(fingerprint: string): { rate: Rate; shots: Shot[] } | undefined {
+    const query = "SELECT rate, shots FROM scenes WHERE fingerprint = ?";
+    const row = this.#database().prepare<[string], { rate: string; shots: string }>(query).get(fingerprint);
+    return row && { rate: JSON.parse(row.rate), shots: JSON.parse(row.shots) };
   }
 }

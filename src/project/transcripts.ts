@@ -39,6 +39,12 @@ export class TranscriptStore {
     return this.#find(`${OF_SOURCE} ORDER BY chosen DESC`, soundKeyOf(source));
   }
 
+  /** The transcript that a new one would replace. For a stereo pair of tracks, that may be the left one's. */
+  predecessor(source: Source): StoredTranscript | undefined {
+    const left = { fingerprint: source.fingerprint, stream: source.sound?.streams[0] ?? -1 };
+    return this.current(source) ?? this.#find(`${OF_SOURCE} ORDER BY chosen DESC`, left);
+  }
+
   /** Changes whenever another transcript is chosen for a sound, or its words are corrected. */
   editionOf({ fingerprint, stream }: { fingerprint: string; stream: number }): string {
     const query = `${HEAD} WHERE ${OF_SOURCE} ORDER BY chosen DESC`;
@@ -77,7 +83,7 @@ export class TranscriptStore {
         });
     };
     const replace = (): StoredTranscript => {
-      const earlier = this.current(source);
+      const earlier = this.predecessor(source);
       store();
       const chosen = this.current(source);
       if (!chosen) throw new Error("The transcript was not stored");

@@ -61,7 +61,7 @@ export const organizeAssets = defineTool({
       await findings.attempt({ field: "asset_ids" }, () => ids.add(media.asset(id).id));
     const assets = project.atomically(() => {
       if (request.bin) project.assets.addBin(request.bin);
-      return [...ids].map((id) => fileAsset(project, media.asset(id), request));
+      return [...ids].map((id) => fileAsset(project, project.assets.get(id) ?? media.asset(id), request));
     });
     const { errors, warnings } = findings;
     return { assets: assets.map(assetEntry), bins: project.assets.bins(), errors, warnings };

@@ -109,7 +109,9 @@ describe("a finished file", async () => {
     const { output_path } = await second
       .render(plan(other), "both.mp4")
       .finally(() => process.kill(server.pid, "SIGCONT"));
-    expect(codesOf(await server.call("inspect_job_status", { job_id }))).toEqual(["superseded"]);
+    // It finds that out as it checks its path, or just before it would take it.
+    const ended = await server.call("inspect_job_status", { job_id });
+    expect(codesOf(ended.result ?? ended)).toEqual(["superseded"]);
     expect(await frameNumbers(output_path)).toEqual(countFrom(100, 60));
   });
 });

@@ -339,6 +339,7 @@ describe("the timeline", () => {
 
   test("is reviewed, previewed and synced as a plan is", async () => {
     const { ids, edit } = await project(talk, low, beats);
+    await server.call("get_transcript", { source: talk });
     const { start, end } = words.toSorted((a, b) => b.end - b.start - (a.end - a.start))[0];
     const { warnings } = await edit(
       add(ids[1], { duration: 1.1 }),

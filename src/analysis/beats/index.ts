@@ -1,6 +1,7 @@
 import { roundTo } from "../../core/numbers.ts";
 import type { Task } from "../../core/task.ts";
 import type { SoundTrack, Source } from "../../media/source.ts";
+import { trackOf } from "../../media/source.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import { onsetStrength, TICKS_PER_SECOND } from "./onsets.ts";
 import { blur, findPeriod, standardise } from "./pulse.ts";
@@ -22,7 +23,7 @@ const FEWEST_BEATS = 3;
 export async function findBeats({ cache }: Runtime, source: Source, task: Task): Promise<Beats> {
   const track = source.sound;
   if (!track) return summarise([]);
-  return cache.remember(["beats", VERSION, source.fingerprint, track.stream], task, async (shared) =>
+  return cache.remember(["beats", VERSION, trackOf(source)], task, async (shared) =>
     summarise(await beatTicks(source, track, shared)),
   );
 }

@@ -32,7 +32,7 @@ export const speechStage: Stage<Transcript> = {
       return known?.model === wanted.model || known?.corrections === null;
     },
     async save({ runtime, project }, { source, hints }, transcript, task) {
-      const earlier = project.transcripts.current(source);
+      const earlier = project.transcripts.predecessor(source);
       const unrecorded =
         earlier?.corrections === null ? await findCorrections(runtime, source, earlier, task) : [];
       const { id } = project.transcripts.choose(source, recipeOf(runtime, hints), transcript);

@@ -7,6 +7,7 @@ import { fpsOf, overlap, overlapping, type Range, without } from "../../core/tim
 import { keeping, positionIn } from "../../core/time-map.ts";
 import { type Source, trackOf } from "../../media/source.ts";
 import type { Context } from "../context.ts";
+import { voicePassages } from "./spoken-words.ts";
 import { voicesOf } from "./voices.ts";
 
 /** A voice is heard in a cut if it reaches further into it than this many seconds, which rounding may cause. */
@@ -58,7 +59,7 @@ export async function cutAutomatically(
 function lostSound(strip: Strip, dropped: readonly Range[]): (Timed & { source: Source })[] {
   const lost: (Timed & { source: Source })[] = [];
   const latest = new Map<string, Timed>();
-  for (const passage of strip.heard().toSorted((a, b) => a.from - b.from)) {
+  for (const passage of voicePassages(strip)) {
     const { source, speed } = passage;
     for (const { from, to } of overlapping(dropped, passage).flatMap((cut) => overlap(cut, passage) ?? [])) {
       if (speed === 0) continue;

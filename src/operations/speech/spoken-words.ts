@@ -1,4 +1,5 @@
 import type { Passage, Strip } from "../../compose/strip.ts";
+import { isVoice } from "../../compose/strip.ts";
 import { memo } from "../../core/memo.ts";
 import { firstIndex } from "../../core/numbers.ts";
 import type { Timed, Word } from "../../core/speech.ts";
@@ -36,7 +37,7 @@ export async function spokenWords(strip: Strip, resources: Pick<Resources, "tran
 }
 
 /**
- * Copies of things that happen in the sources' sound, timed on the strip's clock and in order of their starts.
+ * Copies of things that happen in the sources' voices, timed on the strip's clock and in order of their starts.
  * `itemsOf` gives them in order. One that is cut through counts if at least `leastShare` of it is left.
  * With `skipsMuted`, what is muted counts as cut.
  */
@@ -48,7 +49,7 @@ export async function heardIn<T extends Timed>(
   const itemsByTrack = new Map<string, Promise<readonly T[]>>();
   const playings: Playing<T>[] = [];
   const latest = new Map<T, Playing<T>>();
-  for (const passage of strip.heard().toSorted((a, b) => a.from - b.from)) {
+  for (const passage of voicePassages(strip)) {
     const isSkipped = skipsMuted && passage.muted;
     // A source that is muted throughout need not be analysed.
     if (isSkipped && !itemsByTrack.has(trackOf(passage.source))) continue;
@@ -71,6 +72,14 @@ export async function heardIn<T extends Timed>(
     .filter(({ item, played }) => played >= leastShare * (item.end - item.start))
     .map(({ item, start, end }) => ({ ...item, start, end }))
     .sort((a, b) => a.start - b.start);
+}
+
+/** The passages that are voices, and not music or sound effects, in order. */
+export function voicePassages(strip: Strip): Passage[] {
+  return strip
+    .heard()
+    .filter(isVoice)
+    .sort((a, b) => a.from - b.from);
 }
 
 /** Whether a part goes on from an earlier one or doubles it, rather than playing the item again after it. */

@@ -3,6 +3,7 @@ import { centredIn, type Timed } from "../../core/speech.ts";
 import { inputEnd } from "../../core/time-map.ts";
 import { type Source, trackOf } from "../../media/source.ts";
 import type { Resources } from "../context.ts";
+import { voicePassages } from "./spoken-words.ts";
 import { faintVoicesOf, voicesOf } from "./voices.ts";
 
 /** A clip goes on over a jump in its source of up to this many seconds, such as a removed "um" leaves. */
@@ -10,7 +11,7 @@ const LONGEST_JUMP = 2.5;
 
 /** The playing passages of those clips in which somebody speaks. */
 export async function talkingPassages(strip: Strip, resources: Resources): Promise<Passage[]> {
-  const clips = clipsOf(strip.heard());
+  const clips = clipsOf(voicePassages(strip));
   const withAny = async (itemsOf: (source: Source) => Promise<readonly Timed[]>): Promise<Passage[][]> => {
     const found: Passage[][] = [];
     for (const clip of clips) {
@@ -38,7 +39,7 @@ type ClipPassages = [Passage, ...Passage[]];
 function clipsOf(passages: readonly Passage[]): ClipPassages[] {
   const clips: ClipPassages[] = [];
   const latest = new Map<string, ClipPassages>();
-  for (const passage of passages.toSorted((a, b) => a.from - b.from)) {
+  for (const passage of passages) {
     const clip = latest.get(trackOf(passage.source));
     if (clip && continues(clip.at(-1) ?? clip[0], passage)) {
       clip.push(passage);
