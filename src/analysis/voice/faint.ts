@@ -1,13 +1,13 @@
-import { quantile } from "../../core/numbers.ts";
+import { clamp, quantile, sum } from "../../core/numbers.ts";
 import type { Task } from "../../core/task.ts";
-import { eachFrame, lengthOf, overlapping, type Range, united, without } from "../../core/time.ts";
+import { lengthOf, overlapping, type Range, united, without } from "../../core/time.ts";
 import type { Source } from "../../media/source.ts";
 import { bridged, runsOf } from "../../models/whisper/ticks.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import { findVoiceActivity, type VoiceActivity, voiceActivityKey } from "./activity.ts";
 import { type Envelope, envelopeOf } from "./envelope.ts";
 import { voiceProbabilities } from "./probabilities.ts";
-import { decibels, LEAST_TIMBRE_RANGE, prominence, timbreRange, vowelsIn } from "./sounds.ts";
+import { decibels, LEAST_TIMBRE_RANGE, prominence, timbreRange, voiceSoundsIn, vowelsIn } from "./sounds.ts";
 
 /** What may be somebody, though the detector is not sure. In ticks, in order and without overlaps. */
 export interface FaintVoices {
@@ -65,6 +65,7 @@ function faintVoicesIn(
   );
   const standsOut = prominence(medians(treble, CLICK));
 
+  const isChanging = (sound: Range): boolean => timbreRange(envelope, sound) > LEAST_TIMBRE_RANGE;
   const possible = united(whole, [
     ...activity.doubtful,
     ...runsOf(whole, (tick) => (probabilities[tick] ?? 0) > POSSIBLE),
@@ -74,7 +75,7 @@ function faintVoicesIn(
       .flatMap((range) => without(range, overlapping(activity.voiced, range)))
       .flatMap((range) => runsOf(range, standsOut)),
     SHORTEST_PAUSE,
-  ).filter((sound) => lengthOf(sound) > CLICK && timbreRange(envelope, sound) > LEAST_TIMBRE_RANGE);
+  ).filter((sound) => lengthOf(sound) > CLICK && isChanging(sound));
 
   // In music, much that is no voice would pass for one.
   const levels = envelope.power.map(decibels);
@@ -87,11 +88,10 @@ function faintVoicesIn(
   const isLikely = (sound: Range): boolean =>
     probabilities.subarray(sound.from, sound.to).some((value) => value > LIKELY) &&
     surroundingsOf(sound) < QUIET_ROOM;
+  // What the first pass found probable is kept in any surroundings.
+  const probable = voiceSoundsIn(envelope, activity.doubtful).filter(isChanging);
   return {
-    sounds: united(
-      whole,
-      candidates.filter((sound) => surroundingsOf(sound) < quiet),
-    ),
+    sounds: united(whole, [...probable, ...candidates.filter((sound) => surroundingsOf(sound) < quiet)]),
     likely: vowelsIn(envelope, heard.filter(isLikely)),
   };
 }
@@ -114,14 +114,29 @@ function outburstsIn(
   );
 }
 
-/** A median filter, which removes whatever lasts less than half of `width`. */
+/** A median filter, which removes whatever lasts less than half of `width`, an odd number. */
 function medians(levels: Float32Array, width: number): Float32Array {
   const reach = width >> 1;
-  return levels.map((_, tick) => quantile(levels.subarray(Math.max(tick - reach, 0), tick + reach + 1), 0.5));
+  const levelAt = (tick: number): number => levels[clamp(tick, 0, levels.length - 1)] ?? 0;
+  // The window is kept in order as it slides, since sorting it for each tick would take seconds an hour.
+  const sorted = Float32Array.from({ length: width }, (_, at) => levelAt(at - reach - 1)).sort();
+  return levels.map((_, tick) => {
+    const entering = levelAt(tick + reach);
+    let at = sorted.indexOf(levelAt(tick - reach - 1));
+    for (; (sorted[at + 1] ?? Infinity) < entering; at++) sorted[at] = sorted[at + 1] ?? 0;
+    for (; (sorted[at - 1] ?? -Infinity) > entering; at--) sorted[at] = sorted[at - 1] ?? 0;
+    sorted[at] = entering;
+    return sorted[reach] ?? 0;
+  });
 }
 
 /** Minus infinity if the ranges are empty. */
 function medianIn(levels: Float32Array, ranges: readonly Range[]): number {
-  const values = ranges.flatMap((range) => eachFrame(range, (tick) => levels[tick] ?? -Infinity));
+  const values = new Float32Array(sum(ranges.map(lengthOf)));
+  let filled = 0;
+  for (const { from, to } of ranges) {
+    values.set(levels.subarray(from, to), filled);
+    filled += to - from;
+  }
   return values.length > 0 ? quantile(values, 0.5) : -Infinity;
 }

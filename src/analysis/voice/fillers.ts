@@ -25,9 +25,11 @@ interface Suspect {
 /** English spellings that Whisper uses for fillers, but also for words. */
 const AMBIGUOUS = /^(?:ah+|eh+|err?)$/;
 /** What it writes when it mistakes a filler for a word. */
-const MISHEARD = /^(?:oh|[ao][hl]?m+|un|em|hum)$/;
+const MISHEARD = /^(?:oh|[ao]m+|un|em|hum)$/;
+/** Its spellings of "um" that no English speaker says as a word. */
+const MISSPELT = /^a[hl]m+$/;
 /** What it guesses for one that it cannot make out, such as "I'm" or "Pan", with less than this probability. */
-const VOWEL_AND_HUM = /^[a-z]?[aeiou]+[hw']?[mn]?$/;
+const VOWEL_AND_HUM = /^(?:[aeiou]+h?|[a-z]?[aeiou]+[w']?[mn])$/;
 const LEGIBLE = 0.35;
 
 // In ticks.
@@ -70,8 +72,10 @@ export async function withFillers(
   { language, words }: Transcript,
   read: SoundReader,
 ): Promise<MarkedWord[]> {
+  const isWritten = (text: string): boolean =>
+    isFillerWord(text, language) || (language === "en" && MISSPELT.test(spellingOf(text)));
   const isHesitation = (text: string): boolean =>
-    isFillerWord(text, language) || (language === "en" && AMBIGUOUS.test(spellingOf(text)));
+    isWritten(text) || (language === "en" && AMBIGUOUS.test(spellingOf(text)));
   const isConfirmed = ({ isShaped }: Suspect, guess: Guess | undefined): boolean => {
     if (!guess) return false;
     const spellings = guess.text.match(/[\p{L}\p{N}'-]+/gu) ?? [];
@@ -89,7 +93,7 @@ export async function withFillers(
     }));
   const written = (word: Word, index: number): Suspect[] => {
     const own = ticksIn(word);
-    if (isFillerWord(word.text, language)) {
+    if (isWritten(word.text)) {
       // If it is too long or has several syllables, words may hide in it.
       const isPlain = lengthOf(own) <= LONGEST && isOneSyllable(envelope, own);
       return isPlain ? [] : [{ word, sound: own, isShaped: false }];
@@ -111,7 +115,7 @@ export async function withFillers(
   );
   const unwritten = suspects.map(({ word }) => word).filter((word) => word.text === "" && verdicts.get(word));
   return [...new Set([...words, ...unwritten])]
-    .map((word) => ({ ...word, isFiller: verdicts.get(word) ?? isFillerWord(word.text, language) }))
+    .map((word) => ({ ...word, isFiller: verdicts.get(word) ?? isWritten(word.text) }))
     .sort((a, b) => a.start - b.start);
 }
 

@@ -116,6 +116,8 @@ describe("remove_fillers", async () => {
   it.each([
     ["en", " Um,", true],
     ["de", " äh", true],
+    ["en", " Alm.", true],
+    ["de", " Alm", false],
     ["pt", " um", false],
     ["de", " er", false],
     ["en", " uh-huh", false],

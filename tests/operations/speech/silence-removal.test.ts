@@ -57,7 +57,7 @@ describe("silence_removal on speech", async () => {
 });
 
 describe("silence_removal", () => {
-  it("reports what it drops on the source's clock, in one piece however the clip is divided", async () => {
+  it("reports what it drops on the source's clock, as one cut however the clip is divided", async () => {
     const ramp = { op: "speed_change", speed: 0.5, end_speed: 1 };
     const { cuts } = await tryOn(clip, [ramp, { op, min_silence_duration: 1.5, padding: 0 }], { words });
     expect(cuts.map(({ start, end }) => [start, end])).toEqual(near([0, 1.48], [3.22, 4.98], [5.52, 8]));
