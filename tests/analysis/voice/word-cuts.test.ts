@@ -1,8 +1,9 @@
 import { describe, expect, it } from "vitest";
 import { keptWords, removedWords } from "../../../src/analysis/voice/word-cuts.ts";
 import { unwatched } from "../../../src/core/task.ts";
-import { numberedClip } from "../../support/media.ts";
+import { make, numberedClip } from "../../support/media.ts";
 import { testRuntime } from "../../support/runtime.ts";
+import { spokenFixture } from "../../support/speech.ts";
 
 const runtime = testRuntime();
 const TRUE_TIMES = [
@@ -43,4 +44,13 @@ it("goes by the transcript where it is never quiet", async () => {
   const noisy = await runtime.open(await numberedClip({ sound: `0.2*sin(2*PI*300*t)*(1+t)` }));
   const [from, to] = await secondsOf(keptWords, transcribed(0), 2, 3, noisy);
   expect([from > 1.5 && from < 2.1, to > 3.2 && to < 3.6]).toEqual([true, true]);
+});
+
+it("under music, does not remove an untranscribed voice with the word before it", async () => {
+  const { file, words } = spokenFixture("speech");
+  const bed = "-f lavfi -i aevalsrc=0.1*sin(2*PI*500*t) -lavfi amix=duration=first:normalize=0";
+  const scored = await runtime.open(await make("scored.wav", "-i", [file], bed));
+  const given = words.slice(0, 3);
+  const [, to] = await secondsOf(removedWords, given, 2, 2, scored);
+  expect(Math.abs(to - given[2].end)).toBeLessThan(0.1);
 });
