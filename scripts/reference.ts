@@ -1,5 +1,6 @@
 // The files that are generated from the code's own schemas. A test fails when one is stale.
 import type { z } from "zod";
+import { PROBLEM_CODES } from "../src/core/problem-codes.ts";
 import { OPERATIONS } from "../src/operations/registry.ts";
 import { fieldsOf } from "../src/plan/describe.ts";
 import { planJsonSchema } from "../src/plan/json-schema.ts";
@@ -73,12 +74,29 @@ function planFieldsPage(): string {
   );
 }
 
+function problemsPage(): string {
+  const sections = Object.entries(PROBLEM_CODES).flatMap(([group, codes]) => [
+    `## ${group}`,
+    [
+      "| code | meaning |",
+      "| --- | --- |",
+      ...Object.entries(codes).map(([code, meaning]) => `| \`${code}\` | ${meaning} |`),
+    ].join("\n"),
+  ]);
+  return page(
+    "# Problem codes",
+    "Every [error, warning and repair](replies.md#errors) has one of these codes, and a message that names the fix.",
+    ...sections,
+  );
+}
+
 /** Each file's text, by its path in the package. */
 export function generatedFiles(): Record<string, string> {
   return {
     "schema/edit-plan.schema.json": `${JSON.stringify(planJsonSchema(), null, 2)}\n`,
     "docs/tools.md": toolsPage(),
     "docs/operations.md": operationsPage(),
+    "docs/problems.md": problemsPage(),
     "docs/plan-fields.md": planFieldsPage(),
   };
 }

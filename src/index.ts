@@ -10,6 +10,7 @@ export type { WholeCatalog } from "./catalog/whole-catalog.ts";
 export type { Image } from "./core/budget.ts";
 export type { Repair } from "./core/findings.ts";
 export { Failure, type Problem } from "./core/problem.ts";
+export type { ProblemCode } from "./core/problem-codes.ts";
 export type { Prediction } from "./edit/prediction.ts";
 export { describePlan } from "./plan/describe.ts";
 export { planJsonSchema } from "./plan/json-schema.ts";

@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
 import type { Shot } from "../analysis/shots/index.ts";
 import { digest } from "../core/digest.ts";
+import { nestsTooDeeply } from "../core/json.ts";
 import { Failure, messageOf } from "../core/problem.ts";
 import type { Transcript } from "../core/speech.ts";
 import type { Rate } from "../core/time.ts";
@@ -118,7 +119,8 @@ async function readContent(path: string): Promise<SavedContent> {
     .catch((error: unknown) => Promise.reject(refuse(`cannot be read as JSON (${messageOf(error)})`)));
   if (saved?.format !== FORMAT) throw refuse("was not written by this server's export_analysis");
   if (saved.version !== FORMAT_VERSION) throw refuse("was written by a later Reelwright");
-  if (!saved.content || digest(saved.content) !== saved.checksum) throw refuse("has been edited or damaged");
+  if (!saved.content || nestsTooDeeply(saved) || digest(saved.content) !== saved.checksum)
+    throw refuse("has been edited or damaged");
   return saved.content;
 }
 

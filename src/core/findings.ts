@@ -1,11 +1,12 @@
 import { Failure, type Problem, type ProblemFacts, problem, problemsOf } from "./problem.ts";
+import type { ProblemCode } from "./problem-codes.ts";
 
 export interface Repair {
   location: string;
   field: string;
   old: unknown;
   new: unknown;
-  code: string;
+  code: ProblemCode;
 }
 
 /** A stretch of a source that an operation removed by its own judgement. Times are on the source's clock. */
@@ -30,11 +31,11 @@ export class Findings {
   readonly cuts: AutomaticCut[] = [];
   readonly #said = new Set<string>();
 
-  refuse(code: string, message: string, facts?: ProblemFacts): void {
+  refuse(code: ProblemCode, message: string, facts?: ProblemFacts): void {
     this.errors.push(problem(code, message, facts));
   }
 
-  warn(code: string, message: string, facts?: ProblemFacts): void {
+  warn(code: ProblemCode, message: string, facts?: ProblemFacts): void {
     const warning = problem(code, message, facts);
     const text = JSON.stringify(warning);
     if (!this.#said.has(text)) this.warnings.push(warning);
@@ -48,7 +49,7 @@ export class Findings {
 
   /** Records a value that has one right replacement, and returns that replacement. */
   repair<T>(
-    code: string,
+    code: ProblemCode,
     message: string,
     change: { location: string; field: string; old: unknown; new: T; op?: string; limit?: number },
   ): T {

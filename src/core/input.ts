@@ -3,10 +3,9 @@ import type { Findings } from "./findings.ts";
 import { nestsTooDeeply, TOO_DEEP } from "./json.ts";
 import { LIMITS } from "./limits.ts";
 import type { ProblemFacts } from "./problem.ts";
+import type { ProblemCode } from "./problem-codes.ts";
 import { explain } from "./values/explain.ts";
 import { type Fault, type Path, readValue } from "./values/read.ts";
-
-export { readJsonText } from "./json.ts";
 
 type Shape = z.core.JSONSchema.JSONSchema;
 
@@ -28,7 +27,7 @@ export function readInput<Schema extends z.ZodType>(
   value: unknown,
   findings: Findings,
   place: Pick<ProblemFacts, "location" | "op"> = {},
-  code = "schema_invalid",
+  code: ProblemCode = "schema_invalid",
 ): z.output<Schema> | undefined {
   const refuse = ({ path, text, type, ...facts }: Fault): void => {
     const field = pathText(path) || null;

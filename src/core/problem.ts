@@ -1,6 +1,8 @@
+import type { ProblemCode } from "./problem-codes.ts";
+
 /** An error or a warning, as clients see it. The message names the cause and the fix. */
 export interface Problem {
-  code: string;
+  code: ProblemCode;
   /** Where in the request, such as `segments[1].operations[0]`. */
   location: string | null;
   op: string | null;
@@ -13,7 +15,7 @@ export interface Problem {
 
 export type ProblemFacts = Partial<Omit<Problem, "code" | "message">>;
 
-export function problem(code: string, message: string, facts: ProblemFacts = {}): Problem {
+export function problem(code: ProblemCode, message: string, facts: ProblemFacts = {}): Problem {
   const unset = { location: null, op: null, field: null, value: null, limit: null, detail: null };
   return { code, ...unset, ...facts, message };
 }
@@ -22,7 +24,7 @@ export function problem(code: string, message: string, facts: ProblemFacts = {})
 export class Failure extends Error {
   readonly problem: Problem;
 
-  constructor(code: string, message: string, facts: ProblemFacts = {}) {
+  constructor(code: ProblemCode, message: string, facts: ProblemFacts = {}) {
     super(message);
     this.name = "Failure";
     this.problem = problem(code, message, facts);

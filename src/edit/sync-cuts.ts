@@ -1,4 +1,5 @@
 import { findBeats } from "../analysis/beats/index.ts";
+import { loopedInterval } from "../compose/sound/looped.ts";
 import { secondsOf } from "../compose/strip.ts";
 import type { Findings } from "../core/findings.ts";
 import { clamp, sum } from "../core/numbers.ts";
@@ -69,9 +70,11 @@ async function beatFrames(draft: Draft): Promise<number[]> {
     const { sound } = await openSources(content, media);
     if (!sound) continue;
     const { beats } = await findBeats(runtime, sound, task);
-    const rounds = content.sound?.loop ? Math.ceil((content.start + end) / sound.duration) + 1 : 1;
+    const loop = content.sound?.loop ? await loopedInterval(sound, task.signal) : undefined;
+    const period = loop ? loop.end - loop.start : 0;
+    const rounds = loop ? Math.ceil((content.start + end) / period) + 1 : 1;
     const times = eachFrame({ from: 0, to: rounds }, (round) =>
-      beats.map((beat) => round * sound.duration + beat - content.start),
+      beats.map((beat) => round * period + beat - content.start),
     );
     for (const time of times.flat().filter((time) => time >= 0))
       frames.push(clock.frameAt(toSeconds(start, draft.rate) + time));

@@ -17,6 +17,7 @@ import {
   table,
 } from "./filter.ts";
 import { inputNear, localInput } from "./inputs.ts";
+import type { Turn } from "./source.ts";
 import { isIndexed, isStill, type Picture, pictureOf, SEEK_LEAD, type Source } from "./source.ts";
 import { stillAsPng } from "./still.ts";
 import { colourTable, needsColourTable } from "./tone-map.ts";
@@ -73,6 +74,7 @@ export function inputChain(source: Source, range: Range, reading: Reading, attac
   if (isAnimation(source)) return animationChain(source, { from: first, to: range.to }, chosen, attach);
   const zero = source.zero + toSeconds(picture.lag, source.rate);
   const filters = [
+    ...(picture.turn ? upright(picture.decodedSize, picture.turn) : []),
     ...(picture.interlaced || picture.crop ? steadySize(source) : []),
     ...(picture.interlaced ? [filter("bwdif", { mode: "send_frame", deint: "all" })] : []),
     ...(picture.crop ? [cropTo(picture.crop)] : []),
@@ -83,6 +85,7 @@ export function inputChain(source: Source, range: Range, reading: Reading, attac
   // The deinterlacer looks one frame back. Rebuilding the graph on a change of size would reset its counters.
   const seek = seekTime(source, picture, picture.interlaced ? first - 1 : first);
   const decoder = [
+    ...(picture.turn ? ["-noautorotate"] : []),
     ...picture.decoderHints,
     ...(reading.rough?.decoder ?? []),
     ...(reading.keyframesOnly ? ["-skip_frame", "nokey"] : []),
@@ -179,19 +182,44 @@ function steadySize(source: Source): Filter[] {
   return [filter("scale", { ...sized, ...fields }), ...bars];
 }
 
-/** Options for `scale`, and filters to follow it, that put bars beside a frame of another shape than the first. */
-function fitting(source: Source, { size, rough }: Reading): { sized: Filter["options"]; bars: Filter[] } {
+/** Brings every frame to the first one's size, and only then turns it. */
+function upright(turned: Size, { hflip, vflip, transpose }: Turn): Filter[] {
+  const stored = transpose ? { width: turned.height, height: turned.width } : turned;
+  const { sized, bars } = withBars(stored, "a", stored.width / stored.height);
+  return [
+    filter("scale", sized),
+    ...bars,
+    ...(hflip ? [filter("hflip")] : []),
+    ...(vflip ? [filter("vflip")] : []),
+    ...(transpose ? [filter("transpose", { dir: "cclock_flip" })] : []),
+    filter("sidedata", { mode: "delete" }),
+  ];
+}
+
+/** Options for `scale`, and filters to follow it. */
+interface Fitting {
+  sized: Filter["options"];
+  bars: Filter[];
+}
+
+/** Puts bars beside a frame of another shape than the first. */
+function fitting(source: Source, { size, rough }: Reading): Fitting {
   const { width: w, height: h } = size;
   const { size: shown, crop } = pictureOf(source);
   // So little scaling costs less than sharing it out.
   if (rough) return { sized: { w, h, threads: 1 }, bars: [] };
+  if (isStill(source) || crop) return { sized: { w, h }, bars: [] };
+  return withBars(size, "dar", shown.width / shown.height);
+}
+
+/** `measure` is `scale`'s name for a frame's shape: `a` as stored, or `dar` as displayed. `shape` fills the size. */
+function withBars({ width: w, height: h }: Size, measure: "a" | "dar", shape: number): Fitting {
   // `pad` makes even sizes only.
-  if (isStill(source) || crop || w % 2 || h % 2) return { sized: { w, h }, bars: [] };
+  if (w % 2 || h % 2) return { sized: { w, h }, bars: [] };
   const side = (length: number, share: string): string =>
     `if(lt(${share},${SAME_SHAPE}),2*ceil(${length / 2}*${share}),${length})`;
-  const shape = shown.width / shown.height;
   return {
-    sized: { w: side(w, `dar/${shape}`), h: side(h, `${shape}/dar`), eval: "frame" },
+    sized: { w: side(w, `${measure}/${shape}`), h: side(h, `${shape}/${measure}`), eval: "frame" },
     bars: [filter("pad", { w, h, x: -1, y: -1, eval: "frame" })],
   };
 }

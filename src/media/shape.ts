@@ -1,5 +1,5 @@
 import { areaOf, type Box, type Size, sameSize, sizeText } from "../core/geometry.ts";
-import type { Picture } from "./source.ts";
+import type { Picture, Turn } from "./source.ts";
 import type { Stream } from "./streams.ts";
 import type { TrackHeader } from "./track-header.ts";
 
@@ -13,7 +13,7 @@ const EDGE_ALLOWANCES = ["1888x1062 of 1920x1080", "1248x702 of 1280x720"];
 export function shapeOf(
   stream: Stream,
   header: TrackHeader,
-): Pick<Picture, "size" | "decodedSize" | "crop" | "asStored"> {
+): Pick<Picture, "size" | "decodedSize" | "crop" | "turn" | "asStored"> {
   const [across = 1, down = 1] = stream.sample_aspect_ratio.split(":").map(Number);
   const streamAspect = across / down || 1;
   const stored = { width: stream.width, height: stream.height };
@@ -21,15 +21,17 @@ export function shapeOf(
   const aspect = (crop && croppedAspect(crop, stored, header.display)) || streamAspect;
   const shown = widened(crop ?? stored, aspect);
 
-  const turn = stream.side_data_list.find((data) => data.rotation !== undefined);
-  const sideways = Math.abs(Math.abs((turn?.rotation ?? 0) % 180) - 90) < 1;
+  const tag = stream.side_data_list.find((data) => data.rotation !== undefined);
+  const sideways = Math.abs(Math.abs((tag?.rotation ?? 0) % 180) - 90) < 1;
+  const turn = turnOf(sideways, tag?.displaymatrix);
   const turned = ({ width, height }: Size): Size =>
     sideways ? { width: height, height: width } : { width, height };
-  const isTurnedOrMirrored = Boolean(turn?.rotation || turn?.displaymatrix?.includes("-"));
+  const isTurnedOrMirrored = Boolean(tag?.rotation || tag?.displaymatrix?.includes("-"));
   return {
     size: turned(shown),
     decodedSize: turned(stored),
-    crop: crop ? turnedBox(crop, stored, sideways, turn?.displaymatrix) : null,
+    crop: crop ? turnedBox(crop, stored, turn) : null,
+    turn: header.joined && isTurnedOrMirrored ? turn : null,
     asStored: !crop && !header.joined && !isTurnedOrMirrored && sameSize(shown, stored),
   };
 }
@@ -55,10 +57,14 @@ function croppedAspect(crop: Size, stored: Size, display: Size | undefined): num
   return display.width / display.height / (crop.width / crop.height);
 }
 
-/** Where a box lies once FFmpeg has applied the display matrix, which takes (x, y) to (ax + cy, bx + dy). */
-function turnedBox(box: Box, frame: Size, sideways: boolean, matrix = ""): Box {
+/** A display matrix takes (x, y) to (ax + cy, bx + dy). */
+function turnOf(transpose: boolean, matrix = ""): Turn {
   const [a = 1, b = 0, , c = 0, d = 1] = matrix.replace(/^\w+:/gm, "").match(/-?\d+/g)?.map(Number) ?? [];
-  const x = (sideways ? b : a) < 0 ? frame.width - box.x - box.width : box.x;
-  const y = (sideways ? c : d) < 0 ? frame.height - box.y - box.height : box.y;
-  return sideways ? { x: y, y: x, width: box.height, height: box.width } : { ...box, x, y };
+  return { hflip: (transpose ? b : a) < 0, vflip: (transpose ? c : d) < 0, transpose };
+}
+
+function turnedBox(box: Box, frame: Size, { hflip, vflip, transpose }: Turn): Box {
+  const x = hflip ? frame.width - box.x - box.width : box.x;
+  const y = vflip ? frame.height - box.y - box.height : box.y;
+  return transpose ? { x: y, y: x, width: box.height, height: box.width } : { ...box, x, y };
 }

@@ -52,6 +52,8 @@ export interface Picture {
   decodedSize: Size;
   /** The part of such a frame that is shown, or null for all of it. */
   crop: Box | null;
+  /** Set where FFmpeg must not turn the picture upright itself, which it cannot do across a change of size. */
+  turn: Turn | null;
   pixelFormat: string;
   transparent: boolean;
   interlaced: boolean;
@@ -76,6 +78,13 @@ export interface Picture {
   decoderHints: string[];
   /** How many frames late the decoder stamps each frame, where the container gives it no time. */
   lag: number;
+}
+
+/** How a stored frame is brought upright: mirrored, and then perhaps transposed. */
+export interface Turn {
+  hflip: boolean;
+  vflip: boolean;
+  transpose: boolean;
 }
 
 export interface RecoveryPoint {

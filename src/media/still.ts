@@ -41,6 +41,7 @@ export async function probeStill(path: string): Promise<Media | undefined> {
         ? metadata.hasAlpha
         : thumbnail.some((value, index) => index % 4 === 3 && value < 255),
       interlaced: false,
+      turn: null,
       asStored: false,
       steady: true,
       colour: { matrix: "rgb", range: "pc", transfer: "bt709", primaries: "bt709" },

@@ -1,5 +1,6 @@
 import type { AutomaticCut } from "../core/findings.ts";
 import type { ProblemFacts } from "../core/problem.ts";
+import type { ProblemCode } from "../core/problem-codes.ts";
 import type { Transcript } from "../core/speech.ts";
 import type { Task } from "../core/task.ts";
 import type { Source } from "../media/source.ts";
@@ -17,12 +18,12 @@ export interface Resources {
 
 /** To refuse, an operation throws a `Failure`. Its place in the plan is added to all that it reports. */
 export interface Context extends Resources {
-  warn(code: string, message: string, facts?: ProblemFacts): void;
+  warn(code: ProblemCode, message: string, facts?: ProblemFacts): void;
   /** Reports sound that the operation cut without being told where. */
   reportCut(cut: AutomaticCut): void;
   /** Reports a value that has one right replacement, and returns that replacement. */
   repair<T>(
-    code: string,
+    code: ProblemCode,
     message: string,
     change: { field: string; old: unknown; new: T; limit?: number },
   ): T;

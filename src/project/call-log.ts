@@ -2,6 +2,7 @@ import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSyn
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
+import { nestsTooDeeply } from "../core/json.ts";
 import { messageOf, systemCode } from "../core/problem.ts";
 
 const loggedCall = z.object({
@@ -124,6 +125,7 @@ function callIn(line: string): LoggedCall[] {
 
 /** A call's arguments without paths or secrets, and short enough for one append. */
 function loggedArguments(sent: unknown): unknown {
+  if (nestsTooDeeply(sent)) return "[nested too deeply]";
   const text = JSON.stringify(sent ?? {}, discreet);
   return text.length > LONGEST_ARGUMENTS ? `${text.slice(0, LONGEST_ARGUMENTS / 2)}…` : JSON.parse(text);
 }

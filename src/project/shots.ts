@@ -31,12 +31,12 @@ export class ShotStore {
       keyframe: convert(shot.keyframe),
     }));
     if (isStill(source)) return converted;
-    // It may also find another length.
+    // It may also find the file shorter.
     return converted
       .filter(({ from }) => from < source.frames)
-      .map((shot, index, { length }) => ({
+      .map((shot) => ({
         ...shot,
-        to: index === length - 1 ? source.frames : shot.to,
+        to: Math.min(shot.to, source.frames),
         keyframe: Math.min(shot.keyframe, source.frames - 1),
       }));
   }

@@ -29,6 +29,9 @@ export const BT709_TAGS = [
 /** Without this, FFmpeg copies a source's metadata, such as a phone's location. */
 export const NO_METADATA = ["-map_metadata", "-1", "-map_chapters", "-1"];
 
+/** FFmpeg before 6.1 passes on the rotation tag of a source that it was told not to turn. */
+export const NO_ROTATION = ["-metadata:s:v", "rotate=0"];
+
 /** The deepest frame reordering of any encoder in use. A copied GOP with more would not fit between its neighbours. */
 export const MOST_REORDERED_FRAMES = 4;
 

@@ -27,7 +27,7 @@ export function reportOn(
   findings: Findings,
 ): RenderReport {
   const notable = (
-    kind: string,
+    kind: "black" | "silent",
     found: readonly Range[],
     intended: readonly Range[],
     seconds: number,

@@ -3,6 +3,7 @@ import { mkdir, readFile, rename } from "node:fs/promises";
 import { basename, dirname, join, win32 } from "node:path";
 import { z } from "zod";
 import { Findings } from "../core/findings.ts";
+import { readJsonText } from "../core/json.ts";
 import type { Problem } from "../core/problem.ts";
 import { Failure, messageOf } from "../core/problem.ts";
 import type { Task } from "../core/task.ts";
@@ -73,12 +74,11 @@ export type GenerationRequest = RequestOf<typeof prepareGeneration>;
 
 async function contentOf(context: ProjectContext, workflow: unknown): Promise<unknown> {
   if (typeof workflow !== "string") return workflow;
-  const path = workflow.trim().startsWith("{") ? undefined : context.media.locate(workflow);
+  const path = /^\s*(\{|```)/.test(workflow) ? undefined : context.media.locate(workflow);
   try {
-    return JSON.parse((path ? await readFile(path, "utf8") : workflow).trim());
+    return readJsonText(path ? await readFile(path, "utf8") : workflow, path ?? "The workflow");
   } catch (error) {
-    const message = `${path ?? "The workflow"} cannot be read as JSON: ${messageOf(error)}`;
-    throw new Failure("workflow_invalid", message, { field: "workflow" });
+    throw new Failure("workflow_invalid", messageOf(error), { field: "workflow" });
   }
 }
 

@@ -108,6 +108,19 @@ describe("a music bed", () => {
       (await server.call("repair_edit", { plan: (await server.call("repair_edit", { plan })).edit })).repairs,
     ).toEqual([]);
   });
+
+  it("keeps to the beat of a short MP3 after many repeats", async () => {
+    const source = await make("loop.mp3", "-i", [clicks], "-t 4.4 -c:a libmp3lame");
+    const segments = [
+      { color: "red", duration: 60.2 },
+      { color: "blue", duration: 1 },
+    ];
+    const plan = { segments, music_bed: { source, sync_cuts: true }, output: { width: 64, height: 36 } };
+    const { edit } = await server.call("repair_edit", { plan });
+    const beats = (await soundOf((await server.render(plan)).output_path)).onsets(0.05);
+    const cut = edit.segments[0].duration;
+    expect(Math.min(...beats.map((beat) => Math.abs(beat - cut)))).toBeLessThan(1 / 30);
+  });
 });
 
 describe("overlays", () => {

@@ -1,4 +1,4 @@
-import { readFile, rename } from "node:fs/promises";
+import { readFile, rename, writeFile } from "node:fs/promises";
 import { execa } from "execa";
 import { expect, test } from "vitest";
 import { findBinaries } from "../../src/media/binaries.ts";
@@ -177,6 +177,24 @@ test.concurrent.for([
   expect(colourGap(square.at(112, 58), [0, 0, 0])).toBeLessThan(3);
   expect(colourGap(square.at(40, 58), wide.at(16, 58))).toBeLessThan(16);
   expect(colourGap(square.at(88, 58), wide.at(112, 58))).toBeLessThan(16);
+});
+
+test.concurrent("a joined MP4 with a rotation tag is upright before and after its change of size", async () => {
+  const halves = await Promise.all([part("a.mp4", 0, 3, "-an"), part("b.mp4", 3, 6, "-an", "32:32")]);
+  const source = await concatenated("turned.mp4", ...halves);
+  const bytes = await readFile(source);
+  const matrix = bytes.indexOf("tkhd") + 44;
+  for (const [index, value] of [0, 1, 0, -1, 0].entries())
+    bytes.writeInt32BE(value << 16, matrix + 4 * index);
+  await writeFile(source, bytes);
+  const { output_path } = await (await server()).render({ segments: [{ source }] });
+  const frames = await framesOf(output_path);
+  const [tall, square] = [frames[0], frames.at(-10)];
+  expect(tall).toMatchObject({ width: 64, height: 128 });
+  // A quarter turn clockwise takes the card's bottom row to the left.
+  expect(colourGap(tall.at(6, 112), PATCHES[3])).toBeLessThan(16);
+  expect(colourGap(square.at(6, 16), [0, 0, 0])).toBeLessThan(3);
+  expect(colourGap(square.at(6, 88), PATCHES[3])).toBeLessThan(16);
 });
 
 test.concurrent("a landscape and a portrait MP4, joined by copying, render with bars", async () => {

@@ -96,6 +96,13 @@ describe("other damage", () => {
     expect((await server.render({ segments: [{ source, start: 6.5 }] })).warnings).toEqual([]);
   });
 
+  it("is held only until the picture is whole again, with intra refresh", async () => {
+    const source = await damaged(`${X264} -bf 0 -x264-params intra-refresh=1`, zero4k);
+    const { from, to } = await heldIn({ source, operations: ENCODED });
+    expect(from).toBe(100);
+    expect(to).toBeLessThan(200);
+  });
+
   it.each([
     ["zeros in HEVC", X265, zero4k, "a.mov"],
     ["zeros in Matroska", X264, zero4k, "a.mkv"],

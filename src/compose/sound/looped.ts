@@ -1,5 +1,6 @@
+import type { Interval } from "../../core/time.ts";
 import { lengthOf, overlap, type Range, SAMPLE_RATE, shift } from "../../core/time.ts";
-import { CHANNELS, type PcmReader } from "../../media/pcm-reader.ts";
+import { CHANNELS, PcmReader } from "../../media/pcm-reader.ts";
 import type { Source } from "../../media/source.ts";
 import { mendedSeam, SEAM_SAMPLES } from "./seam.ts";
 import { confined, NEVER_OFF, type Sound } from "./sound.ts";
@@ -37,6 +38,13 @@ export function looped(source: Source): Sound {
     return samples;
   };
   return confined(endless, { from: 0, to: NEVER_OFF.to });
+}
+
+/** The seconds of a source that repeat when it is looped: all of it, less its encoder's padding. */
+export async function loopedInterval(source: Source, signal: AbortSignal): Promise<Interval> {
+  const reader = new PcmReader(signal);
+  const { from, to } = await loopOf(source, reader).finally(() => reader.close());
+  return { start: from / SAMPLE_RATE, end: to / SAMPLE_RATE };
 }
 
 function statedLength({ duration }: Source): number {

@@ -1,10 +1,9 @@
-import { z } from "zod";
 import { findVoiceActivity } from "../../analysis/voice/activity.ts";
 import { quietAfter, quietBefore } from "../../analysis/voice/quiet.ts";
 import { wholeOf } from "../../compose/strip.ts";
 import { lengthOf, toFrames, without } from "../../core/time.ts";
 import { defineTransform } from "../definition.ts";
-import { duration } from "../fields.ts";
+import { duration, seconds } from "../fields.ts";
 import { cutAutomatically, framesTouched, shieldedFrames } from "./automatic-cuts.ts";
 import { perTranscript } from "./per-transcript.ts";
 import { heardIn } from "./spoken-words.ts";
@@ -27,7 +26,7 @@ export const silenceRemoval = defineTransform({
     "Untranscribed voices, short laughs, freeze frames, and clips in which nobody speaks, stay.",
   fields: {
     min_silence_duration: duration.default(1).describe("Seconds. Shorter gaps between padded speech stay."),
-    padding: z.number().min(0).default(0.15).describe("Seconds kept before and after speech."),
+    padding: seconds.min(0).default(0.15).describe("Seconds kept before and after speech."),
   },
   example: { min_silence_duration: 0.5 },
   changes: "time",

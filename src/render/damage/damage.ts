@@ -1,4 +1,4 @@
-import { clamp } from "../../core/numbers.ts";
+import { clamp, firstIndex } from "../../core/numbers.ts";
 import { overlap, type Range, toFrames, toSeconds, united } from "../../core/time.ts";
 import { type Program, rangeOf } from "../../media/graph-program.ts";
 import { wholeInput } from "../../media/inputs.ts";
@@ -40,17 +40,25 @@ export function frameAt(source: Source, time: number): number {
 }
 
 /**
- * The frames that bad packets spoil: from the first that is decoded with or after each, up to the next keyframe.
- * `packets` are in decoding order.
+ * The frames that bad packets spoil: from the first that is decoded with or after each, until the picture is whole
+ * again. `packets` are in decoding order.
  */
 export function spoiledBy(source: Source, packets: readonly { frame: number; isBad: boolean }[]): Damage[] {
-  const keyframes = keyframesOf(source);
   const spoiled = packets.flatMap(({ frame, isBad }, index) => {
     if (!isBad) return [];
     const from = Math.min(...packets.slice(index, index + DEEPEST_REORDERING).map((later) => later.frame));
-    return { from, to: keyframes[gopAt(keyframes, frame) + 1] ?? source.frames };
+    return { from, to: wholeAgainAfter(source, frame) };
   });
   return united(allFrames(source), spoiled).map((range) => ({ ...range, fingerprint: source.fingerprint }));
+}
+
+/** The next keyframe or, with intra refresh, the end of the next whole sweep. */
+function wholeAgainAfter(source: Source, frame: number): number {
+  const keyframes = keyframesOf(source);
+  const { recoveryPoints } = pictureOf(source);
+  const sweep = recoveryPoints[firstIndex(recoveryPoints, ({ time }) => toFrames(time, source.rate) > frame)];
+  const keyframe = keyframes[gopAt(keyframes, frame) + 1] ?? source.frames;
+  return sweep ? Math.min(keyframe, toFrames(sweep.wholeAt, source.rate)) : keyframe;
 }
 
 /** The whole GOPs that ranges touch, in order and with those that meet joined. */
