@@ -1,13 +1,8 @@
 import { firstIndex } from "./numbers.ts";
-
-/** In seconds. */
-export interface Timed {
-  start: number;
-  end: number;
-}
+import type { Interval } from "./time.ts";
 
 /** A spoken word, with any punctuation that belongs to it. */
-export interface Word extends Timed {
+export interface Word extends Interval {
   /** Begins with a space where the language puts one before it, so that words join by concatenation. */
   text: string;
 }
@@ -27,7 +22,7 @@ export function textOf(words: readonly Word[]): string {
 }
 
 /** Those of some items, which are in order, whose middles lie between two times. */
-export function centredIn<T extends Timed>(items: readonly T[], start: number, end: number): T[] {
+export function centredIn<T extends Interval>(items: readonly T[], start: number, end: number): T[] {
   const firstFrom = (time: number): number =>
     firstIndex(items, (item) => (item.start + item.end) / 2 >= time);
   return items.slice(firstFrom(start), firstFrom(end));

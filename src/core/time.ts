@@ -18,6 +18,9 @@ export interface Interval {
   readonly end: number;
 }
 
+/** For a value that is still being built. */
+export type Mutable<T> = { -readonly [Key in keyof T]: T[Key] };
+
 export const SAMPLE_RATE = 48_000;
 
 export function makeRate(num: number, den = 1): Rate {

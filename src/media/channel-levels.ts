@@ -1,4 +1,4 @@
-import type { Interval } from "./contents.ts";
+import type { Interval } from "../core/time.ts";
 import { chainText, type Filter, filter } from "./filter.ts";
 import type { Opened } from "./inputs.ts";
 import { openTrack } from "./pcm.ts";

@@ -1,21 +1,21 @@
 import { sum } from "../core/numbers.ts";
+import type { Interval } from "../core/time.ts";
 import { BLOCK_SECONDS, type Block, type Levels } from "./channel-levels.ts";
-import type { Interval } from "./contents.ts";
 import { hasLayout } from "./pcm.ts";
 import type { ChannelMix, SoundTrack } from "./source.ts";
 
 // Levels may come from excerpts, so no mix that is chosen here leaves out a channel for being silent in them.
 
-const decibels = (level: number): number => 10 ** (level / 10);
+const powerRatio = (decibels: number): number => 10 ** (decibels / 10);
 
-const SILENT_POWER = decibels(-70);
+const SILENT_POWER = powerRatio(-70);
 /** A channel whose loudest block is this far under another channel's holds only hiss or crosstalk. */
-const UNUSED_CHANNEL = decibels(-30);
+const UNUSED_CHANNEL = powerRatio(-30);
 /** A low-frequency channel ends at 120 Hz. */
 const HIGHEST_BASS_HERTZ = 160;
 
 /** Blocks that are this far under the loudest, or have one side this far under the other, show no phase. */
-const PHASELESS = { block: decibels(-40), side: decibels(-20) };
+const PHASELESS = { block: powerRatio(-40), side: powerRatio(-20) };
 const CORRELATION = { opposed: -0.85, aligned: 0.3 };
 /** Spaced microphones catch a held note in opposite phase now and then. A wiring fault lasts. */
 const LEAST_OPPOSED = { share: 0.05, seconds: 1 };

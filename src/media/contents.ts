@@ -1,11 +1,7 @@
+import type { Interval } from "../core/time.ts";
 import { decodingTime, type Packet, readPackets, showingTime } from "./packets.ts";
 
-/** In seconds, on the container's clock. */
-export interface Interval {
-  start: number;
-  end: number;
-}
-
+/** On the container's clock. */
 export interface Extent extends Interval {
   /** Where nothing is stored for a second or more. Not meaningful for a picture. */
   gaps: Interval[];
@@ -43,9 +39,8 @@ export async function readContents(
   const extend = ({ stream, duration }: Packet, time: number): void => {
     const extent = extents.get(stream) ?? { start: time, end: time, gaps: [] };
     if (time - extent.end >= GAP_SECONDS) extent.gaps.push({ start: extent.end, end: time });
-    extent.start = Math.min(extent.start, time);
-    extent.end = Math.max(extent.end, time + duration);
-    extents.set(stream, extent);
+    const [start, end] = [Math.min(extent.start, time), Math.max(extent.end, time + duration)];
+    extents.set(stream, { start, end, gaps: extent.gaps });
   };
   const pictures: Packet[] = [];
   const endsEarly = await readPackets(input, signal, (packet) => {

@@ -74,7 +74,7 @@ export function inputChain(source: Source, range: Range, reading: Reading, attac
   if (isAnimation(source)) return animationChain(source, { from: first, to: range.to }, chosen, attach);
   const zero = source.zero + toSeconds(picture.lag, source.rate);
   const filters = [
-    ...(picture.turn ? upright(picture.decodedSize, picture.turn) : []),
+    ...(picture.turn ? upright(picture.decodedSize, picture.turn, reading) : []),
     ...(picture.interlaced || picture.crop ? steadySize(source) : []),
     ...(picture.interlaced ? [filter("bwdif", { mode: "send_frame", deint: "all" })] : []),
     ...(picture.crop ? [cropTo(picture.crop)] : []),
@@ -171,6 +171,23 @@ function keepLastFrame(source: Source): Filter {
   return filter("setpts", { expr: `if(lt(PTS,${at(-0.5)}),PTS,max(PTS,${at(0.25)}))` });
 }
 
+/** FFmpeg's own turning crashes if the size changes part-way, so each frame is first given the first one's size. */
+function upright({ width, height }: Size, { hflip, vflip, transpose }: Turn, { rough }: Reading): Filter[] {
+  const [w, h] = transpose ? [height, width] : [width, height];
+  const { sized, bars } = rough
+    ? { sized: { w, h }, bars: [] }
+    : withBars({ width: w, height: h }, "a", w / h);
+  // A mirror before a transposition is part of its direction, which saves a pass.
+  const dir = hflip ? (vflip ? "clock_flip" : "cclock") : vflip ? "clock" : "cclock_flip";
+  const mirrors = [...(hflip ? [filter("hflip")] : []), ...(vflip ? [filter("vflip")] : [])];
+  return [
+    filter("scale", sized),
+    ...bars,
+    ...(transpose ? [filter("transpose", { dir })] : mirrors),
+    filter("sidedata", { mode: "delete", type: "DISPLAYMATRIX" }),
+  ];
+}
+
 /** The deinterlacer and the crop take frames of one size only, and any file may change its size part-way. */
 function steadySize(source: Source): Filter[] {
   const { size, decodedSize, crop, interlaced } = pictureOf(source);
@@ -180,20 +197,6 @@ function steadySize(source: Source): Filter[] {
   const isStreamed = ["mpegts", "mpeg", "matroska", "flv"].includes(source.container);
   const { sized, bars } = fitting(source, { size: isStreamed ? size : decodedSize });
   return [filter("scale", { ...sized, ...fields }), ...bars];
-}
-
-/** Brings every frame to the first one's size, and only then turns it. */
-function upright(turned: Size, { hflip, vflip, transpose }: Turn): Filter[] {
-  const stored = transpose ? { width: turned.height, height: turned.width } : turned;
-  const { sized, bars } = withBars(stored, "a", stored.width / stored.height);
-  return [
-    filter("scale", sized),
-    ...bars,
-    ...(hflip ? [filter("hflip")] : []),
-    ...(vflip ? [filter("vflip")] : []),
-    ...(transpose ? [filter("transpose", { dir: "cclock_flip" })] : []),
-    filter("sidedata", { mode: "delete" }),
-  ];
 }
 
 /** Options for `scale`, and filters to follow it. */

@@ -4,7 +4,7 @@ import { type Frames, lacksShowingTimes } from "./contents.ts";
 import { cleanCuts, gopsOf } from "./gops.ts";
 import { localInput } from "./inputs.ts";
 import { readBlocks } from "./run.ts";
-import { shapeOf } from "./shape.ts";
+import { geometryOf } from "./shape.ts";
 import { type Colour, type Picture, type Projection, type Source, unreadable } from "./source.ts";
 import type { Stream } from "./streams.ts";
 import { readTrackHeader } from "./track-header.ts";
@@ -46,7 +46,7 @@ export async function describePicture(
       "is Dolby Vision profile 5, which has no standard base layer. Export it as HDR10 or SDR.",
     );
   }
-  const shape = shapeOf(stream, await readTrackHeader(file, stream, videos.indexOf(stream)));
+  const shape = geometryOf(stream, await readTrackHeader(file, stream, videos.indexOf(stream)));
   const alphaDecoder = await webmAlphaDecoder(stream);
   // The input chain applies a container's crop, so FFmpeg 7.1 and later must not.
   const cropped = stream.side_data_list.some((data) => data.crop_top !== undefined);

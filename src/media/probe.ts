@@ -1,8 +1,9 @@
 import { LIMITS } from "../core/limits.ts";
 import { type Problem, problem } from "../core/problem.ts";
+import type { Interval } from "../core/time.ts";
 import { toFrames, toSeconds } from "../core/time.ts";
 import { captureTime } from "./capture-time.ts";
-import { type Extent, type Interval, readContents } from "./contents.ts";
+import { type Extent, readContents } from "./contents.ts";
 import { chooseRate } from "./frame-rate.ts";
 import { wholeInput } from "./inputs.ts";
 import { describePicture } from "./picture.ts";

@@ -10,7 +10,7 @@ import type { TrackHeader } from "./track-header.ts";
 const EDGE_ALLOWANCES = ["1888x1062 of 1920x1080", "1248x702 of 1280x720"];
 
 /** A stream's geometry as a player shows it: cropped, then with square pixels, then turned. */
-export function shapeOf(
+export function geometryOf(
   stream: Stream,
   header: TrackHeader,
 ): Pick<Picture, "size" | "decodedSize" | "crop" | "turn" | "asStored"> {
@@ -31,7 +31,7 @@ export function shapeOf(
     size: turned(shown),
     decodedSize: turned(stored),
     crop: crop ? turnedBox(crop, stored, turn) : null,
-    turn: header.joined && isTurnedOrMirrored ? turn : null,
+    turn: isTurnedOrMirrored && (tag?.rotation ?? 0) % 90 === 0 ? turn : null,
     asStored: !crop && !header.joined && !isTurnedOrMirrored && sameSize(shown, stored),
   };
 }

@@ -52,7 +52,7 @@ export interface Picture {
   decodedSize: Size;
   /** The part of such a frame that is shown, or null for all of it. */
   crop: Box | null;
-  /** Set where FFmpeg must not turn the picture upright itself, which it cannot do across a change of size. */
+  /** Null if it is stored upright, or at an odd angle, which is left to FFmpeg. */
   turn: Turn | null;
   pixelFormat: string;
   transparent: boolean;

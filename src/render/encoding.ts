@@ -29,7 +29,7 @@ export const BT709_TAGS = [
 /** Without this, FFmpeg copies a source's metadata, such as a phone's location. */
 export const NO_METADATA = ["-map_metadata", "-1", "-map_chapters", "-1"];
 
-/** FFmpeg before 6.1 passes on the rotation tag of a source that it was told not to turn. */
+/** Before FFmpeg 7, a span keeps its source's rotation tag, though its frames are upright. */
 export const NO_ROTATION = ["-metadata:s:v", "rotate=0"];
 
 /** The deepest frame reordering of any encoder in use. A copied GOP with more would not fit between its neighbours. */

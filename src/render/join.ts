@@ -8,7 +8,14 @@ import { chainText, filter } from "../media/filter.ts";
 import { localInput } from "../media/inputs.ts";
 import { probe } from "../media/probe.ts";
 import { runFfmpeg } from "../media/run.ts";
-import { BT709_TAGS, clockOf, type Encoding, MOST_REORDERED_FRAMES, NO_METADATA } from "./encoding.ts";
+import {
+  BT709_TAGS,
+  clockOf,
+  type Encoding,
+  MOST_REORDERED_FRAMES,
+  NO_METADATA,
+  NO_ROTATION,
+} from "./encoding.ts";
 import { ROOM_FOR_PROJECTION, writeProjection } from "./projection.ts";
 import type { Rendering, SpanFile } from "./span-file.ts";
 
@@ -36,7 +43,13 @@ export async function joinSpans(
     ...["-copyts", "-f", "concat", "-auto_convert", "0", ...localInput("spans", "concat,mov")],
     ...(soundtrack ? [...localInput(soundtrack, "mov"), "-map", "0:v", "-map", "1:a"] : []),
     ...["-bsf:v", chainText([restamp]), "-video_track_timescale", String(timescale), ...BT709_TAGS],
-    ...[...NO_METADATA, ...(strip.projection ? ROOM_FOR_PROJECTION : []), ...encoding.join, `file:${path}`],
+    ...[
+      ...NO_METADATA,
+      ...NO_ROTATION,
+      ...(strip.projection ? ROOM_FOR_PROJECTION : []),
+      ...encoding.join,
+      `file:${path}`,
+    ],
   ];
   // The list's entries are resolved as URLs, which a "#" in the folder's name would break.
   await runFfmpeg(args, { signal, cwd: folder });

@@ -8,7 +8,7 @@ import { Graph } from "../media/graph.ts";
 import type { Key } from "../runtime/cache.ts";
 import { WATCH_FOR_BLACK } from "./black.ts";
 import { type Damage, damageIn } from "./damage/damage.ts";
-import { BT709_TAGS, clockOf, NO_METADATA, NO_ROTATION } from "./encoding.ts";
+import { BT709_TAGS, clockOf, NO_METADATA } from "./encoding.ts";
 import { runSpan, type Span } from "./run-span.ts";
 import type { Rendering, SpanFile } from "./span-file.ts";
 
@@ -37,7 +37,7 @@ export async function describeSpan(
   const graph = new Graph();
   const finished = graph.finish(graph.chain(await strip.picture(graph, range, strip.size), ...FINISH));
   const clock = ["-video_track_timescale", String(clockOf(strip.rate).timescale)];
-  const output = [...codec, ...BT709_TAGS, ...clock, ...NO_METADATA, ...NO_ROTATION, "-f", "mov"];
+  const output = [...codec, ...BT709_TAGS, ...clock, ...NO_METADATA, "-f", "mov"];
   return {
     key: ["span", VERSION, (await findBinaries()).version, finished.identity, output],
     async span() {

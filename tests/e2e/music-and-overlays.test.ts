@@ -118,7 +118,7 @@ describe("a music bed", () => {
     const plan = { segments, music_bed: { source, sync_cuts: true }, output: { width: 64, height: 36 } };
     const { edit } = await server.call("repair_edit", { plan });
     const beats = (await soundOf((await server.render(plan)).output_path)).onsets(0.05);
-    const cut = edit.segments[0].duration;
+    const cut = edit.segments[0].end;
     expect(Math.min(...beats.map((beat) => Math.abs(beat - cut)))).toBeLessThan(1 / 30);
   });
 });

@@ -58,6 +58,12 @@ testKinds("shapes", {
   "interlaced MPEG-2, bottom field first": interlacing("bottom.ts", "bff", `-c:v mpeg2video -q:v 1 ${BT709}`),
 });
 
+test.concurrent("a turned clip that is rendered alone is not turned again by a player", async () => {
+  const source = await turned("hflip,vflip", [-1, 0, 0, -1]);
+  const { output_path } = await (await server()).render({ segments: [{ source, end: 0.2 }] });
+  expect((await framesOf(output_path)).map(({ number }) => number)).toEqual(countFrom(0, 5));
+});
+
 /** The card, off-centre in a white frame of 160x96. */
 const FRAMED = "pad=160:96:8:24:white";
 /** A clean aperture: its size, and how far its centre lies from the frame's. */

@@ -30,7 +30,7 @@ const RECIPES: Record<string, (string | string[])[]> = {
   // Only its second track has speech.
   "talk.mkv": [
     numbered(80, 140, 10, 12.5),
-    tone(220, 2),
+    tone(880, 2),
     SPEECH,
     "-map 0 -map 1 -map 2",
     H264,

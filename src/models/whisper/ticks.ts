@@ -1,16 +1,15 @@
-import type { Timed } from "../../core/speech.ts";
-import type { Range } from "../../core/time.ts";
+import type { Interval, Range } from "../../core/time.ts";
 import { TICKS_PER_SECOND } from "./config.ts";
 
 export function toTicks(seconds: number): number {
   return Math.round(seconds * TICKS_PER_SECOND);
 }
 
-export function ticksIn({ start, end }: Timed): Range {
+export function ticksIn({ start, end }: Interval): Range {
   return { from: toTicks(start), to: toTicks(end) };
 }
 
-export function toTimes({ from, to }: Range): Timed {
+export function toTimes({ from, to }: Range): Interval {
   return { start: from / TICKS_PER_SECOND, end: to / TICKS_PER_SECOND };
 }
 

@@ -2,7 +2,8 @@ import { retime } from "../../compose/retime.ts";
 import { type Strip, wholeOf } from "../../compose/strip.ts";
 import type { AutomaticCut } from "../../core/findings.ts";
 import { firstIndex, roundTo } from "../../core/numbers.ts";
-import { centredIn, type Timed, textOf } from "../../core/speech.ts";
+import { centredIn, textOf } from "../../core/speech.ts";
+import type { Interval, Mutable } from "../../core/time.ts";
 import { fpsOf, overlap, overlapping, type Range, without } from "../../core/time.ts";
 import { keeping, positionIn } from "../../core/time-map.ts";
 import { type Source, trackOf } from "../../media/source.ts";
@@ -14,7 +15,7 @@ import { voicesOf } from "./voices.ts";
 const LEAST_VOICE = 0.005;
 
 /** Every frame that a part of some item falls in. */
-export function framesTouched(items: readonly Timed[], { rate }: Strip): Range[] {
+export function framesTouched(items: readonly Interval[], { rate }: Strip): Range[] {
   return items.map(({ start, end }) => ({
     from: Math.floor(start * fpsOf(rate)),
     to: Math.ceil(end * fpsOf(rate)),
@@ -56,9 +57,9 @@ export async function cutAutomatically(
 }
 
 /** The seconds of each source that play in the dropped frames. */
-function lostSound(strip: Strip, dropped: readonly Range[]): (Timed & { source: Source })[] {
-  const lost: (Timed & { source: Source })[] = [];
-  const latest = new Map<string, Timed>();
+function lostSound(strip: Strip, dropped: readonly Range[]): (Interval & { source: Source })[] {
+  const lost: (Interval & { source: Source })[] = [];
+  const latest = new Map<string, Mutable<Interval>>();
   for (const passage of voicePassages(strip)) {
     const { source, speed } = passage;
     for (const { from, to } of overlapping(dropped, passage).flatMap((cut) => overlap(cut, passage) ?? [])) {

@@ -4,7 +4,7 @@ import { withFillers } from "../../analysis/voice/fillers.ts";
 import { voiceSoundsIn } from "../../analysis/voice/sounds.ts";
 import { framesAround, REMOVED } from "../../analysis/voice/word-cuts.ts";
 import { wholeOf } from "../../compose/strip.ts";
-import type { Timed } from "../../core/speech.ts";
+import type { Interval } from "../../core/time.ts";
 import { type Range, toFrames, toSeconds, without } from "../../core/time.ts";
 import { defineTransform } from "../definition.ts";
 import { cutAutomatically, shieldedFrames } from "./automatic-cuts.ts";
@@ -40,7 +40,7 @@ export const removeFillers = defineTransform({
   changes: "time",
   async apply(strip, _, context) {
     const framesOf = async (kind: "cuts" | "words" | "unread"): Promise<Range[]> =>
-      (await heardIn<Timed>(strip, async (source) => (await fillersOf(context, source))[kind])).map(
+      (await heardIn<Interval>(strip, async (source) => (await fillersOf(context, source))[kind])).map(
         ({ start, end }) => ({
           from: toFrames(start, strip.rate),
           to: toFrames(end, strip.rate),

@@ -2,7 +2,8 @@ import type { Passage, Strip } from "../../compose/strip.ts";
 import { isVoice } from "../../compose/strip.ts";
 import { memo } from "../../core/memo.ts";
 import { firstIndex } from "../../core/numbers.ts";
-import type { Timed, Word } from "../../core/speech.ts";
+import type { Word } from "../../core/speech.ts";
+import type { Interval, Mutable } from "../../core/time.ts";
 import { toSeconds } from "../../core/time.ts";
 import { inputEnd } from "../../core/time-map.ts";
 import type { Source } from "../../media/source.ts";
@@ -10,7 +11,7 @@ import { trackOf } from "../../media/source.ts";
 import type { Resources } from "../context.ts";
 
 /** One playing of an item, which may run over several passages. */
-interface Playing<T> extends Timed {
+interface Playing<T> extends Mutable<Interval> {
   item: T;
   /** How many of its seconds were played, and up to when on its source's clock. */
   played: number;
@@ -25,7 +26,7 @@ const SLACK = 0.05;
 /** The words heard in a strip, on its own clock, in order and without overlaps. Muted ones are left out. */
 export async function spokenWords(strip: Strip, resources: Pick<Resources, "transcriptOf">): Promise<Word[]> {
   const wordsOf = async (source: Source): Promise<Word[]> => (await resources.transcriptOf(source)).words;
-  const words = await heardIn(strip, wordsOf, { leastShare: 0.5, skipsMuted: true });
+  const words: Mutable<Word>[] = await heardIn(strip, wordsOf, { leastShare: 0.5, skipsMuted: true });
   // Two voices may overlap in a transition or on two tracks. The later word then takes over.
   words.forEach((word, index) => {
     const next = words[index + 1];
@@ -41,7 +42,7 @@ export async function spokenWords(strip: Strip, resources: Pick<Resources, "tran
  * `itemsOf` gives them in order. One that is cut through counts if at least `leastShare` of it is left.
  * With `skipsMuted`, what is muted counts as cut.
  */
-export async function heardIn<T extends Timed>(
+export async function heardIn<T extends Interval>(
   strip: Strip,
   itemsOf: (source: Source) => Promise<readonly T[]>,
   { leastShare = 0, skipsMuted = false }: { leastShare?: number; skipsMuted?: boolean } = {},
@@ -88,7 +89,7 @@ function playsOn<T>(earlier: Playing<T>, part: Playing<T>): boolean {
   return doubles || part.played === 0 || part.reached - part.played >= earlier.reached - SLACK;
 }
 
-function partsIn<T extends Timed>(passage: Passage, items: readonly T[], { rate }: Strip): Playing<T>[] {
+function partsIn<T extends Interval>(passage: Passage, items: readonly T[], { rate }: Strip): Playing<T>[] {
   const { from, to, at, speed } = passage;
   const stop = inputEnd(passage);
   const timeOf = (position: number): number => toSeconds(from + (speed && (position - at) / speed), rate);

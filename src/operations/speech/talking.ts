@@ -1,5 +1,6 @@
 import type { Passage, Strip } from "../../compose/strip.ts";
-import { centredIn, type Timed } from "../../core/speech.ts";
+import { centredIn } from "../../core/speech.ts";
+import type { Interval } from "../../core/time.ts";
 import { inputEnd } from "../../core/time-map.ts";
 import { type Source, trackOf } from "../../media/source.ts";
 import type { Resources } from "../context.ts";
@@ -12,7 +13,7 @@ const LONGEST_JUMP = 2.5;
 /** The playing passages of those clips in which somebody speaks. */
 export async function talkingPassages(strip: Strip, resources: Resources): Promise<Passage[]> {
   const clips = clipsOf(voicePassages(strip));
-  const withAny = async (itemsOf: (source: Source) => Promise<readonly Timed[]>): Promise<Passage[][]> => {
+  const withAny = async (itemsOf: (source: Source) => Promise<readonly Interval[]>): Promise<Passage[][]> => {
     const found: Passage[][] = [];
     for (const clip of clips) {
       const items = await itemsOf(clip[0].source);

@@ -1,7 +1,8 @@
 import { findVoiceActivity } from "../../analysis/voice/activity.ts";
 import { findFaintVoices } from "../../analysis/voice/faint.ts";
 import { voiceSoundsIn } from "../../analysis/voice/sounds.ts";
-import type { Timed, Word } from "../../core/speech.ts";
+import type { Word } from "../../core/speech.ts";
+import type { Interval } from "../../core/time.ts";
 import { lengthOf, overlapping, type Range, without } from "../../core/time.ts";
 import { ticksIn, toTimes } from "../../models/whisper/ticks.ts";
 import { perTranscript } from "./per-transcript.ts";
@@ -24,7 +25,7 @@ export const faintVoicesOf = perTranscript(async ({ runtime, source, task, words
 });
 
 /** The parts of some sounds that no word accounts for. Each reaches up to the words beside it. */
-export function beyondWords(sounds: readonly Range[], words: readonly Word[]): Timed[] {
+export function beyondWords(sounds: readonly Range[], words: readonly Word[]): Interval[] {
   const spoken = words.map(ticksIn);
   const reaches = spoken.map(({ from, to }) => ({ from: from - WORD_REACH, to: to + WORD_REACH }));
   const isApart = (part: Range): boolean =>
