@@ -14,6 +14,7 @@ import { shippedFile } from "../src/runtime/shipped.ts";
 
 export interface Server {
   call<Reply>(name: string, input?: Record<string, unknown>): Promise<Reply>;
+  ping(): Promise<unknown>;
   pid: number;
 }
 
@@ -80,7 +81,7 @@ export async function withServer<T>(use: (server: Server) => Promise<T>, home?: 
     if (reply.errors?.[0]) throw new Error(reply.errors[0].message);
     return reply;
   };
-  return use({ call, pid: transport.pid ?? 0 }).finally(() => client.close());
+  return use({ call, ping: () => client.ping(), pid: transport.pid ?? 0 }).finally(() => client.close());
 }
 
 /** The seconds that videopython takes to render a plan, without those of its imports. */

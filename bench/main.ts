@@ -30,6 +30,7 @@ const python = values.python ?? (await installPeers());
 await run("tsx", ["render.ts", footage, python, "--equal"]);
 await run("tsx", ["shots.ts", footage, python]);
 await run("tsx", ["tools.ts"]);
+await run("tsx", ["scale.ts"]);
 // These two need the corpus's own recordings: published transcripts, and a presenter.
 if (existsSync(join(footage, "manifest.json"))) {
   await run("tsx", ["speech.ts", footage, "--python", python]);

@@ -151,11 +151,12 @@ export function canvasEntry({ canvas, output }: Edit): CanvasEntry {
   return { ...canvas.size, fps: shownFps(canvas.rate), fit: output.fit, loudness: output.loudness };
 }
 
-/** The clip that `set_music` made, in that command's words. */
-export function musicEntry({ music, canvas }: Edit): object | undefined {
-  const clip = music.clips.find(isBed);
-  if (!clip) return undefined;
-  const { content, volume, fadeIn, fadeOut, ducking } = clip;
+/** The clip that `set_music` made, in that command's words, with the volume that it has been given or takes. */
+export function musicEntry(
+  { content, fadeIn, fadeOut, ducking }: Clip,
+  volume: number | undefined,
+  { canvas }: Edit,
+): object {
   const seconds = (fade: Clip["fadeIn"]): number => shownSeconds(fade?.frames ?? 0, canvas.rate);
   return {
     asset_id: content.sound?.asset,

@@ -17,6 +17,7 @@ import {
   musicEntry,
   programmeEffectEntries,
 } from "../edit/entries.ts";
+import { musicVolume } from "../edit/music.ts";
 import type { Prediction } from "../edit/prediction.ts";
 import { predict } from "../edit/prediction.ts";
 import { checkAssets, composeProgramme } from "../edit/programme.ts";
@@ -80,9 +81,14 @@ export const inspectTimeline = defineTool({
       if (tokens > PAGE_TOKENS && page.length > 0) break;
       page.push(item);
     }
-    // Text and music change nothing of the programme's size or length.
+    // Text and music change nothing of the programme's size, length or other sound.
     const bare = { ...edit, captions: [], music: EMPTY_TRACK };
-    const finished = effects.length > 0 ? await composeProgramme(bare, composer, new Findings()) : undefined;
+    const bed = edit.music.clips.find(isBed);
+    const needsProgramme = effects.length > 0 || (bed && bed.volume === undefined);
+    const strip = needsProgramme
+      ? (await composeProgramme(bare, composer, new Findings()))?.strip
+      : undefined;
+    const bedVolume = bed?.volume ?? (bed && strip && (await musicVolume(bed, bare, strip, context)));
     const next = cursor + page.length;
     return {
       revision,
@@ -94,8 +100,8 @@ export const inspectTimeline = defineTool({
       markers: page.flatMap(({ marker }) => marker ?? []),
       gaps: page.flatMap(({ gap }) => gap ?? []),
       effects: effects.flatMap(programmeEffectEntries),
-      output: finished && predict(finished.strip),
-      music: musicEntry(edit),
+      output: strip && effects.length > 0 ? predict(strip) : undefined,
+      music: bed && musicEntry(bed, bedVolume, edit),
       next_clip_id: nextId(edit, "clip"),
       next_cursor: next < items.length ? next : null,
       warnings: findings.errors.map((fault) => {
