@@ -2,9 +2,10 @@
 import type { z } from "zod";
 import { PROBLEM_CODES } from "../src/core/problem-codes.ts";
 import { OPERATIONS } from "../src/operations/registry.ts";
-import { fieldsOf } from "../src/plan/describe.ts";
+import { fieldsOf, SHARED_FIELDS } from "../src/plan/describe.ts";
 import { planJsonSchema } from "../src/plan/json-schema.ts";
 import {
+  chapterSchema,
   musicSchema,
   outputSchema,
   overlaySchema,
@@ -52,7 +53,7 @@ function operationsPage(): string {
   ]);
   return page(
     "# Operations",
-    "Any operation may follow any other, in a segment or in `post_operations`. A transform changes size or time. An effect keeps both, and takes `window: {start, stop}`, in seconds on the clip as earlier operations left it; an animation spans its window. Boxes and positions are fractions from the top left. Colours are `[r, g, b]` or `[r, g, b, a]`, from 0 to 255.",
+    "Any operation may follow any other, in a segment or in `post_operations`. A transform changes size or time. An effect keeps both, and takes `window: {start, stop}`, in seconds on the clip as earlier operations left it; an animation spans its window. Boxes and positions are fractions from the top left. Colours are [CSS text](values.md), or `[r, g, b]` or `[r, g, b, a]` from 0 to 255.",
     "Each picture shows the example applied to this clip: three frames, and the sound.",
     "![The clip with no operation](images/operations/none.jpg)",
     ...sections,
@@ -67,10 +68,10 @@ function planFieldsPage(): string {
     ...["## A segment", table(segmentSchema), "## transition_in", table(transitionSchema)],
     ...[
       "## An overlay",
-      "A segment's fields, without `transition_in`, and:",
-      table(overlaySchema, Object.keys(segmentSchema.shape)),
+      "A segment's fields, without `transition_in` and `frames`, and:",
+      table(overlaySchema, SHARED_FIELDS),
     ],
-    ...["## music_bed", table(musicSchema), "## output", table(outputSchema)],
+    ...["## music_bed", table(musicSchema), "## A chapter", table(chapterSchema), "## output", table(outputSchema)],
   );
 }
 

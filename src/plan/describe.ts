@@ -55,9 +55,14 @@ function typeOf(shape: Shape): string {
   return [shape.type].flat().join("|") + bounds;
 }
 
-function inFull(schema: z.ZodType, leaveOut: object = {}): Record<string, string> {
+/** The fields that an overlay has just as a segment does. */
+export const SHARED_FIELDS: readonly string[] = Object.entries(overlaySchema.shape)
+  .filter(([name, field]) => Object.entries(segmentSchema.shape).some(([other, same]) => other === name && same === field))
+  .map(([name]) => name);
+
+function inFull(schema: z.ZodType, leaveOut: readonly string[] = []): Record<string, string> {
   const lines = fieldsOf(schema)
-    .filter(({ name }) => !(name in leaveOut))
+    .filter(({ name }) => !leaveOut.includes(name))
     .map(({ name, type, required, default: usual, description }) => {
       const need = required ? ", required" : usual === undefined ? "" : `, default ${JSON.stringify(usual)}`;
       return [name, `${type}${need}. ${description}`.trim()];
@@ -73,15 +78,16 @@ export function describePlan(names: readonly string[] = []): object {
     segment: inFull(segmentSchema),
     transition_in: inFull(transitionSchema),
     overlay: {
-      "…": "A segment's fields, without transition_in, and:",
-      ...inFull(overlaySchema, segmentSchema.shape),
+      "…": "A segment's fields, without transition_in and frames, and:",
+      ...inFull(overlaySchema, SHARED_FIELDS),
     },
     music_bed: inFull(musicSchema),
+    chapter: inFull(chapterSchema),
     output: inFull(outputSchema),
     operations:
       'Each is {"op": NAME, …fields}, in any order, in a segment or in post_operations. Effects also take window: {start, stop}, ' +
       "in seconds on the clip as earlier operations left it. Boxes and positions are fractions from the top left; colours are " +
-      "[r, g, b] or [r, g, b, a], 0 to 255. Call describe_plan with ops for each field's meaning and default.",
+      "CSS text, or [r, g, b] or [r, g, b, a] from 0 to 255. Call describe_plan with ops for each field's meaning and default.",
     transforms: inBrief("transform"),
     effects: inBrief("effect"),
     examples: EXAMPLE_PLANS,

@@ -87,7 +87,7 @@ export const musicSchema = z.strictObject({
 });
 
 export const chapterSchema = z.strictObject({
-  title: z.string().min(1).max(LIMITS.textLength),
+  title: z.string().min(1).max(LIMITS.textLength).describe("Its name."),
   at: time.optional().describe("Seconds on the finished programme."),
   at_word: atWord.optional().describe("In place of at."),
 });
