@@ -71,7 +71,14 @@ function planFieldsPage(): string {
       "A segment's fields, without `transition_in` and `frames`, and:",
       table(overlaySchema, SHARED_FIELDS),
     ],
-    ...["## music_bed", table(musicSchema), "## A chapter", table(chapterSchema), "## output", table(outputSchema)],
+    ...[
+      "## music_bed",
+      table(musicSchema),
+      "## A chapter",
+      table(chapterSchema),
+      "## output",
+      table(outputSchema),
+    ],
   );
 }
 

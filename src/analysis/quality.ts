@@ -47,8 +47,12 @@ export function signatureOf(sample: Sample): Signature {
   const active = activeAreaOf(sample);
   const columns = partsOf(THUMBNAIL.width, active.width, SIGNATURE.width);
   const rows = partsOf(THUMBNAIL.height, active.height, SIGNATURE.height);
-  const meanOver = (plane: number, ys: number[], xs: number[]): number =>
-    mean(ys.flatMap((y) => xs.map((x) => sample.cells[plane * CELLS + y * THUMBNAIL.width + x] ?? 0)));
+  const meanOver = (plane: number, ys: number[], xs: number[]): number => {
+    let total = 0;
+    for (const y of ys)
+      for (const x of xs) total += sample.cells[plane * CELLS + y * THUMBNAIL.width + x] ?? 0;
+    return total / (ys.length * xs.length);
+  };
   const levels = [0, 1, 2].flatMap((plane) =>
     rows.flatMap((ys) => columns.map((xs) => meanOver(plane, ys, xs))),
   );

@@ -13,9 +13,11 @@ export function memo<K, V>(
   key: K,
   make: () => NoInfer<V>,
 ): V {
-  const entry = entries.get(key) ?? make();
-  entries.set(key, entry);
-  return entry;
+  const known = entries.get(key);
+  if (known !== undefined) return known;
+  const made = make();
+  entries.set(key, made);
+  return made;
 }
 
 /** Items by their key, in order of first appearance. `Map.groupBy` needs Node 21. */

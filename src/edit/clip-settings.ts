@@ -49,8 +49,11 @@ type Settings = z.output<z.ZodObject<typeof settingFields>> & {
   region?: z.output<typeof box> | null | undefined;
 };
 
+const SETTINGS = [...Object.keys(settingFields), "region"] as (keyof Settings)[];
+
 /** The clip with the settings that are given. Keyframes replace those of each property that they name. */
 export async function withSettings(clip: Clip, settings: Settings, draft: Draft): Promise<Clip> {
+  if (SETTINGS.every((name) => settings[name] === undefined)) return clip;
   const { volume = clip.volume, fit = clip.fit, region = clip.region, keyframes } = settings;
   const curves = keyframes?.length
     ? { ...clip.curves, ...curvesOf(keyframes, draft.rate) }

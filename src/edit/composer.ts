@@ -57,12 +57,11 @@ export class Composer {
 
   async #compose(content: Content, canvas: Canvas): Promise<Composed> {
     const sources = await openSources(content, this.context.media);
-    const { effects, ...rest } = content;
-    const key = JSON.stringify([rest, isVideo(sources.picture) || canvas]);
+    const key = JSON.stringify([{ ...content, effects: undefined }, isVideo(sources.picture) || canvas]);
     const footage = memo(this.#footage, key, () => footageOf(content, sources, canvas));
     const steps: Step[] = [];
     let { strip } = footage;
-    for (const effect of effects) {
+    for (const effect of content.effects) {
       const input = strip;
       const step = await memo(
         memo(this.#steps, input, () => new WeakMap()),
@@ -72,7 +71,7 @@ export class Composer {
       steps.push(step);
       strip = step.strip;
     }
-    return { ...footage, ...gridFit(footage.origin, strip, canvas.rate), strip, steps };
+    return Object.assign(gridFit(footage.origin, strip, canvas.rate), footage, { strip, steps });
   }
 }
 

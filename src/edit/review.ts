@@ -1,5 +1,6 @@
 import { Findings } from "../core/findings.ts";
 import { contained, covering, sizeText, toPixels } from "../core/geometry.ts";
+import { memo } from "../core/memo.ts";
 import { counted, firstIndex, roundTo } from "../core/numbers.ts";
 import { pacer } from "../core/task.ts";
 import type { Interval, Range, Rate } from "../core/time.ts";
@@ -7,6 +8,7 @@ import { shownSeconds, toRange, toSeconds, without } from "../core/time.ts";
 import type { Source } from "../media/source.ts";
 import { isStill } from "../media/source.ts";
 import type { ProjectContext } from "../project/context.ts";
+import type { StoredTranscript } from "../project/transcripts.ts";
 import { EPSILON, isUntrimmed, shownInterval } from "./clock.ts";
 import type { Composed, Composer } from "./composer.ts";
 import type { Clip, Edit } from "./edit.ts";
@@ -24,6 +26,7 @@ type Warn = Findings["warn"];
 
 /** The frames of a source that a clip plays. */
 interface Shown {
+  source: Source;
   range: Range;
   removed: readonly Range[];
 }
@@ -57,6 +60,8 @@ export async function review(
     return a.source.fingerprint === b.source.fingerprint && (isSameFrame || a.range.to === b.range.from);
   };
   const enlarged = new Set<string>();
+  // A source without a transcript would be looked up again for each clip.
+  const transcripts = new Map<Source, StoredTranscript | null>();
   for (const track of edit.tracks) {
     const { clips } = track;
     for (const [index, clip] of clips.entries()) {
@@ -72,13 +77,10 @@ export async function review(
       };
       const { source, soundSource, strip } = composed;
       const shown = isUntrimmed(clip, composed) ? clip.content : shownInterval(clip, composed, canvas.rate);
-      if (soundSource && volumeOf(clip, track) > 0 && clip.content.sound?.role === "voice")
-        checkWords(
-          { source: soundSource, ...heardOf(clip, shown, soundSource, canvas.rate) },
-          joined,
-          context,
-          warn,
-        );
+      if (soundSource && volumeOf(clip, track) > 0 && clip.content.sound?.role === "voice") {
+        const transcript = memo(transcripts, soundSource, () => context.knownTranscript(soundSource) ?? null);
+        if (transcript) checkWords(heardOf(clip, shown, soundSource, canvas.rate), joined, transcript, warn);
+      }
       if (!composed.hasPicture) continue;
       const isAlone = clips.length === 1 && track === edit.tracks[0];
       if (
@@ -115,19 +117,18 @@ function heardOf(clip: Clip, shown: Interval, source: Source, rate: Rate): Shown
   const framesOf = (start: number, end: number): Range =>
     toRange({ start: start + offset, end: end + offset }, source.rate);
   return {
+    source,
     range: framesOf(shown.start - lead, shown.end + lag),
     removed: content.removed.map(({ start, end }) => framesOf(start, end)),
   };
 }
 
 function checkWords(
-  { source, range, removed }: Shown & { source: Source },
+  { source, range, removed }: Shown,
   joined: Joined,
-  context: ProjectContext,
+  transcript: StoredTranscript,
   warn: Warn,
 ): void {
-  const transcript = context.knownTranscript(source);
-  if (!transcript) return;
   const cuts = without(range, removed)
     .flatMap(({ from, to }) => [from, to])
     .slice(joined.before ? 1 : 0, joined.after ? -1 : undefined);
@@ -145,7 +146,7 @@ function checkWords(
 }
 
 function checkShotEdges(
-  { source, range }: Shown & { source: Source },
+  { source, range }: Shown,
   joined: Joined,
   { media }: ProjectContext,
   warn: Warn,

@@ -5,6 +5,7 @@ import type { Operation } from "../operations/definition.ts";
 import { OPERATIONS, operationNamed, unknownOperation } from "../operations/registry.ts";
 import { EXAMPLE_PLANS } from "./json-schema.ts";
 import {
+  chapterSchema,
   musicSchema,
   outputSchema,
   overlaySchema,
@@ -57,7 +58,9 @@ function typeOf(shape: Shape): string {
 
 /** The fields that an overlay has just as a segment does. */
 export const SHARED_FIELDS: readonly string[] = Object.entries(overlaySchema.shape)
-  .filter(([name, field]) => Object.entries(segmentSchema.shape).some(([other, same]) => other === name && same === field))
+  .filter(([name, field]) =>
+    Object.entries(segmentSchema.shape).some(([other, same]) => other === name && same === field),
+  )
   .map(([name]) => name);
 
 function inFull(schema: z.ZodType, leaveOut: readonly string[] = []): Record<string, string> {

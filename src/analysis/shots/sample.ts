@@ -87,11 +87,13 @@ export function sampleOf(frame: number, pixels: Uint8Array): Sample {
   shrink(pixels.subarray(WIDTH * HEIGHT), BLOCK / 2, NEUTRAL, cells.subarray(CELLS));
   const across = edgesAlong(pixels, 1);
   const down = edgesAlong(pixels, WIDTH);
+  const { brightness, contrast } = spreadOf(luma);
   return {
     frame,
     cells,
     layout: coarsened(cells, AREA),
-    ...spreadOf(luma),
+    brightness,
+    contrast,
     detail: across.detail + down.detail,
     // Movement blurs in one direction only.
     sharpness: Math.min(across.sharpness, down.sharpness),
@@ -114,15 +116,20 @@ function coarsened(cells: Float32Array, { width, height }: Size): Float32Array {
   return means;
 }
 
+/** The mean of each block of a plane. It adds four pixels at once, in two 16-bit totals. */
 function shrink(plane: Uint8Array, block: number, zero: number, cells: Float32Array): void {
+  const view = new DataView(plane.buffer, plane.byteOffset);
   const stride = THUMBNAIL.width * block;
   for (let cell = 0; cell < cells.length; cell++) {
     const corner = (Math.floor(cell / THUMBNAIL.width) * stride + (cell % THUMBNAIL.width)) * block;
     let total = 0;
     for (let row = corner; row < corner + block * stride; row += stride) {
-      for (let at = row; at < row + block; at++) total += plane[at] ?? 0;
+      for (let at = row; at < row + block; at += 4) {
+        const pixels = view.getInt32(at, true);
+        total += (pixels & 0xff00ff) + ((pixels >>> 8) & 0xff00ff);
+      }
     }
-    cells[cell] = total / (block * block) - zero;
+    cells[cell] = ((total & 0xffff) + (total >>> 16)) / (block * block) - zero;
   }
 }
 

@@ -89,38 +89,58 @@ function withChanges({ before, after }: Step): BandedStep {
   return { before, after, changes };
 }
 
-const ALL_BANDS = BANDS.flat();
+const BAND_CELLS = CELLS / BAND_COUNT;
+/** The cells of every band, end to end. */
+const ALL_BANDS = Uint16Array.from(BANDS.flat(2));
 
 function changesByCell({ cells: a }: Sample, { cells: b }: Sample): Float32Array {
   const byCell = new Float32Array(CELLS);
-  for (let at = 0; at < a.length; at++)
-    byCell[at % CELLS] = (byCell[at % CELLS] ?? 0) + Math.abs((a[at] ?? 0) - (b[at] ?? 0));
+  for (let cell = 0; cell < CELLS; cell++) {
+    let total = 0;
+    for (let at = cell; at < a.length; at += CELLS) total += Math.abs((a[at] ?? 0) - (b[at] ?? 0));
+    byCell[cell] = total;
+  }
   return byCell;
 }
 
 function changesByBand(before: Sample, after: Sample): Float32Array {
   const byCell = changesByCell(before, after);
-  return Float32Array.from(ALL_BANDS, (cells) => {
+  const changes = new Float32Array(BANDS.length * BAND_COUNT);
+  for (let band = 0, at = 0; band < changes.length; band++) {
     let total = 0;
-    for (const cell of cells) total += byCell[cell] ?? 0;
-    return total / cells.length;
-  });
+    for (const end = at + BAND_CELLS; at < end; at++) total += byCell[ALL_BANDS[at] ?? 0] ?? 0;
+    changes[band] = total / BAND_CELLS;
+  }
+  return changes;
+}
+
+/** For each band of a shape, the step at which it changes most. Undefined as soon as those are out of order. */
+function orderedPeaks(window: readonly BandedStep[], shape: number): number[] | undefined {
+  const peaks: number[] = [];
+  for (let band = shape * BAND_COUNT; peaks.length < BAND_COUNT; band++) {
+    let peak = 0;
+    for (let at = 1, most = window[0]?.changes[band] ?? 0; at < window.length; at++) {
+      const change = window[at]?.changes[band] ?? 0;
+      if (change <= most) continue;
+      peak = at;
+      most = change;
+    }
+    const [first, last] = [peaks[0] ?? peak, peaks.at(-1) ?? peak];
+    if ((last - first) * (peak - last) < 0) return undefined;
+    peaks.push(peak);
+  }
+  return peaks;
 }
 
 function wipeIn(window: readonly BandedStep[], shape: number, samples: readonly Sample[]): Wipe | undefined {
+  const peaks = orderedPeaks(window, shape);
+  if (!peaks || new Set(peaks).size < LEAST_POSITIONS) return undefined;
   const bands = BANDS[shape] ?? [];
   const changeIn = (step: BandedStep | undefined, band: number): number =>
     step?.changes[shape * BAND_COUNT + band] ?? 0;
-  const peaks = bands.map((_, band) => {
-    let peak = 0;
-    for (let at = 1; at < window.length; at++)
-      if (changeIn(window[at], band) > changeIn(window[peak], band)) peak = at;
-    return peak;
-  });
   const isReversed = (peaks[0] ?? 0) > (peaks.at(-1) ?? 0);
   const inOrder = isReversed ? peaks.toReversed() : peaks;
   const pauses = inOrder.slice(1).map((peak, band) => peak - (inOrder[band] ?? 0));
-  if (pauses.some((pause) => pause < 0) || new Set(peaks).size < LEAST_POSITIONS) return undefined;
   const crossing = window.slice(inOrder[0], (inOrder.at(-1) ?? 0) + 1);
   if (Math.max(...pauses) > LONGEST_PAUSE * crossing.length) return undefined;
 
