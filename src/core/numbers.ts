@@ -1,3 +1,5 @@
+import quickselect from "quickselect";
+
 export function clamp(value: number, low: number, high: number): number {
   return Math.min(Math.max(value, low), high);
 }
@@ -14,8 +16,10 @@ export function roundTo(value: number, decimals: number): number {
 
 /** The value that `share` of the values lie below; 0 when there are none. */
 export function quantile(values: ArrayLike<number>, share: number): number {
-  const sorted = Float64Array.from(values).sort();
-  return sorted[Math.min(Math.floor(sorted.length * share), sorted.length - 1)] ?? 0;
+  const copy = new Float64Array(values);
+  const index = Math.min(Math.floor(copy.length * share), copy.length - 1);
+  quickselect(copy as unknown as number[], index);
+  return copy[index] ?? 0;
 }
 
 /** The index of the first item that passes a test which, once passed, holds for all later items. */

@@ -31,7 +31,7 @@ type Row = Omit<Asset, "tags" | "imported"> & { tags: string; imported: number }
 const ASSETS = `SELECT id, path, fingerprint, kind, duration, label, audio_track AS audioTrack, imported, bin, tags
   FROM assets`;
 
-export function isAnalysed(asset: Asset): asset is Analysed {
+function isAnalysed(asset: Asset): asset is Analysed {
   return asset.label !== null;
 }
 

@@ -1,5 +1,6 @@
 import { clamp, quantile, sum } from "../../core/numbers.ts";
 import type { Task } from "../../core/task.ts";
+import { pacer } from "../../core/task.ts";
 import { lengthOf, overlapping, type Range, united, without } from "../../core/time.ts";
 import type { Source } from "../../media/source.ts";
 import { bridged, runsOf } from "../../models/whisper/ticks.ts";
@@ -7,7 +8,15 @@ import type { Runtime } from "../../runtime/runtime.ts";
 import { findVoiceActivity, type VoiceActivity, voiceActivityKey } from "./activity.ts";
 import { type Envelope, envelopeOf } from "./envelope.ts";
 import { voiceProbabilities } from "./probabilities.ts";
-import { decibels, LEAST_TIMBRE_RANGE, prominence, timbreRange, voiceSoundsIn, vowelsIn } from "./sounds.ts";
+import {
+  decibels,
+  LEAST_TIMBRE_RANGE,
+  levelsOf,
+  prominence,
+  timbreRange,
+  voiceSoundsIn,
+  vowelsIn,
+} from "./sounds.ts";
 
 /** What may be somebody, though the detector is not sure. In ticks, in order and without overlaps. */
 export interface FaintVoices {
@@ -48,23 +57,31 @@ export function findFaintVoices(runtime: Runtime, source: Source, task: Task): P
     const isWanted = (window: Range): boolean =>
       without(window, overlapping(activity.voiced, window)).some((gap) => lengthOf(gap) >= LEAST_UNVOICED);
     const probabilities = await voiceProbabilities(runtime, source, { ...WINDOWS, isWanted }, shared);
-    return faintVoicesIn(await envelopeOf(runtime, source, shared), activity, probabilities);
+    return faintVoicesIn(
+      await envelopeOf(runtime, source, shared),
+      activity,
+      probabilities,
+      pacer(shared.signal),
+    );
   });
 }
 
-function faintVoicesIn(
+async function faintVoicesIn(
   envelope: Envelope,
   activity: VoiceActivity,
   probabilities: Float32Array,
-): FaintVoices {
+  pace: () => Promise<void>,
+): Promise<FaintVoices> {
   const whole = { from: 0, to: envelope.power.length };
   const unvoiced = without(whole, activity.voiced);
   // Weighted towards the treble, as breath on a microphone is loud but low.
   const treble = envelope.power.map((power, tick) =>
     decibels(power * ((envelope.brightness[tick] ?? 0) / 1000) ** 2),
   );
+  await pace();
   const standsOut = prominence(medians(treble, CLICK));
 
+  await pace();
   const isChanging = (sound: Range): boolean => timbreRange(envelope, sound) > LEAST_TIMBRE_RANGE;
   const possible = united(whole, [
     ...activity.doubtful,
@@ -77,19 +94,23 @@ function faintVoicesIn(
     SHORTEST_PAUSE,
   ).filter((sound) => lengthOf(sound) > CLICK && isChanging(sound));
 
+  await pace();
   // In music, much that is no voice would pass for one.
-  const levels = envelope.power.map(decibels);
+  const { levels } = levelsOf(envelope);
   const surroundingsOf = ({ from, to }: Range): number => {
     const near = { from: from - SURROUNDINGS, to: to + SURROUNDINGS };
     return medianIn(levels, without(near, [{ from, to }, ...without(near, overlapping(unvoiced, near))]));
   };
   const quiet = Math.max(QUIET_ROOM, medianIn(levels, activity.voiced) - QUIET_DEPTH);
+  await pace();
   const candidates = [...heard, ...outburstsIn(envelope, treble, activity.voiced, unvoiced)];
+  await pace();
   const isLikely = (sound: Range): boolean =>
     probabilities.subarray(sound.from, sound.to).some((value) => value > LIKELY) &&
     surroundingsOf(sound) < QUIET_ROOM;
   // What the first pass found probable is kept in any surroundings.
   const probable = voiceSoundsIn(envelope, activity.doubtful).filter(isChanging);
+  await pace();
   return {
     sounds: united(whole, [...probable, ...candidates.filter((sound) => surroundingsOf(sound) < quiet)]),
     likely: vowelsIn(envelope, heard.filter(isLikely)),

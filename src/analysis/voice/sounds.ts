@@ -1,3 +1,4 @@
+import { memo } from "../../core/memo.ts";
 import { quantile } from "../../core/numbers.ts";
 import { eachFrame, lengthOf, type Range } from "../../core/time.ts";
 import { bridged, runsOf } from "../../models/whisper/ticks.ts";
@@ -19,9 +20,24 @@ const SHORTEST_VOWEL = 3;
 const SHORTEST_SOUND = 6;
 const SHORTEST_PAUSE = 5;
 
+interface Levels {
+  /** In dB, for each tick. */
+  levels: Float32Array;
+  standsOut(tick: number): boolean;
+}
+
+const knownLevels = new WeakMap<Envelope, Levels>();
+
+export function levelsOf(envelope: Envelope): Levels {
+  return memo(knownLevels, envelope, () => {
+    const levels = envelope.power.map(decibels);
+    return { levels, standsOut: prominence(levels) };
+  });
+}
+
 /** The ticks of some voiced ranges that have a pitch and stand out from the background. */
 export function vowelsIn(envelope: Envelope, voiced: readonly Range[]): Range[] {
-  const standsOut = prominence(envelope.power.map(decibels));
+  const { standsOut } = levelsOf(envelope);
   return voiced
     .flatMap((range) => runsOf(range, (tick) => standsOut(tick) && Boolean(envelope.pitch[tick])))
     .filter((vowel) => lengthOf(vowel) >= SHORTEST_VOWEL);
@@ -29,8 +45,7 @@ export function vowelsIn(envelope: Envelope, voiced: readonly Range[]): Range[] 
 
 /** The sound of some voiced ranges, without the pauses that the detector runs through. */
 export function voiceSoundsIn(envelope: Envelope, voiced: readonly Range[]): Range[] {
-  const levels = envelope.power.map(decibels);
-  const standsOut = prominence(levels);
+  const { levels, standsOut } = levelsOf(envelope);
   const sounds = voiced.flatMap((range) => {
     // In loud noise a voice hardly stands out, and then nothing is surely a pause.
     const faintest = quantile(levels.subarray(range.from, range.to), 0.9) - LEAST_PAUSE_DEPTH;
@@ -54,13 +69,17 @@ export function louderTicks({ power }: Envelope, range: Range): number[] {
 
 /** A test of whether a tick stands out from the background around it, however loud its neighbours are. */
 export function prominence(levels: Float32Array): (tick: number) => boolean {
-  const backgrounds = new Float32Array(Math.ceil(levels.length / BACKGROUND_STEP)).map((_, step) => {
+  // Each is worked out when it is first needed, which spreads the cost of a long recording over several steps.
+  const backgrounds: number[] = new Array(Math.ceil(levels.length / BACKGROUND_STEP));
+  return (tick) => {
+    const step = Math.floor(tick / BACKGROUND_STEP);
     const middle = (step + 0.5) * BACKGROUND_STEP;
-    return quantile(levels.subarray(Math.max(middle - BACKGROUND_REACH, 0), middle + BACKGROUND_REACH), 0.04);
-  });
-  return (tick) =>
-    (levels[tick] ?? -Infinity) >
-    Math.max((backgrounds[Math.floor(tick / BACKGROUND_STEP)] ?? 0) + LEAST_RISE, FAINTEST_DB);
+    backgrounds[step] ??= quantile(
+      levels.subarray(Math.max(middle - BACKGROUND_REACH, 0), middle + BACKGROUND_REACH),
+      0.04,
+    );
+    return (levels[tick] ?? -Infinity) > Math.max(backgrounds[step] + LEAST_RISE, FAINTEST_DB);
+  };
 }
 
 export function decibels(power: number): number {

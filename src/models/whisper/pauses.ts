@@ -13,7 +13,7 @@ const SHORTEST_PAUSE = 15;
 export function audibleTicks(power: Float32Array, { from, to }: Range): Uint8Array {
   const levels = new Float32Array(to - from).map((_, at) => levelOf(power, from + at - 1, from + at + 2));
   let threshold = 0;
-  return Uint8Array.from(levels, (level, tick) => {
+  return new Uint8Array(levels.length).map((_, tick) => {
     if (tick % THRESHOLD_STEP === 0) {
       const around = levels.subarray(
         Math.max(tick - THRESHOLD_REACH, 0),
@@ -22,7 +22,7 @@ export function audibleTicks(power: Float32Array, { from, to }: Range): Uint8Arr
       const [floor, peak] = [quantile(around, 0.03), quantile(around, 0.95)];
       threshold = Math.max(floor + (peak - floor) / 8, peak + FAINTEST_SPEECH_DB);
     }
-    return level > threshold ? 1 : 0;
+    return (levels[tick] ?? 0) > threshold ? 1 : 0;
   });
 }
 
