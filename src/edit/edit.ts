@@ -1,9 +1,8 @@
 import { z } from "zod";
 import { clipRange, curvesSchema, fadeSchema, transitionSchema } from "../compose/placement.ts";
 import { FITS } from "../core/geometry.ts";
-import { mapPaths } from "../core/input.ts";
 import { makeRate } from "../core/time.ts";
-import { operationSpec } from "../operations/registry.ts";
+import { respelled } from "../operations/registry.ts";
 import { QUALITIES } from "../render/encoding.ts";
 
 // The Edit: the one document to which a plan compiles, which commands change, and which a project stores.
@@ -192,7 +191,7 @@ export function assetsOf(content: Content): string[] {
 
 /** The windows in which a programme effect acts. Undefined if it has none, and so acts throughout. */
 export function windowsOf({ spec, windows }: ProgrammeEffect): readonly EffectWindow[] | undefined {
-  const own = effectWindow.safeParse(mapPaths(operationSpec, spec, String).window).data;
+  const own = effectWindow.safeParse(respelled(spec).window).data;
   return windows ?? (own && [own]);
 }
 

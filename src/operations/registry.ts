@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { mapPaths } from "../core/input.ts";
 import { spelledAs, suggest } from "../core/suggest.ts";
 import { ofKind } from "../core/values/kind.ts";
 import type { Operation, OperationSpec } from "./definition.ts";
@@ -41,4 +42,22 @@ export function unknownOperation(name: string): string {
 /** Whether any of the operations may change the size, or the frame rate. */
 export function changes(specs: readonly OperationSpec[], what: Operation["changes"]): boolean {
   return specs.some(({ op }) => operationNamed(op)?.changes === what);
+}
+
+/** An operation with its fields and values spelled as its schema has them. It is not checked, and gets no defaults. */
+export function respelled(spec: OperationSpec): OperationSpec {
+  return mapPaths(operationSpec, spec, String);
+}
+
+/** An operation with some fields changed, however they are spelled. Null unsets a field that cannot be null. */
+export function withChanges(old: OperationSpec, changes: Record<string, unknown>): OperationSpec {
+  const fields = Object.entries(respelled(old));
+  const changed = Object.keys(changes).map((typed) =>
+    spelledAs(
+      typed,
+      fields.map(([name]) => name),
+    ),
+  );
+  const kept = fields.filter(([name]) => !changed.includes(name));
+  return { ...Object.fromEntries(kept), ...respelled({ ...changes, op: old.op }) };
 }

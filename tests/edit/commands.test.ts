@@ -246,3 +246,39 @@ test("as many captions as are allowed can be rendered", async () => {
   expect((await project.strip()).stretches()).toHaveLength(1000);
   expect((await project.attempt(caption(0))).errors).toMatchObject([{ code: "limit_exceeded", limit: 1000 }]);
 });
+
+describe("params as they are typed", () => {
+  test("are stored whole, with what they imply", async () => {
+    const project = await threeClips();
+    const params = { position: "top left", fontSize: "12px", "Text Color": "yellow" };
+    await project.edit(
+      { type: "add_caption", text: "A", start_time: 0, duration: 1, params },
+      effect(1, "Text_Overlay", { text: "B", ...params }),
+      { type: "add_effect", effect: "text_overlay", params: { text: "C", ...params } },
+    );
+    const { captions, clips, effects } = await project.view();
+    const look = { position: [0.05, 0.05], anchor: "top_left", font_size: 12, text_color: [255, 255, 0] };
+    for (const stored of [captions[0], clips[0].effects[0].params, effects[0].params])
+      expect(stored).toMatchObject(look);
+  });
+
+  test("replace the stored ones, and null unsets only what cannot be null", async () => {
+    const project = await threeClips();
+    const params = { position: "top left", font_size: 12, max_width: 0.9 };
+    const changes = { position: "bottom right", fontSize: 10, maxWidth: null, background_color: null };
+    await project.edit(
+      { type: "add_caption", text: "A", start_time: 0, duration: 1, params },
+      effect(1, "text_overlay", { text: "B", ...params }),
+      { type: "add_effect", effect: "text_overlay", params: { text: "C", ...params } },
+      { type: "set_caption", id: "caption_001", startTime: 0.5, ...changes },
+      on(1, "set_effect", { index: 0, params: changes }),
+      { type: "set_effect", id: "effect_001", params: changes },
+    );
+    const { captions, clips, effects } = await project.view();
+    expect(captions[0].start_time).toBe(0.5);
+    for (const stored of [captions[0], clips[0].effects[0].params, effects[0].params]) {
+      expect(stored).toMatchObject({ anchor: "bottom_right", font_size: 10, background_color: null });
+      expect(stored).not.toHaveProperty("max_width");
+    }
+  });
+});

@@ -3,6 +3,7 @@ import { Findings } from "../../core/findings.ts";
 import { readInput } from "../../core/input.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { Refusal } from "../../core/problem.ts";
+import { spelledAs } from "../../core/suggest.ts";
 import type { ProjectContext } from "../../project/context.ts";
 import type { Attachments } from "../attachments/attachments.ts";
 import type { Draft, Found, Ripple } from "../draft.ts";
@@ -41,9 +42,10 @@ export function defineCommand<Fields extends z.ZodRawShape>(definition: {
   const { name, help, fields } = definition;
   const schema = z.strictObject({ type: z.string(), ...fields });
   const gathered = (sent: Record<string, unknown>): unknown => {
-    const flat = Object.entries(sent).filter(([field]) => !(field in schema.shape));
-    if (!definition.flatParams || flat.length === 0) return sent;
-    const own = Object.entries(sent).filter(([field]) => field in schema.shape);
+    if (!definition.flatParams) return sent;
+    const isOwn = (field: string): boolean => spelledAs(field, Object.keys(schema.shape)) !== undefined;
+    const flat = Object.entries(sent).filter(([field]) => !isOwn(field));
+    const own = Object.entries(sent).filter(([field]) => isOwn(field));
     return {
       ...Object.fromEntries(own),
       params: { ...readParams(params, sent.params), ...Object.fromEntries(flat) },

@@ -3,14 +3,13 @@ import { movedCurves } from "../../compose/curves.ts";
 import type { Strip } from "../../compose/strip.ts";
 import { FADE_CURVES } from "../../core/fade.ts";
 import { Findings } from "../../core/findings.ts";
-import { mapPaths } from "../../core/input.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { clamp } from "../../core/numbers.ts";
 import { Failure, Refusal } from "../../core/problem.ts";
 import { spelledAs } from "../../core/suggest.ts";
 import { toFrames, toSeconds } from "../../core/time.ts";
 import { duration } from "../../operations/fields.ts";
-import { operationNamed, operationSpec } from "../../operations/registry.ts";
+import { operationNamed, respelled, withChanges } from "../../operations/registry.ts";
 import { withEffect, withEffectChanged } from "../clip-effects.ts";
 import type { Draft, Found } from "../draft.ts";
 import { type Clip, EMPTY_TRACK, type ProgrammeEffect } from "../edit.ts";
@@ -100,9 +99,9 @@ export const setEffect = defineCommand({
     const { input } = composed.steps[which] ?? { input: composed.strip };
     const old = clip.content.effects[which]?.spec ?? { op: "" };
     // New times count on the clip as it is now seen, which is how inspect_timeline shows the old ones.
-    const given = mapPaths(operationSpec, { ...withoutNulls(values.params), op: old.op }, String);
+    const given = respelled({ ...values.params, op: old.op });
     const changes = retimed(given, clipTimes(clip, composed, draft.rate), stripTimes(input));
-    const spec = { ...withoutNulls({ ...old, ...values.params }), ...changes };
+    const spec = { ...withChanges(old, values.params), ...changes };
     putRetimed(found, await withEffectChanged(clip, which, spec, draft, effectCheck(context)), values, draft);
   },
 });
@@ -139,10 +138,10 @@ async function setProgrammeEffect(
   const index = programmeIndex(effects, which);
   const old = effects[index];
   if (!old) return;
-  const movesWindow = "window" in changes;
+  const movesWindow = Object.keys(changes).some((field) => spelledAs(field, ["window"]));
   // A window that stays is checked as it lies, not as it was first given.
   const kept = movesWindow || !old.windows ? old.spec : { ...old.spec, window: undefined };
-  const asked = { ...withoutNulls({ ...kept, ...changes }), op: old.spec.op };
+  const asked = withChanges(kept, changes);
   const spec = await effectCheck(context)(asked, await programmeAfter(effects.slice(0, index), draft));
   const changed = movesWindow ? { id: old.id, spec } : { ...old, spec: { ...spec, window: old.spec.window } };
   draft.update({ effects: effects.with(index, changed) });
@@ -204,12 +203,6 @@ function indexIn(names: readonly string[], owner: string, { id, effect, index }:
     field: id ? "id" : index === undefined ? "effect" : "index",
     value: id ?? index ?? effect ?? null,
   });
-}
-
-function withoutNulls(fields: Record<string, unknown>): Record<string, unknown> {
-  return Object.fromEntries(
-    Object.entries(fields).filter(([, value]) => value !== null && value !== undefined),
-  );
 }
 
 function checkRoom(effects: readonly unknown[]): void {

@@ -4,6 +4,7 @@ import { LIMITS } from "../../core/limits.ts";
 import { Failure } from "../../core/problem.ts";
 import { shownSeconds, toFrames } from "../../core/time.ts";
 import { duration, time } from "../../operations/fields.ts";
+import { withChanges } from "../../operations/registry.ts";
 import { textOverlay } from "../../operations/text/text-overlay.ts";
 import { type Caption, captionOperation } from "../edit.ts";
 import { atWord, finishedTime } from "../words.ts";
@@ -58,7 +59,7 @@ export const setCaption = defineCommand({
       throw new Failure("unknown_caption", message, { field: "id", value: id });
     }
     const { start_time: start = old.start, duration = old.end - old.start, text } = values;
-    const spec = { ...old.spec, ...values.params, ...(text !== undefined && { text }), op: old.spec.op };
+    const spec = withChanges(old.spec, { ...values.params, ...(text !== undefined && { text }) });
     const caption = await checked({ ...old, start, end: start + duration, spec }, context);
     draft.update({ captions: captions.with(captions.indexOf(old), caption) });
     await attachments.attach(caption);

@@ -2,7 +2,7 @@ import type { Strip } from "../../compose/strip.ts";
 import { mapPaths } from "../../core/input.ts";
 import { Refusal } from "../../core/problem.ts";
 import type { OperationSpec } from "../../operations/definition.ts";
-import { operationSpec } from "../../operations/registry.ts";
+import { operationSpec, respelled } from "../../operations/registry.ts";
 import type { ProjectContext } from "../../project/context.ts";
 import type { EffectCheck } from "../clip-effects.ts";
 import type { CommandContext } from "./command.ts";
@@ -14,7 +14,8 @@ export function effectCheck(context: CommandContext): EffectCheck {
     if (findings.errors.length > 0)
       throw new Refusal(findings.errors.map((error) => ({ ...error, location: "params" })));
     context.findings.absorb(findings, "params");
-    const given = Object.entries(spec).filter(([field]) => field in asked);
+    const named = respelled({ ...asked, op: spec.op });
+    const given = Object.entries(spec).filter(([field]) => field in named);
     return withWholePaths({ ...Object.fromEntries(given), op: spec.op }, context);
   };
 }
