@@ -8,8 +8,6 @@ import { type Layers, layersIn } from "./layers.ts";
 import { concatenated, rescaled } from "./pads.ts";
 import { type Stretch, type Strip, stretchesIn, touched, wholeOf } from "./strip.ts";
 
-export { amplify } from "./amplify.ts";
-
 /** Changes a stream that holds the strip's frames `range`. It must keep their count, size and format. */
 export type Brush = (graph: Graph, pad: Pad, range: Range) => Pad | Promise<Pad>;
 

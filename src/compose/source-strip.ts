@@ -5,16 +5,16 @@ import { NOTHING, solid } from "./pads.ts";
 import { confined, delayed, type Sound, silence } from "./sound/sound.ts";
 import type { Passage, Strip } from "./strip.ts";
 
-const DEFAULT_CLEAR_SIZE = { width: 1280, height: 720 };
+const CLEAR_SIZE = { width: 1280, height: 720 };
 
-/** Frames `range` of a source, as they are. A source with no picture shows a clear frame of `clearSize`. */
-export function sourceStrip(source: Source, range: Range, clearSize: Size = DEFAULT_CLEAR_SIZE): Strip {
+/** Frames `range` of a source, as they are. A source with no picture shows a clear frame. */
+export function sourceStrip(source: Source, range: Range): Strip {
   const { picture, rate } = source;
   const frames = lengthOf(range);
   const speed = isStill(source) ? 0 : toSeconds(1, rate);
   const passage: Passage = { from: 0, to: frames, at: range.from * speed, speed, source };
   return {
-    size: picture?.size ?? clearSize,
+    size: picture?.size ?? CLEAR_SIZE,
     rate,
     frames,
     transparent: picture?.transparent ?? true,

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { amplify, paint, replacePicture } from "../../src/compose/paint.ts";
+import { amplify } from "../../src/compose/amplify.ts";
+import { paint, replacePicture } from "../../src/compose/paint.ts";
 import { wholeOf } from "../../src/compose/strip.ts";
 import { lengthOf, overlap } from "../../src/core/time.ts";
 import { filter } from "../../src/media/filter.ts";

@@ -1,9 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { withLevel } from "../../src/compose/levels.ts";
 import { place } from "../../src/compose/place.ts";
-import { sourceStrip } from "../../src/compose/source-strip.ts";
 import { H264, make, numberedClip } from "../support/media.ts";
-import { testRuntime } from "../support/runtime.ts";
 import { framesIn, stripOf } from "../support/strips.ts";
 
 const keyframes = (...pairs) => pairs.map(([frame, value]) => ({ frame, value, easing: "linear" }));
@@ -55,14 +53,4 @@ it("marks sound as muted where volume keyframes hold it at 0", async () => {
     [70, 90],
   ]);
   for (const { from, at } of heard) expect(at).toBeCloseTo(from / 30);
-});
-
-it("gives sound a clear frame of the canvas's size, so that no box is drawn", async () => {
-  const source = await testRuntime().open(await make("tone.wav", "-f lavfi -i sine=d=1"));
-  const canvas = { size: { width: 48, height: 48 }, rate: source.rate };
-  const strip = sourceStrip(source, { from: 0, to: 3 }, canvas.size);
-  const clip = { start: 0, frames: 3, fit: "blur", volume: 1 };
-  const placed = place(clip, { strip, origin: 0, hasPicture: false }, canvas, false);
-  expect(placed).toMatchObject({ size: canvas.size, transparent: true });
-  expect((await framesIn(placed)).map(({ mean }) => mean)).toEqual([0, 0, 0]);
 });

@@ -44,17 +44,6 @@ export async function findVoiceActivity(
   return runtime.cache.remember(voiceActivityKey(source), task, (shared) => listen(runtime, source, shared));
 }
 
-/** Whether a voice is heard between two times, in seconds. Undefined if the cache does not know. */
-export function cachedHasVoice(
-  { cache }: Runtime,
-  source: Source,
-  start: number,
-  end: number,
-): boolean | undefined {
-  const activity = source.sound ? cache.get<VoiceActivity>(voiceActivityKey(source)) : NO_VOICE;
-  return activity && hasVoice(activity, start, end);
-}
-
 /** The detector's edges are this many ticks wide, so a voice that ends at a cut reaches a little past it. */
 const EDGE = 20;
 

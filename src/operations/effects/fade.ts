@@ -1,6 +1,7 @@
 import { z } from "zod";
+import { amplify } from "../../compose/amplify.ts";
 import { blended, NOTHING, solid } from "../../compose/pads.ts";
-import { amplify, paint } from "../../compose/paint.ts";
+import { paint } from "../../compose/paint.ts";
 import type { Strip } from "../../compose/strip.ts";
 import { FADE_CURVES, gainOf } from "../../core/fade.ts";
 import { clamp } from "../../core/numbers.ts";

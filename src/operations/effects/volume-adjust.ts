@@ -1,4 +1,4 @@
-import { amplify } from "../../compose/paint.ts";
+import { amplify } from "../../compose/amplify.ts";
 import { mutedIn } from "../../compose/strip.ts";
 import { once } from "../../core/memo.ts";
 import { clamp } from "../../core/numbers.ts";

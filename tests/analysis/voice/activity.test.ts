@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { cachedHasVoice, findVoiceActivity, hasVoice } from "../../../src/analysis/voice/activity.ts";
+import { findVoiceActivity, hasVoice } from "../../../src/analysis/voice/activity.ts";
 import { unwatched } from "../../../src/core/task.ts";
 import { make } from "../../support/media.ts";
 import { testRuntime } from "../../support/runtime.ts";
@@ -11,13 +11,12 @@ const activityIn = async (path) => findVoiceActivity(runtime, await runtime.open
 const unheard = (activity, shift = 0) =>
   words.filter(({ start, end }) => !hasVoice(activity, start + shift, end + shift));
 
-it("hears each word but not the pauses, and then answers from the cache", async () => {
+it("hears each word but not the pauses", async () => {
   const source = await runtime.open(file);
-  expect(cachedHasVoice(runtime, source, 0, 2)).toBeUndefined();
-  expect(unheard(await findVoiceActivity(runtime, source, unwatched()))).toEqual([]);
+  const activity = await findVoiceActivity(runtime, source, unwatched());
+  expect(unheard(activity)).toEqual([]);
   const last = words.findIndex(({ text }) => text === " away.");
-  expect(cachedHasVoice(runtime, source, 0, 2)).toBe(true);
-  expect(cachedHasVoice(runtime, source, words[last].end + 0.1, words[last + 1].start - 0.1)).toBe(false);
+  expect(hasVoice(activity, words[last].end + 0.1, words[last + 1].start - 0.1)).toBe(false);
 });
 
 it("hears a voice that is 36 dB below the one beside it", async () => {
