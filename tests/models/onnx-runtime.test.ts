@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
 import { ROOT, scratchFolder } from "../support/folders.ts";
@@ -14,8 +14,8 @@ function packageWithoutRuntime() {
   const folder = scratchFolder();
   for (const name of ["dist", "package.json"])
     cpSync(join(ROOT, name), join(folder, name), { recursive: true });
-  mkdirSync(join(folder, "node_modules"));
-  for (const name of ["execa", "p-queue", "zod"]) {
+  for (const name of Object.keys(manifest.dependencies)) {
+    mkdirSync(dirname(join(folder, "node_modules", name)), { recursive: true });
     symlinkSync(join(ROOT, "node_modules", name), join(folder, "node_modules", name), "junction");
   }
   return folder;
