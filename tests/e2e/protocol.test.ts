@@ -14,7 +14,7 @@ const source = await numberedClip({ seconds: 2 });
 describe("the server", () => {
   it("keeps within the limits of its clients", async () => {
     const { tools } = await server.client.listTools();
-    expect(tools.length).toBeLessThanOrEqual(32);
+    expect(tools.length).toBeLessThan(30);
     expect(JSON.stringify(tools).length).toBeLessThanOrEqual(26_000);
     expect(server.client.getInstructions().length).toBeLessThan(2000);
     for (const { name, description, inputSchema, outputSchema, annotations } of tools) {

@@ -172,7 +172,11 @@ test.concurrent.for([
   );
   const frames = await framesAt(source, [{ from: 70, to: 80 }]);
   const [wide, square] = [frames[0], frames[9]];
-  if (!flags) expectPatches(wide);
+  if (!flags) {
+    expectPatches(wide);
+    expect(colourGap(square.at(40, 58), PATCHES[0])).toBeLessThan(16);
+    expect(colourGap(square.at(88, 58), PATCHES[3])).toBeLessThan(16);
+  }
   expect(colourGap(square.at(16, 58), [0, 0, 0])).toBeLessThan(3);
   expect(colourGap(square.at(112, 58), [0, 0, 0])).toBeLessThan(3);
   expect(colourGap(square.at(40, 58), wide.at(16, 58))).toBeLessThan(16);
