@@ -34,6 +34,9 @@ export const PROBLEM_CODES = {
     analysis_unreadable: "A saved analysis cannot be read, or is of another file.",
     unknown_scene_ids: "The catalog has no such scene.",
     context_source_missing: "A transcript is needed, and cannot be made.",
+    subtitles_unreadable: "The file is not SRT or WebVTT, or holds no cue.",
+    subtitles_mismatch: "The subtitles do not fit the sound.",
+    no_translation: "No translation into that language is stored.",
     no_speech: "Words are needed, and nobody speaks.",
   },
   "Times and words": {
@@ -48,6 +51,7 @@ export const PROBLEM_CODES = {
     nothing_removed: "A range in `remove` is outside the segment.",
     nothing_kept: "A range in `keep` is outside the segment.",
     no_fillers: "No filler is heard.",
+    no_retakes: "No retake is heard.",
   },
   Operations: {
     window_order: "A window stops before it starts.",
