@@ -1,5 +1,6 @@
 import { chainText, type Filter, filter } from "./filter.ts";
 import { inputNear, type Opened } from "./inputs.ts";
+import { toMono } from "./mono.ts";
 import { readBlocks } from "./run.ts";
 import { isIndexed, type SoundTrack, type Source } from "./source.ts";
 
@@ -74,9 +75,9 @@ export async function* monoBlocks(
   signal: AbortSignal,
 ): AsyncGenerator<Float32Array> {
   const { BYTES_PER_ELEMENT } = Float32Array;
-  const args = pcmArguments(source, track, 0, { sampleRate, channels: 1, encoding: "f32le" });
-  for await (const block of readBlocks(args, samples * BYTES_PER_ELEMENT, { signal }))
-    yield new Float32Array(block.buffer, 0, block.length / BYTES_PER_ELEMENT);
+  const args = pcmArguments(source, track, 0, { sampleRate, channels: 2, encoding: "f32le" });
+  for await (const block of readBlocks(args, 2 * samples * BYTES_PER_ELEMENT, { signal }))
+    yield toMono(new Float32Array(block.buffer, 0, block.length / BYTES_PER_ELEMENT), sampleRate);
 }
 
 /**

@@ -124,6 +124,16 @@ describe.concurrent("two channels", () => {
     );
   });
 
+  test.for([
+    ["between the excerpts of a long track", 10, 20],
+    ["too brief to be taken for a wiring fault", 1, 3],
+  ])("analysis hears a part in opposite phase that is %s", async ([, start, end]) => {
+    const source = await runtime.open(
+      await make("a.wav", waves([A, `if(between(t,${start},${end}),-1,1)*${A}`], LONG)),
+    );
+    expect(new Set((await monoLevels(source)).slice(0, 199))).toEqual(new Set([0.3]));
+  });
+
   test("nor does a part that is in phase, wherever it lies and wherever reading starts", async () => {
     const source = await runtime.open(
       await make("a.wav", waves([A, `if(between(t,10,20),1,-1)*${A}`], LONG)),
