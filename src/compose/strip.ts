@@ -1,6 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Size } from "../core/geometry.ts";
-import { cutAt, overlap, overlapping, type Range, type Rate, toSeconds } from "../core/time.ts";
+import {
+  cutAt,
+  type Interval,
+  overlap,
+  overlapping,
+  type Range,
+  type Rate,
+  toSeconds,
+} from "../core/time.ts";
 import { type Piece, positionIn } from "../core/time-map.ts";
 import type { Graph, Pad } from "../media/graph.ts";
 import type { Projection, Source } from "../media/source.ts";
@@ -56,6 +64,8 @@ export interface Passage extends Piece {
   readonly muted?: boolean;
   /** In a `keep` range, so no automatic cut may remove it. */
   readonly kept?: boolean;
+  /** The seconds of its source that are bleeped, in order. Their words are masked wherever they are shown. */
+  readonly bleeps?: readonly Interval[];
   /** Once it is on a track: its clip's id, and what its sound is. */
   readonly clip?: string;
   readonly role?: "voice" | "music" | "effect";

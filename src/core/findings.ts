@@ -14,7 +14,7 @@ export interface AutomaticCut {
   source: string;
   start: number;
   end: number;
-  reason: "silence" | "filler";
+  reason: "silence" | "filler" | "retake";
   /** The words in it, if any. */
   text: string;
   /** Whether a voice is heard in it. */

@@ -28,6 +28,14 @@ export function centredIn<T extends Interval>(items: readonly T[], start: number
   return items.slice(firstFrom(start), firstFrom(end));
 }
 
+/** A word as it may be shown: if it lies in one of some bleeps, stars take the place of its letters. */
+export function masked(word: Word, bleeps: readonly Interval[] = []): Word {
+  const middle = (word.start + word.end) / 2;
+  const bleep = bleeps[firstIndex(bleeps, ({ end }) => end > middle)];
+  if (!bleep || bleep.start > middle) return word;
+  return { ...word, text: word.text.replace(/[\p{L}\p{N}](?:.*[\p{L}\p{N}\p{M}])?/su, "****") };
+}
+
 /** Characters of the scripts that put no spaces between words. */
 export const UNSPACED =
   /[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Mymr}\p{sc=Tibt}]/u;
