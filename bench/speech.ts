@@ -10,7 +10,7 @@ import { findSpeech } from "../src/analysis/speech.ts";
 import { quantile, roundTo, sum } from "../src/core/numbers.ts";
 import { textOf, type Word } from "../src/core/speech.ts";
 import { unwatched } from "../src/core/task.ts";
-import { checkpointOf, fetchCheckpoint } from "../src/models/whisper/checkpoint.ts";
+import { checkpointOf, fetchCheckpoint } from "../src/models/speech/checkpoint.ts";
 import { installWhisper } from "../src/models/whisper/index.ts";
 import { Runtime } from "../src/runtime/runtime.ts";
 import { readSettings } from "../src/runtime/settings.ts";

@@ -6,7 +6,7 @@ import { pcmArguments } from "../media/pcm.ts";
 import { runFfmpeg } from "../media/run.ts";
 import type { SoundTrack, Source } from "../media/source.ts";
 import { trackOf } from "../media/source.ts";
-import { SAMPLE_RATE } from "../models/whisper/config.ts";
+import { SAMPLE_RATE } from "../models/speech/ticks.ts";
 import { installWhisper, readAlone, transcribe, whisperIdentity } from "../models/whisper/index.ts";
 import type { Guess } from "../models/whisper/listen.ts";
 import type { Key } from "../runtime/cache.ts";

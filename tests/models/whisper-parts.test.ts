@@ -1,15 +1,15 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { coverSound } from "../../src/models/speech/cover.ts";
+import { fitToSound } from "../../src/models/speech/edges.ts";
+import { chinesePrimer, whisperLanguage } from "../../src/models/speech/languages.ts";
+import { unreadParts } from "../../src/models/speech/unread.ts";
+import { planWindows } from "../../src/models/speech/windows.ts";
+import { WordList } from "../../src/models/speech/word-list.ts";
+import { wordsOf } from "../../src/models/speech/words.ts";
 import { align } from "../../src/models/whisper/align.ts";
-import { coverSound } from "../../src/models/whisper/cover.ts";
-import { fitToSound } from "../../src/models/whisper/edges.ts";
-import { chinesePrimer, whisperLanguage } from "../../src/models/whisper/languages.ts";
 import { readWindow } from "../../src/models/whisper/reader.ts";
-import { unreadParts } from "../../src/models/whisper/unread.ts";
 import { doubtfulSentences } from "../../src/models/whisper/verify.ts";
-import { planWindows } from "../../src/models/whisper/windows.ts";
-import { WordList } from "../../src/models/whisper/word-list.ts";
-import { wordsOf } from "../../src/models/whisper/words.ts";
 
 test.each([
   ["en", ["en", "EN", "en-US", "en_GB", "eng", "English", " english "]],

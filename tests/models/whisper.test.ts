@@ -4,7 +4,7 @@ import { beforeAll, expect, test, vi } from "vitest";
 import { quantile, sum } from "../../src/core/numbers.ts";
 import { centredIn, textOf } from "../../src/core/speech.ts";
 import { unwatched } from "../../src/core/task.ts";
-import { checkpointOf, fetchCheckpoint } from "../../src/models/whisper/checkpoint.ts";
+import { checkpointOf, fetchCheckpoint } from "../../src/models/speech/checkpoint.ts";
 import { installWhisper, transcribe, whisperIdentity } from "../../src/models/whisper/index.ts";
 import { Runtime } from "../../src/runtime/runtime.ts";
 import { scratchFolder } from "../support/folders.ts";

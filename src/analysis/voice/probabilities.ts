@@ -2,8 +2,8 @@ import type { Task } from "../../core/task.ts";
 import type { Range } from "../../core/time.ts";
 import { monoBlocks } from "../../media/pcm.ts";
 import type { Source } from "../../media/source.ts";
+import { SAMPLE_RATE, TICK_SAMPLES, TICKS_PER_SECOND } from "../../models/speech/ticks.ts";
 import { openVoiceDetector } from "../../models/voice/index.ts";
-import { SAMPLE_RATE, TICK_SAMPLES, TICKS_PER_SECOND } from "../../models/whisper/config.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 
 /** How the detector is slid along a recording. */

@@ -1,7 +1,7 @@
 // Runs in a ModelWorker.
 import { clamp } from "../../core/numbers.ts";
 import { type Model, openModel } from "../onnx/model.ts";
-import { TICK_SAMPLES } from "../whisper/config.ts";
+import { TICK_SAMPLES } from "../speech/ticks.ts";
 import { levelled } from "./level.ts";
 
 export interface VoiceRequest {

@@ -1,6 +1,6 @@
 import { clamp, mean } from "../../core/numbers.ts";
-import { TICK_SAMPLES } from "../whisper/config.ts";
-import { HighPass } from "../whisper/high-pass.ts";
+import { HighPass } from "../speech/high-pass.ts";
+import { TICK_SAMPLES } from "../speech/ticks.ts";
 
 // In dB, below the window's loudest moment.
 /** Sound down to this level is left as it is, so that speech keeps its contrast with its background. */

@@ -1,8 +1,8 @@
 import { firstIndex, sum } from "../../core/numbers.ts";
 import type { Range } from "../../core/time.ts";
+import { pausesIn } from "../speech/pauses.ts";
+import type { HeardWord } from "../speech/words.ts";
 import { STATE_TICKS } from "./config.ts";
-import { pausesIn } from "./pauses.ts";
-import type { HeardWord } from "./words.ts";
 
 /** A word where attention puts it, in ticks from the start of its window. */
 export interface AlignedWord extends HeardWord, Range {

@@ -2,8 +2,8 @@
 import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
 import type { Task } from "../../core/task.ts";
 import { Safetensors } from "../onnx/safetensors.ts";
-import { builtFiles } from "./built.ts";
-import type { CheckpointFiles } from "./checkpoint.ts";
+import { builtFiles } from "../speech/built.ts";
+import type { CheckpointFiles } from "../speech/checkpoint.ts";
 import { readConfig } from "./config.ts";
 import { decoderGraph } from "./decoder-graph.ts";
 import { encoderGraph } from "./encoder-graph.ts";

@@ -2,14 +2,9 @@ import { readFileSync } from "node:fs";
 import { z } from "zod";
 import { messageOf } from "../../core/problem.ts";
 import { unusableModel } from "../onnx/model.ts";
-import type { CheckpointFiles } from "./checkpoint.ts";
+import type { CheckpointFiles } from "../speech/checkpoint.ts";
+import { WINDOW_TICKS } from "../speech/ticks.ts";
 
-/** What Whisper's design fixes for every size. */
-export const SAMPLE_RATE = 16_000;
-/** A tick is 10 ms, the step of the spectrogram. */
-export const TICK_SAMPLES = 160;
-export const TICKS_PER_SECOND = SAMPLE_RATE / TICK_SAMPLES;
-export const WINDOW_TICKS = 3000;
 /** The encoder gives one state for every second tick. */
 export const STATE_TICKS = 2;
 export const WINDOW_STATES = WINDOW_TICKS / STATE_TICKS;
@@ -95,3 +90,5 @@ function readJson<T>(path: string, schema: z.ZodType<T>): T {
     throw unusableModel(path, messageOf(error));
   }
 }
+
+export { SAMPLE_RATE, TICK_SAMPLES, TICKS_PER_SECOND, WINDOW_TICKS } from "../speech/ticks.ts";

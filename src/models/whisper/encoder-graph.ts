@@ -1,8 +1,8 @@
 import type { Value } from "../onnx/graph.ts";
 import { Network, type Weights } from "../onnx/layers.ts";
+import { logMel } from "../speech/spectrogram.ts";
 import { toBytes } from "./bytes.ts";
 import { HEAD_WIDTH, SCORE_SCALE, type WhisperConfig, WINDOW_STATES } from "./config.ts";
-import { logMel } from "./spectrogram.ts";
 
 /** From `encoderInputs` to what each decoder layer attends to: its keys and values, and their scales. */
 export function encoderGraph(weights: Weights, config: WhisperConfig): Network {

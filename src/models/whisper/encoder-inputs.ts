@@ -1,5 +1,6 @@
 import type { Elements, Tensor } from "../onnx/model.ts";
-import { STATE_TICKS, TICK_SAMPLES, WINDOW_STATES } from "./config.ts";
+import { TICK_SAMPLES } from "../speech/ticks.ts";
+import { STATE_TICKS, WINDOW_STATES } from "./config.ts";
 
 const STATE_SAMPLES = STATE_TICKS * TICK_SAMPLES;
 /** This much of the padding is encoded in full, as the end of the sound still bears on it. */

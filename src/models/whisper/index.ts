@@ -8,12 +8,12 @@ import type { Runtime } from "../../runtime/runtime.ts";
 import type { Settings } from "../../runtime/settings.ts";
 import { installOnce } from "../install.ts";
 import { ensureOnnxRuntime } from "../onnx-runtime.ts";
-import { BUILD_VERSION, builtFiles } from "./built.ts";
-import { checkpointId, checkpointOf, fetchCheckpoint } from "./checkpoint.ts";
+import { BUILD_VERSION, builtFiles } from "../speech/built.ts";
+import { checkpointId, checkpointOf, fetchCheckpoint } from "../speech/checkpoint.ts";
+import { chinesePrimer, whisperLanguage } from "../speech/languages.ts";
+import type { Listening } from "../speech/unread.ts";
 import type { WhisperConfig } from "./config.ts";
-import { chinesePrimer, whisperLanguage } from "./languages.ts";
 import type { Guess, ListenRequest } from "./listen.ts";
-import type { Listening } from "./unread.ts";
 
 export interface SpeechRequest {
   /** Raw 16 kHz mono s16le samples. */

@@ -6,14 +6,14 @@ import type { Transcript } from "../../core/speech.ts";
 import type { Task } from "../../core/task.ts";
 import type { Range } from "../../core/time.ts";
 import { type Model, openModel } from "../onnx/model.ts";
+import { builtFiles } from "../speech/built.ts";
+import { Recording } from "../speech/recording.ts";
+import type { Listening } from "../speech/unread.ts";
 import { Batch } from "./batch.ts";
-import { builtFiles } from "./built.ts";
 import { type WhisperConfig, WINDOW_STATES } from "./config.ts";
 import { encoderInputs } from "./encoder-inputs.ts";
 import { readWindow } from "./reader.ts";
-import { Recording } from "./recording.ts";
 import { Transcription } from "./transcription.ts";
-import type { Listening } from "./unread.ts";
 
 export interface ListenRequest {
   onnxRuntime: string;

@@ -1,6 +1,6 @@
+import type { HeardToken } from "../speech/words.ts";
 import type { Prediction, Reader } from "./batch.ts";
 import type { WhisperConfig } from "./config.ts";
-import type { HeardToken } from "./words.ts";
 
 /** What the decoder made of one window, before any of it is checked. */
 export interface Reading {

@@ -1,19 +1,19 @@
 import { isFillerWord, type Transcript } from "../../core/speech.ts";
 import { lengthOf, type Range, shift } from "../../core/time.ts";
+import { coverSound, type PlacedWord } from "../speech/cover.ts";
+import { fitToSound } from "../speech/edges.ts";
+import { standardLanguage } from "../speech/languages.ts";
+import { audibleTicks } from "../speech/pauses.ts";
+import { toTimes } from "../speech/ticks.ts";
+import { type Listening, unreadParts } from "../speech/unread.ts";
+import { planWindows } from "../speech/windows.ts";
+import { WordList } from "../speech/word-list.ts";
+import { wordsOf } from "../speech/words.ts";
 import { align } from "./align.ts";
 import type { Reader } from "./batch.ts";
 import type { WhisperConfig } from "./config.ts";
-import { coverSound, type PlacedWord } from "./cover.ts";
-import { fitToSound } from "./edges.ts";
-import { standardLanguage } from "./languages.ts";
-import { audibleTicks } from "./pauses.ts";
 import { type Reading, type ReadingPlan, readWindow } from "./reader.ts";
-import { toTimes } from "./ticks.ts";
-import { type Listening, unreadParts } from "./unread.ts";
 import { doubtfulSentences, doubtOf, supportedWords } from "./verify.ts";
-import { planWindows } from "./windows.ts";
-import { WordList } from "./word-list.ts";
-import { wordsOf } from "./words.ts";
 
 export interface TranscriptionOptions {
   config: WhisperConfig;

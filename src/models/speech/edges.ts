@@ -1,6 +1,6 @@
 import { clamp } from "../../core/numbers.ts";
 import type { Range } from "../../core/time.ts";
-import type { AlignedWord } from "./align.ts";
+import type { AlignedWord } from "../whisper/align.ts";
 import { pausesIn } from "./pauses.ts";
 
 /** How far sound may run on before and after a word's attention and still be taken for the word. */

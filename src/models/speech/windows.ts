@@ -1,6 +1,6 @@
 import type { Range } from "../../core/time.ts";
-import { WINDOW_TICKS } from "./config.ts";
 import { levelOf } from "./recording.ts";
+import { WINDOW_TICKS } from "./ticks.ts";
 
 /** About a syllable. */
 const BLOCK_TICKS = 10;

@@ -1,6 +1,6 @@
 import type { Graph, Value } from "../onnx/graph.ts";
 import type { Tensor } from "../onnx/model.ts";
-import { SAMPLE_RATE, TICK_SAMPLES } from "./config.ts";
+import { SAMPLE_RATE, TICK_SAMPLES } from "./ticks.ts";
 
 const FOURIER_SIZE = 400;
 const FREQUENCIES = FOURIER_SIZE / 2 + 1;

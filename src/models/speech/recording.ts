@@ -1,7 +1,7 @@
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import type { Range } from "../../core/time.ts";
-import { TICK_SAMPLES, WINDOW_TICKS } from "./config.ts";
 import { HighPass } from "./high-pass.ts";
+import { TICK_SAMPLES, WINDOW_TICKS } from "./ticks.ts";
 
 const SAMPLE_BYTES = Int16Array.BYTES_PER_ELEMENT;
 const FULL_SCALE = 32_768;
