@@ -5,6 +5,8 @@ import type { Interval } from "./time.ts";
 export interface Word extends Interval {
   /** Begins with a space where the language puts one before it, so that words join by concatenation. */
   text: string;
+  /** Who says it, such as "S1", if that is known. */
+  speaker?: string;
 }
 
 export interface Transcript {
@@ -12,6 +14,8 @@ export interface Transcript {
   language: string | null;
   /** In order and without overlaps. */
   words: Word[];
+  /** By language tag: what runs of words mean, in order. */
+  translations?: Record<string, Word[]>;
 }
 
 export function textOf(words: readonly Word[]): string {
