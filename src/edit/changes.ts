@@ -62,7 +62,7 @@ export async function describeChanges(before: Edit, batch: AppliedBatch): Promis
 
   const cutFields = ["content", "frames", "offset", "soundLead", "soundLag", "region", "fit"] as const;
   const isRecut = (clip: Clip): boolean =>
-    cutFields.some((field) => !isEqual(clip[field], oldClips.get(clip.id)?.clip[field]));
+    isNew(clip) && cutFields.some((field) => !isEqual(clip[field], oldClips.get(clip.id)?.clip[field]));
   const findings = new Findings();
   await review(
     edit,

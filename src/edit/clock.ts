@@ -27,11 +27,13 @@ export function clipClock({ offset = 0 }: Clip, { strip, phase }: Composed, rate
 
 /** The times that some frames play, in order. A held frame is an instant. */
 export function timesOf(clock: Clock, frames: Range): Interval[] {
-  return overlapping(clock, frames).flatMap((piece) => {
+  const times: Interval[] = [];
+  for (const piece of overlapping(clock, frames)) {
     const part = overlap(piece, frames);
-    if (!part || lengthOf(part) < 1e-4) return [];
-    return { start: positionIn(piece, part.from), end: positionIn(piece, part.to) };
-  });
+    if (part && lengthOf(part) >= 1e-4)
+      times.push({ start: positionIn(piece, part.from), end: positionIn(piece, part.to) });
+  }
+  return times;
 }
 
 /** The frames that play some times, in order. Their ends may have fractions. */

@@ -1,4 +1,5 @@
 import { roundTo } from "../core/numbers.ts";
+import { patched } from "../core/patched.ts";
 import { inOrder } from "../core/task.ts";
 import type { Interval, Range } from "../core/time.ts";
 import { shownFps, shownSeconds, toRange } from "../core/time.ts";
@@ -32,7 +33,8 @@ export async function concretePlan(
       end: shownSeconds(to, rate),
     });
     return {
-      ...(picture && "color" in picture ? { color: [...picture.color] } : { source: source?.path }),
+      source: source?.path,
+      color: picture && "color" in picture ? [...picture.color] : undefined,
       ...times(range),
       remove: removed.length > 0 ? removed.map(times) : undefined,
       keep: keep?.map((part) => times(toRange(part, rate))),
@@ -49,15 +51,14 @@ export async function concretePlan(
 
   const segments = await inOrder(edit.tracks[0]?.clips ?? [], task, async (clip) => {
     const { transition } = clip;
-    return {
-      ...(await footageOf(clip)),
+    return patched(await footageOf(clip), {
       transition_in: transition && {
         type: transition.type,
         duration: seconds(transition.frames),
         audio: transition.audio,
       },
       frames: isUntrimmed(clip, await composer.compose(clip.content, canvas)) ? undefined : clip.frames,
-    };
+    });
   });
   const overlays = await inOrder(plan.overlays, task, async (_, index) => {
     const clip = clips.get(`overlays[${index}]`);

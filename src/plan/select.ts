@@ -42,7 +42,7 @@ export async function choose(
       });
       if (!selected) return void checkShapes(part.operations, `${id}.operations`, findings);
       const effects = part.operations.map((spec) => ({ spec }));
-      return { ...selected, id, part, content: { ...selected.content, effects } };
+      return { id, part, endsOnWord: selected.endsOnWord, content: { ...selected.content, effects } };
     });
   const segments = await chooseAll(plan.segments, "segments");
   const overlays = await chooseAll(plan.overlays, "overlays");
