@@ -36,6 +36,8 @@ export const PROBLEM_CODES = {
     context_source_missing: "A transcript is needed, and cannot be made.",
     subtitles_unreadable: "The file is not SRT or WebVTT, or holds no cue.",
     subtitles_mismatch: "The subtitles do not fit the sound.",
+    subtitles_incomplete: "Part of a subtitle file is not heard, or much of the speech is not in it.",
+    translation_incomplete: "Some of what is said has no translation that fits it.",
     no_translation: "No translation into that language is stored.",
     no_speech: "Words are needed, and nobody speaks.",
   },

@@ -93,7 +93,7 @@ describe("the server", () => {
   it("puts what is too long for a reply in a file, and takes such a file as a plan", async () => {
     const plan = { segments: Array.from({ length: 1000 }, () => ({ source, end: 9 })) };
     const reply = await server.raw("repair_edit", { plan });
-    expect(reply.content[0].text.length).toBeLessThan(66_000);
+    expect(reply.content[0].text.length).toBeLessThanOrEqual(40_000);
     const { edit, repairs, omitted } = reply.structuredContent;
     expect(edit).toBeNull();
     expect(repairs.length + omitted.fields.find(({ field }) => field === "repairs").items).toBe(1000);
