@@ -10,10 +10,11 @@ import type { ProjectContext } from "../project/context.ts";
 import { differences } from "../project/corrections.ts";
 import { changedSinceAnalysis } from "../project/media-pool.ts";
 import type { Project } from "../project/project.ts";
-import type { StoredTranscript } from "../project/transcripts.ts";
+import { type StoredTranscript, SUBTITLES } from "../project/transcripts.ts";
 import type { Outcome } from "./stages/index.ts";
 import { isDone, outcomesOf, stagesFor } from "./stages/index.ts";
 import type { Stage, StageInput } from "./stages/stage.ts";
+
 export interface SavedAnalysis {
   path: string;
   source: string;
@@ -32,7 +33,7 @@ interface SavedContent {
   transcript:
     | (Transcript &
         Pick<StoredTranscript, "model" | "hints"> &
-        Partial<Pick<StoredTranscript, "corrections">>)
+        Partial<Pick<StoredTranscript, "corrections" | "uncorrected" | "translations">>)
     | null;
   /** The other stages' results, by the digests of their cache keys. */
   results: Record<string, unknown>;
@@ -64,6 +65,8 @@ export function analysisText(context: ProjectContext, source: Source): string {
           language: known.language,
           words: known.words,
           corrections: known.corrections,
+          uncorrected: known.uncorrected,
+          translations: known.translations,
         }
       : null,
     results: Object.fromEntries(keys.map((key) => [digest(key), runtime.cache.get(key)])),
@@ -93,19 +96,22 @@ export async function loadAnalysis(
   return source;
 }
 
-/** Keeps the corrections of both the file and the project. Where they differ, the project's stand. */
+/** Keeps the corrections and translations of both the file and the project. Where they differ, the project's stand. */
 function loadTranscript(
   { transcripts }: Project,
   source: Source,
   saved: NonNullable<SavedContent["transcript"]>,
 ): void {
-  const { model, hints, corrections = null } = saved;
-  const own = transcripts.current(source)?.corrections;
-  // Corrections that are not on record would be lost with the transcript that holds them.
-  if (own === null) return;
-  const { id, words } = transcripts.choose(source, { model, hints }, { ...saved, corrections });
-  const theirs = differences(words, saved.words);
-  if (theirs.length > 0) transcripts.correct(id, [...theirs, ...(own ?? [])]);
+  const { model, hints, corrections = null, translations = {} } = saved;
+  const own = transcripts.current(source);
+  // The user's subtitles stay, and corrections that are not on record would be lost with their transcript.
+  const stays = own?.corrections === null || (own?.model === SUBTITLES && model !== SUBTITLES);
+  const { id, words } =
+    own && stays ? own : transcripts.choose(source, { model, hints }, { ...saved, corrections });
+  const theirs = stays ? [] : differences(words, saved.words);
+  if (theirs.length > 0) transcripts.correct(id, [...theirs, ...(own?.corrections ?? [])]);
+  for (const [language, lines] of Object.entries(translations))
+    transcripts.translate(id, language, [...lines, ...(own?.translations[language] ?? [])]);
 }
 
 async function readContent(path: string): Promise<SavedContent> {

@@ -29,6 +29,11 @@ export function withLater(earlier: readonly Correction[], later: readonly Correc
   return [...earlier.filter(stands), ...later];
 }
 
+/** Whether a correction respells any word in an interval. */
+export function touches(correction: Correction, words: readonly Word[], { start, end }: Interval): boolean {
+  return wordsAt(words, correction).some((word) => word.start >= start && word.end <= end);
+}
+
 /** The words that lie mostly in an interval or, if none does, the one that shares most of it. */
 function wordsAt(words: readonly Word[], { start, end }: Interval): Word[] {
   const near = words.slice(

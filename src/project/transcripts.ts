@@ -1,23 +1,33 @@
 import type Database from "better-sqlite3";
 import { Failure } from "../core/problem.ts";
-import type { Transcript } from "../core/speech.ts";
+import type { Transcript, Word } from "../core/speech.ts";
 import type { Source } from "../media/source.ts";
 import { type Correction, corrected, withLater } from "./corrections.ts";
+import { withLines } from "./translations.ts";
+
+/** The `model` of a transcript whose words are those of the user's subtitle file. */
+export const SUBTITLES = "subtitles";
 
 /** A transcript whose words have indices, starting at `firstWord`, that never come to mean other words. */
 export interface StoredTranscript extends Transcript {
   id: number;
-  /** Goes up with each correction. */
+  /** Goes up with each correction and translation. */
   edition: number;
   /** What has been respelt in `words`. Null if that was not recorded, as in format 1. */
   corrections: Correction[] | null;
+  /** Each word's text before any correction. Null if there is none, or if it was made before format 3. */
+  uncorrected: string[] | null;
+  translations: Record<string, Word[]>;
   firstWord: number;
   /** What made it. */
   model: string;
   hints: string;
 }
 
-type Head = Omit<StoredTranscript, "words" | "corrections">;
+/** The fields that can change. Each is a column of JSON. */
+const BODY = ["words", "corrections", "uncorrected", "translations"] as const;
+type Body = Pick<StoredTranscript, (typeof BODY)[number]>;
+type Head = Omit<StoredTranscript, keyof Body>;
 
 const HEAD = "SELECT id, edition, language, first_word AS firstWord, model, hints FROM transcripts";
 const OF_SOURCE = "fingerprint = :fingerprint AND stream = :stream";
@@ -39,6 +49,13 @@ export class TranscriptStore {
     return this.#find(`${OF_SOURCE} ORDER BY chosen DESC`, soundKeyOf(source));
   }
 
+  /** The latest of a source's transcripts that a speech model made. */
+  lastHeard(source: Source): StoredTranscript | undefined {
+    const latest = this.predecessor(source);
+    if (latest?.model !== SUBTITLES) return latest;
+    return this.#find(`${OF_SOURCE} AND model != '${SUBTITLES}' ORDER BY chosen DESC`, soundKeyOf(source));
+  }
+
   /** The transcript that a new one would replace. For a stereo pair of tracks, that may be the left one's. */
   predecessor(source: Source): StoredTranscript | undefined {
     const left = { fingerprint: source.fingerprint, stream: source.sound?.streams[0] ?? -1 };
@@ -53,25 +70,26 @@ export class TranscriptStore {
   }
 
   /**
-   * Makes a transcript the source's current one, with the corrections of the one before carried over by time.
-   * If it is new, its indices follow all that were given out.
+   * Makes a transcript the source's current one, with the translations of the one before. Corrections are carried
+   * over by time, except into the user's own subtitles. If it is new, its indices follow all that were given out.
    */
   choose(
     source: Source,
     made: { model: string; hints: string },
-    transcript: Transcript & Partial<Pick<StoredTranscript, "corrections">>,
+    transcript: Transcript & Partial<Pick<Body, "corrections" | "uncorrected">>,
   ): StoredTranscript {
     const database = this.#database();
     const values = { ...soundKeyOf(source), ...made, path: source.path };
     const latest = "(SELECT coalesce(max(chosen), 0) + 1 FROM transcripts)";
-    const store = (): void => {
+    const storeIfNew = (): boolean => {
       const update = `UPDATE transcripts SET chosen = ${latest} WHERE ${OF_SOURCE} AND model = :model AND hints = :hints`;
-      if (database.prepare(update).run(values).changes > 0) return;
+      if (database.prepare(update).run(values).changes > 0) return false;
       database
         .prepare(
           `INSERT INTO transcripts
            SELECT NULL, :fingerprint, :stream, :path, :model, :hints, :language,
-             coalesce(max(first_word + word_count), 0), :count, ${latest}, 0, :words, :corrections
+             coalesce(max(first_word + word_count), 0), :count, ${latest}, 0, :words, :corrections,
+             :uncorrected, '{}'
            FROM transcripts WHERE fingerprint = :fingerprint OR path = :path`,
         )
         .run({
@@ -80,14 +98,22 @@ export class TranscriptStore {
           count: transcript.words.length,
           words: JSON.stringify(transcript.words),
           corrections: JSON.stringify(transcript.corrections === undefined ? [] : transcript.corrections),
+          uncorrected: JSON.stringify(transcript.uncorrected ?? null),
         });
+      return true;
     };
     const replace = (): StoredTranscript => {
-      const earlier = this.predecessor(source);
-      store();
+      const [earlier, heard] = [this.predecessor(source), this.lastHeard(source)];
+      const isNew = storeIfNew();
       const chosen = this.current(source);
       if (!chosen) throw new Error("The transcript was not stored");
-      return earlier?.id === chosen.id ? chosen : this.correct(chosen.id, earlier?.corrections ?? []);
+      if (!earlier || earlier.id === chosen.id) return chosen;
+      const translated = this.#revise(chosen.id, () => ({ translations: earlier.translations }));
+      if (made.model === SUBTITLES || !heard?.corrections || heard.id === chosen.id) return translated;
+      // Corrections that were reset since it was last chosen must not come back with it.
+      const original = uncorrectedWords(chosen);
+      if (!isNew && original) return this.recorrect(chosen.id, original, heard.corrections);
+      return this.correct(chosen.id, heard.corrections);
     };
     return database.transaction(replace).immediate();
   }
@@ -113,17 +139,44 @@ export class TranscriptStore {
 
   /** Respells words in one step. Their number, order and times stay. */
   correct(id: number, corrections: readonly Correction[]): StoredTranscript {
+    return this.#revise(id, (known) =>
+      corrections.length === 0
+        ? undefined
+        : {
+            words: corrected(known.words, corrections),
+            corrections: known.corrections && withLater(known.corrections, corrections),
+            uncorrected: uncorrectedWords(known)?.map(({ text }) => text) ?? null,
+          },
+    );
+  }
+
+  /** Goes back to the original words, and makes only these corrections. */
+  recorrect(id: number, original: readonly Word[], corrections: Correction[]): StoredTranscript {
+    const uncorrected = original.map(({ text }) => text);
+    return this.#revise(id, () => ({ words: corrected(original, corrections), corrections, uncorrected }));
+  }
+
+  /** Adds lines to the translation into a language. A translation that is left with none is removed. */
+  translate(id: number, language: string, lines: readonly Word[]): StoredTranscript {
+    return this.#revise(id, ({ translations: { [language]: earlier = [], ...others } }) => {
+      const all = withLines(earlier, lines);
+      return { translations: all.length > 0 ? { ...others, [language]: all } : others };
+    });
+  }
+
+  /** Changes a transcript as it is now, while no other server can. */
+  #revise(id: number, change: (known: StoredTranscript) => Partial<Body> | undefined): StoredTranscript {
     const database = this.#database();
     const update = (): StoredTranscript => {
       const known = this.#find("id = :id", { id });
       if (!known) throw new Error(`There is no transcript ${id}`);
-      if (corrections.length === 0) return known;
-      const words = corrected(known.words, corrections);
-      const all = known.corrections && withLater(known.corrections, corrections);
+      const changed = change(known);
+      if (!changed) return known;
+      const columns = Object.keys(changed).map((name) => `${name} = ?`);
       database
-        .prepare("UPDATE transcripts SET words = ?, corrections = ?, edition = edition + 1 WHERE id = ?")
-        .run(JSON.stringify(words), JSON.stringify(all), id);
-      return { ...known, words, corrections: all, edition: known.edition + 1 };
+        .prepare(`UPDATE transcripts SET ${columns.join(", ")}, edition = edition + 1 WHERE id = ?`)
+        .run(...Object.values(changed).map((value) => JSON.stringify(value)), id);
+      return { ...known, ...changed, edition: known.edition + 1 };
     };
     return database.transaction(update).immediate();
   }
@@ -134,10 +187,10 @@ export class TranscriptStore {
     if (!head) return undefined;
     const parsed = this.#parsed.get(head.id);
     if (parsed?.edition === head.edition) return parsed;
-    const query = "SELECT words, corrections FROM transcripts WHERE id = ?";
-    const { words = "[]", corrections = "[]" } =
-      database.prepare<[number], { words: string; corrections: string }>(query).get(head.id) ?? {};
-    const transcript = { ...head, words: JSON.parse(words), corrections: JSON.parse(corrections) };
+    const query = `SELECT ${BODY.join(", ")} FROM transcripts WHERE id = ?`;
+    const columns = database.prepare<[number], Record<string, string>>(query).get(head.id) ?? {};
+    const body = Object.fromEntries(Object.entries(columns).map(([name, json]) => [name, JSON.parse(json)]));
+    const transcript = { ...head, ...(body as Body) };
     if (this.#parsedWords > MOST_WORDS_IN_MEMORY) {
       this.#parsed.clear();
       this.#parsedWords = 0;
@@ -146,6 +199,12 @@ export class TranscriptStore {
     this.#parsedWords += transcript.words.length;
     return transcript;
   }
+}
+
+/** A transcript's words as they were before any correction. Undefined if that was not recorded. */
+export function uncorrectedWords({ words, corrections, uncorrected }: Body): Word[] | undefined {
+  if (uncorrected) return words.map((word, index) => ({ ...word, text: uncorrected[index] ?? word.text }));
+  return corrections?.length === 0 ? words : undefined;
 }
 
 export function soundKeyOf(source: Source): { fingerprint: string; stream: number } {
