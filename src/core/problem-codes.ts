@@ -41,6 +41,13 @@ export const PROBLEM_CODES = {
     no_translation: "No translation into that language is stored.",
     no_speech: "Words are needed, and nobody speaks.",
   },
+  "Sync groups": {
+    no_shared_sound: "A file shares no sound or timecode with the others, or fits in several places.",
+    group_in_use: "The timeline plays a group of that name, whose clock would change.",
+    unknown_camera: "The source is not a sync group, or has no such camera.",
+    camera_not_running: "The camera that was asked for, or every camera, is off for a time.",
+    cameras_not_switched: "The levels do not say who speaks, or no camera has a speaker.",
+  },
   "Times and words": {
     segment_range: "A range ends before it starts, or is given in two ways.",
     segment_negative: "A time is before the source's start.",

@@ -22,8 +22,8 @@ const INSTRUCTIONS = `Reelwright edits local video. You choose; it gives exact t
 2. build_catalog to see the scenes. scene_keyframes, get_transcript and search_footage show more.
 3. describe_plan, then write a plan of segments that name scene ids.
 4. validate_edit and preview_edit to check it, run_edit to render it.
-Times are seconds on the source's own clock. A reply with status "running" is not done: wait with inspect_job_status.
-For a stored multi-track timeline, use organize_assets, perform_edit and prepare_export. As a plan, "timeline" names it.`;
+Times are seconds on the source's own clock. After wait_seconds (default 45) a call replies with status "running" and a job_id. It is not done: wait with inspect_job_status.
+For a stored multi-track timeline, use organize_assets, perform_edit and prepare_export. As a plan, "timeline" names it. project defaults to the open one.`;
 
 const PLAN_SCHEMA = {
   uri: "schema://videopython/edit-plan",

@@ -4,15 +4,14 @@ import type { EditPlan } from "../../plan/schema.ts";
 
 // Fields that several tools share.
 
-export const waitSeconds = time.optional().describe("Then it replies with a job_id. Default: 45.");
-
-export const projectName = z.string().optional().describe("Default: the open one.");
+// Most tools have these two, so the server's instructions describe them once.
+export const waitSeconds = time.optional();
+export const projectName = z.string().optional();
 
 /** Anything passes, so that a misshapen plan gets an ordinary reply with errors. */
 export const plan = z.unknown().meta({
   type: ["object", "string"],
-  description:
-    'An EditPlan (see describe_plan), such as {"segments": [{"scene_id": "clip#0"}]}, or "timeline".',
+  description: 'An EditPlan (see describe_plan), or "timeline".',
 }) as z.ZodType<unknown, EditPlan | string>;
 
 export const overwrite = z
@@ -20,7 +19,7 @@ export const overwrite = z
   .default(false)
   .describe("Replace an existing file. A source is never replaced.");
 
-export const jobId = z.string().describe("From an earlier reply.");
+export const jobId = z.string();
 
 export const sceneIds = z.array(z.string()).min(1).max(1000).describe("Ids from build_catalog.");
 
