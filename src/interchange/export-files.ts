@@ -5,25 +5,29 @@ import type { Strip } from "../compose/strip.ts";
 import type { Findings } from "../core/findings.ts";
 import { completeSize, nearestEven } from "../core/geometry.ts";
 import type { Task } from "../core/task.ts";
+import { quotable } from "../core/values/read.ts";
 import type { Prediction } from "../edit/prediction.ts";
 import { predict } from "../edit/prediction.ts";
 import type { Programme } from "../edit/programme.ts";
 import { withinLimits } from "../operations/apply.ts";
-import { atCodecRate, type Codec, renderAs } from "../render/codecs/index.ts";
+import { atCodecRate, type Codec, renderAs, type SoundCodec } from "../render/codecs/index.ts";
 import type { Quality } from "../render/encoding.ts";
-import type { RenderReport } from "../render/report.ts";
-import { reportOn } from "../render/report.ts";
-import type { Choice } from "./formats.ts";
+import type { RenderReport, SoundFigures } from "../render/report.ts";
+import { reportOn, reportOnSound } from "../render/report.ts";
+import { renderSoundFile } from "../render/sound/sound-file.ts";
+import { type ChapterList, chaptersOf, listChapters } from "./chapters.ts";
 import { readBitrate } from "./formats.ts";
 import type { InterchangeFormat } from "./index.ts";
 import { writeInterchange } from "./index.ts";
+import { readCover, type Tags, textTags } from "./tags.ts";
 
-export interface VideoOptions {
+export interface FileOptions {
   width?: number | undefined;
   height?: number | undefined;
   /** Such as "8M". */
   bitrate?: string | undefined;
   quality?: Quality | undefined;
+  tags?: Tags | undefined;
 }
 
 /** An export that has been checked. */
@@ -35,16 +39,22 @@ export interface Export<Result = object> {
 
 export function videoExport(
   programme: Programme,
-  { format, codec }: Choice & { codec: Codec },
-  options: VideoOptions,
+  { format, codec }: { format: string; codec: Codec },
+  options: FileOptions,
   findings: Findings,
-): Export<Prediction & RenderReport & { codec: string }> {
+): Export<Prediction & RenderReport & ChapterList & { codec: string }> {
   const { quality = programme.edit.output.quality ?? "standard" } = options;
   const bitrate = options.bitrate === undefined ? undefined : readBitrate(options.bitrate);
   if (!codec.takesBitrate) warnOfUnused(codec.name, { bitrate }, findings);
   const strip = delivered(programme, options, codec);
   const loudness = codec.hasSound ? programme.edit.output.loudness : undefined;
   const target = { quality, bitrate, container: format };
+  const { tags } = options;
+  // A converted file is written without metadata, and a projection takes the place of the tags.
+  if (codec.convert || strip.projection)
+    warnOfUnused(codec.convert ? format : "360-degree video", { tags }, findings);
+  else warnOfUnused("a video", { "tags.cover": tags?.cover }, findings);
+  const metadata = { tags: textTags(tags), chapters: chaptersOf(programme) };
   return {
     frames: strip.frames,
     async write(path, task) {
@@ -52,10 +62,39 @@ export function videoExport(
         programme.composer.context.runtime,
         codec,
         target,
-        { strip, loudness, path },
+        { strip, loudness, path, metadata },
         task,
       );
-      return { ...predict(strip), codec: codec.name, ...reportOn(rendered, strip, loudness, findings) };
+      const report = reportOn(rendered, strip, loudness, findings);
+      return { ...predict(strip), codec: codec.name, ...report, ...listChapters(metadata.chapters) };
+    },
+  };
+}
+
+export async function soundExport(
+  programme: Programme,
+  codec: SoundCodec,
+  { width, height, bitrate, quality = programme.edit.output.quality ?? "standard", tags }: FileOptions,
+  findings: Findings,
+): Promise<Export<Pick<Prediction, "duration"> & SoundFigures & ChapterList>> {
+  const { strip, edit, composer } = programme;
+  const { bitrates, holdsCover } = codec;
+  const unused = { ...(!bitrates && { bitrate }), ...(!holdsCover && { "tags.cover": tags?.cover }) };
+  warnOfUnused(codec.format, { width, height, ...unused }, findings);
+  const target = {
+    quality,
+    bitrate: bitrates && bitrate !== undefined ? readBitrate(bitrate, bitrates) : undefined,
+  };
+  const cover = holdsCover && tags?.cover ? await readCover(tags.cover, composer.context.media) : undefined;
+  const metadata = { tags: textTags(tags), chapters: chaptersOf(programme) };
+  const { loudness } = edit.output;
+  return {
+    frames: strip.frames,
+    async write(path, task) {
+      const request = { strip, loudness, path, metadata, cover };
+      const sound = await renderSoundFile(composer.context.runtime, codec, target, request, task);
+      const report = reportOnSound(sound, strip, loudness, findings);
+      return { duration: predict(strip).duration, ...report, ...listChapters(metadata.chapters) };
     },
   };
 }
@@ -64,10 +103,10 @@ export function videoExport(
 export function textExport(
   programme: Programme,
   { format, finalPath }: { format: InterchangeFormat; finalPath: string },
-  { width, height, bitrate, quality }: VideoOptions,
+  { width, height, bitrate, quality, tags }: FileOptions,
   findings: Findings,
 ): Export {
-  warnOfUnused(format, { width, height, bitrate, quality }, findings);
+  warnOfUnused(format, { width, height, bitrate, quality, tags }, findings);
   return {
     frames: programme.strip.frames,
     async write(path, task) {
@@ -81,7 +120,7 @@ export function textExport(
 }
 
 /** The finished programme, scaled as a whole, so that text keeps its share of the frame. */
-function delivered({ strip, edit }: Programme, { width, height }: VideoOptions, codec: Codec): Strip {
+function delivered({ strip, edit }: Programme, { width, height }: FileOptions, codec: Codec): Strip {
   const asked = { width: width && nearestEven(width), height: height && nearestEven(height) };
   const sized = withinLimits(fit(strip, completeSize(asked, strip.size), edit.output.fit));
   return atCodecRate(sized, codec);
@@ -92,7 +131,7 @@ function warnOfUnused(kind: string, options: Record<string, unknown>, findings: 
     if (value !== undefined)
       findings.warn("option_unused", `${field} has no meaning for ${kind}, so it is not used.`, {
         field,
-        value,
+        value: quotable(value),
       });
   }
 }

@@ -8,14 +8,8 @@ import { chainText, filter } from "../media/filter.ts";
 import { localInput } from "../media/inputs.ts";
 import { probe } from "../media/probe.ts";
 import { runFfmpeg } from "../media/run.ts";
-import {
-  BT709_TAGS,
-  clockOf,
-  type Encoding,
-  MOST_REORDERED_FRAMES,
-  NO_METADATA,
-  NO_ROTATION,
-} from "./encoding.ts";
+import { BT709_TAGS, clockOf, type Encoding, MOST_REORDERED_FRAMES, NO_ROTATION } from "./encoding.ts";
+import { fromZero, type Metadata, metadataArguments } from "./metadata.ts";
 import { ROOM_FOR_PROJECTION, writeProjection } from "./projection.ts";
 import type { Rendering, SpanFile } from "./span-file.ts";
 
@@ -25,7 +19,7 @@ export async function joinSpans(
   files: readonly SpanFile[],
   soundtrack: string | undefined,
   encoding: Encoding,
-  { path, signal }: { path: string; signal: AbortSignal },
+  { path, metadata, signal }: { path: string; metadata: Metadata; signal: AbortSignal },
 ): Promise<void> {
   const microseconds = (frame: number): number => Math.round(toSeconds(frame, strip.rate) * 1e6);
   const entries = files.map(
@@ -39,12 +33,16 @@ export async function joinSpans(
     dts: `(N-${encoding.intraOnly ? 0 : MOST_REORDERED_FRAMES})*${ticks}`,
     duration: ticks,
   });
+  const chapters = fromZero(metadata.chapters);
+  const described = await metadataArguments({ ...metadata, chapters }, folder, soundtrack ? 2 : 1);
   const args = [
     ...["-copyts", "-f", "concat", "-auto_convert", "0", ...localInput("spans", "concat,mov")],
-    ...(soundtrack ? [...localInput(soundtrack, "mov"), "-map", "0:v", "-map", "1:a"] : []),
+    ...(soundtrack ? localInput(soundtrack, "mov") : []),
+    ...described.input,
+    ...(soundtrack ? ["-map", "0:v", "-map", "1:a"] : []),
     ...["-bsf:v", chainText([restamp]), "-video_track_timescale", String(timescale), ...BT709_TAGS],
     ...[
-      ...NO_METADATA,
+      ...described.output,
       ...NO_ROTATION,
       ...(strip.projection ? ROOM_FOR_PROJECTION : []),
       ...encoding.join,

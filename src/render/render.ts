@@ -12,6 +12,7 @@ import { findZeroed } from "./damage/zeroed.ts";
 import type { Encoding } from "./encoding.ts";
 import { joinSpans } from "./join.ts";
 import { mapLimited } from "./map-limited.ts";
+import { type Metadata, NO_TAGS_OR_CHAPTERS } from "./metadata.ts";
 import { planSpans, threadShares } from "./plan-spans.ts";
 import { renderSoundtrack, type SoundReport } from "./sound/soundtrack.ts";
 import { encodeSpan } from "./span.ts";
@@ -23,6 +24,7 @@ export interface RenderRequest {
   loudness: number | undefined;
   /** Where to write. The caller gives the file its final name. */
   path: string;
+  metadata?: Metadata;
 }
 
 export interface Method {
@@ -43,7 +45,7 @@ export interface Rendered {
 /** Renders a strip to a file. Picture and sound are made at the same time. */
 export function render(
   runtime: Runtime,
-  { strip, loudness, path }: RenderRequest,
+  { strip, loudness, path, metadata = NO_TAGS_OR_CHAPTERS }: RenderRequest,
   method: Method,
   task: Task,
 ): Promise<Rendered> {
@@ -53,9 +55,9 @@ export function render(
     task.report(0, "rendering");
     const soundtrack = encoding.audio && {
       strip,
-      codec: encoding.audio,
       loudness,
-      path: join(folder, "sound.mp4"),
+      folder,
+      file: { path: join(folder, "sound.mp4"), encoding: [...encoding.audio, "-f", "mp4"], demuxer: "mov" },
     };
     let files: SpanFile[] = [];
     let sound: SoundReport | undefined;
@@ -68,7 +70,11 @@ export function render(
         if (soundtrack) sound = await renderSoundtrack(soundtrack, { ...part(1), signal });
       },
     ]);
-    await joinSpans({ strip, folder }, files, soundtrack?.path, encoding, { path, signal: task.signal });
+    await joinSpans({ strip, folder }, files, soundtrack?.file.path, encoding, {
+      path,
+      metadata,
+      signal: task.signal,
+    });
     const made = (origin: SpanFile["origin"]): number =>
       sum(files.filter((file) => file.origin === origin).map(lengthOf));
     return {

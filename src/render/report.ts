@@ -1,23 +1,35 @@
 import { type Strip, wholeOf } from "../compose/strip.ts";
 import type { Findings } from "../core/findings.ts";
-import { fpsOf, lengthOf, type Range, SAMPLE_RATE, shownSeconds, toFrames, without } from "../core/time.ts";
+import {
+  fpsOf,
+  type Interval,
+  lengthOf,
+  type Range,
+  SAMPLE_RATE,
+  shownSeconds,
+  toFrames,
+  without,
+} from "../core/time.ts";
 import { warnOfDamage } from "./damage/warn.ts";
 import type { Rendered } from "./render.ts";
+import type { SoundReport } from "./sound/soundtrack.ts";
 
-export interface RenderReport {
+/** Here and in a `RenderReport`, black and silence are what the plan did not ask for. */
+export interface SoundFigures {
   /** In LUFS; null for silence. */
   loudness: number | null;
-  /** Black and silence that the plan did not ask for, in seconds. */
-  black: { start: number; end: number }[];
-  silent: { start: number; end: number }[];
+  silent: Interval[];
+}
+
+export interface RenderReport extends SoundFigures {
+  black: Interval[];
   frames_copied: number;
   frames_cached: number;
   frames_encoded: number;
 }
 
 /** Longer than the bottom of a fade, and than a pause in speech. */
-const LONG_BLACK_SECONDS = 0.5;
-const LONG_SILENCE_SECONDS = 2;
+const LONG_SECONDS = { black: 0.5, silent: 2 };
 
 /** A render's figures for the reply, with a warning for whatever a viewer would take for a fault. */
 export function reportOn(
@@ -26,25 +38,23 @@ export function reportOn(
   target: number | undefined,
   findings: Findings,
 ): RenderReport {
-  const notable = (
-    kind: "black" | "silent",
-    found: readonly Range[],
-    intended: readonly Range[],
-    seconds: number,
-  ): RenderReport["black"] => {
-    const stretches = without(wholeOf(strip), [...without(wholeOf(strip), found), ...intended])
-      .filter((range) => lengthOf(range) >= toFrames(seconds, strip.rate))
-      .map(({ from, to }) => ({ start: shownSeconds(from, strip.rate), end: shownSeconds(to, strip.rate) }));
-    const list = stretches.slice(0, 5).map(({ start, end }) => `${start} to ${end} s`);
-    if (list.length > 0)
-      findings.warn(
-        `${kind}_stretch`,
-        `The result is ${kind} from ${list.join(", ")}. Check the footage there.`,
-        { value: stretches.length },
-      );
-    return stretches;
-  };
   warnOfDamage(damage, strip, findings);
+  const intended = without(wholeOf(strip), strip.seen());
+  return {
+    black: notable("black", { found: black, intended }, strip, findings),
+    ...reportOnSound(sound, strip, target, findings),
+    frames_copied: frames.copied,
+    frames_cached: frames.cached,
+    frames_encoded: frames.encoded,
+  };
+}
+
+export function reportOnSound(
+  sound: SoundReport | undefined,
+  strip: Strip,
+  target: number | undefined,
+  findings: Findings,
+): SoundFigures {
   const framesPerSample = fpsOf(strip.rate) / SAMPLE_RATE;
   const silences = (sound?.silences ?? []).map(({ from, to }) => ({
     from: from * framesPerSample,
@@ -65,10 +75,26 @@ export function reportOn(
   }
   return {
     loudness,
-    black: notable("black", black, without(wholeOf(strip), strip.seen()), LONG_BLACK_SECONDS),
-    silent: notable("silent", silences, meantToBeSilent, LONG_SILENCE_SECONDS),
-    frames_copied: frames.copied,
-    frames_cached: frames.cached,
-    frames_encoded: frames.encoded,
+    silent: notable("silent", { found: silences, intended: meantToBeSilent }, strip, findings),
   };
+}
+
+/** Warns of the long stretches that were found and not intended, and gives them in seconds. */
+function notable(
+  kind: keyof typeof LONG_SECONDS,
+  { found, intended }: Record<"found" | "intended", readonly Range[]>,
+  strip: Strip,
+  findings: Findings,
+): Interval[] {
+  const stretches = without(wholeOf(strip), [...without(wholeOf(strip), found), ...intended])
+    .filter((range) => lengthOf(range) >= toFrames(LONG_SECONDS[kind], strip.rate))
+    .map(({ from, to }) => ({ start: shownSeconds(from, strip.rate), end: shownSeconds(to, strip.rate) }));
+  const list = stretches.slice(0, 5).map(({ start, end }) => `${start} to ${end} s`);
+  if (list.length > 0)
+    findings.warn(
+      `${kind}_stretch`,
+      `The result is ${kind} from ${list.join(", ")}. Check the footage there.`,
+      { value: stretches.length },
+    );
+  return stretches;
 }

@@ -5,6 +5,7 @@ import { Refusal } from "../core/problem.ts";
 import { onAbort, unwatched } from "../core/task.ts";
 import { readEdit } from "../edit/stored.ts";
 import { FORMAT_NAMES } from "../interchange/formats.ts";
+import { tagsSchema } from "../interchange/tags.ts";
 import { filePath, pictureHeight, pixels } from "../operations/fields.ts";
 import { isTimeline } from "../plan/check.ts";
 import type { ProjectContext } from "../project/context.ts";
@@ -15,7 +16,14 @@ import { QUALITIES } from "../render/encoding.ts";
 import type { CheckedExport, ExportOptions, ExportProgress } from "./shared/export.ts";
 import { checkExport, exportProgress } from "./shared/export.ts";
 import { overwrite, plan, waitSeconds } from "./shared/fields.ts";
+import { outlineOf } from "./shared/outline.ts";
 import { defineTool, type RequestOf } from "./shared/tool.ts";
+
+const tags = tagsSchema.meta({
+  properties: outlineOf(tagsSchema),
+  description: "cover is a picture's path.",
+});
+
 export interface Queued {
   /** Null if there are errors. */
   job_id: string | null;
@@ -28,7 +36,7 @@ export const prepareExport = defineTool({
   name: "prepare_export",
   title: "Export",
   description:
-    "Queues an export of the timeline as it is now, or of plan: a video, subtitles, or a file for another editor (xml is Premiere's). " +
+    "Queues an export of the timeline as it is now, or of plan: a video, sound, subtitles, a transcript, or a file for another editor (xml is Premiere's). " +
     "Follow its job_id with inspect_export_progress.",
   group: "projects",
   inProject: true,
@@ -41,6 +49,7 @@ export const prepareExport = defineTool({
     height: pictureHeight.optional(),
     bitrate: z.string().optional().describe('Such as "8M".'),
     quality: z.enum(QUALITIES).optional(),
+    tags: tags.optional(),
     plan: plan.optional(),
     overwrite,
     wait_seconds: waitSeconds.describe("Seconds to wait for the file (default 0)."),

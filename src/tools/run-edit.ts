@@ -2,6 +2,7 @@ import type { Repair } from "../core/findings.ts";
 import type { Problem } from "../core/problem.ts";
 import type { Prediction, Removed } from "../edit/prediction.ts";
 import { listCuts } from "../edit/prediction.ts";
+import type { ChapterList } from "../interchange/chapters.ts";
 import { videoExport } from "../interchange/export-files.ts";
 import { filePath } from "../operations/fields.ts";
 import { checkEdit } from "../plan/check.ts";
@@ -16,7 +17,7 @@ export interface RunResult extends Partial<Removed> {
   errors: Problem[];
   warnings: Problem[];
   repairs: Repair[];
-  output: (Prediction & RenderReport) | null;
+  output: (Prediction & RenderReport & ChapterList) | null;
 }
 
 /** Repairs, checks and renders a plan. It succeeded only if `output_path` is set. */

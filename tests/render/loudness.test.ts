@@ -16,12 +16,11 @@ const speech = await stripOf(await make("speech.wav", "-i", [join(ROOT, "fixture
 
 async function normalised(strip, loudness) {
   const sound = vi.fn(strip.sound);
-  const path = join(scratchFolder(), "sound.mp4");
+  const folder = scratchFolder();
+  const path = join(folder, "sound.mp4");
+  const file = { path, encoding: [...AAC, "-f", "mp4"], demuxer: "mov" };
   runFfmpeg.mockClear();
-  const report = await renderSoundtrack(
-    { strip: { ...strip, sound }, codec: AAC, path, loudness },
-    unwatched(),
-  );
+  const report = await renderSoundtrack({ strip: { ...strip, sound }, folder, file, loudness }, unwatched());
   const secondsMixed = sound.mock.calls.reduce((total, [, { from, to }]) => total + (to - from) / 48_000, 0);
   return { report, path, secondsMixed, encodes: runFfmpeg.mock.calls.length };
 }

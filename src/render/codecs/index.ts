@@ -1,15 +1,22 @@
+import { flac } from "./flac.ts";
 import { gif } from "./gif.ts";
 import { h264 } from "./h264.ts";
 import { hevc } from "./hevc.ts";
+import { m4a } from "./m4a.ts";
+import { mp3 } from "./mp3.ts";
 import { prores } from "./prores.ts";
 import { vp9 } from "./vp9.ts";
+import { wav } from "./wav.ts";
 
 export type { Codec } from "./codec.ts";
 export { atCodecRate, renderAs } from "./render-as.ts";
+export type { SoundCodec } from "./sound-codec.ts";
 
 /** To add a codec, write its file and list it here. */
 export const CODECS = [h264, hevc, vp9, prores, gif] as const;
+export const SOUND_CODECS = [mp3, m4a, wav, flac] as const;
 
+export type SoundFormat = (typeof SOUND_CODECS)[number]["format"];
 export type KnownCodec = (typeof CODECS)[number];
 export type CodecName = KnownCodec["name"];
 export type Container = KnownCodec["containers"][number];

@@ -2,8 +2,10 @@ import type { Encoding } from "../encoding.ts";
 
 // FFmpeg's arguments that several codecs use.
 
-/** The fast coder is several times quicker than the default one, and as good at this bit rate. */
-export const AAC = ["-c:a", "aac", "-b:a", "192k", "-aac_coder", "fast"];
+/** The fast coder is several times quicker than the default one, and as good at the usual bit rates. */
+export const AAC_ENCODER = ["-c:a", "aac", "-aac_coder", "fast"];
+
+export const AAC = [...AAC_ENCODER, "-b:a", "192k"];
 
 export const LOSSLESS_SOUND = ["-c:a", "alac"];
 

@@ -35,7 +35,7 @@ export async function levelsOf(input: readonly string[], signal: AbortSignal): P
 }
 
 function metered(input: readonly string[], filters: readonly Filter[], signal: AbortSignal): Promise<string> {
-  const args = ["-v", "info", ...input, "-af", chainText(filters), "-f", "null", "-"];
+  const args = ["-v", "info", ...input, "-vn", "-af", chainText(filters), "-f", "null", "-"];
   return runLines("ffmpeg", args, { signal }, () => {});
 }
 

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import type { Strip } from "../../compose/strip.ts";
 import { Failure } from "../../core/problem.ts";
@@ -20,10 +21,15 @@ export interface SoundReport {
 
 export interface SoundtrackRequest {
   strip: Strip;
-  /** FFmpeg's arguments for the codec. */
-  codec: readonly string[];
-  /** An MP4 in a scratch folder. */
-  path: string;
+  /** A scratch folder. */
+  folder: string;
+  file: {
+    path: string;
+    /** FFmpeg's arguments for writing it, from any further inputs up to its name. The mix is input 0. */
+    encoding: readonly string[];
+    /** FFmpeg's name for the demuxer that reads it. */
+    demuxer: string;
+  };
   /** In LUFS. Undefined leaves the level as it is. */
   loudness: number | undefined;
 }
@@ -35,23 +41,21 @@ const NO_CLIPPING = [limiter(0)];
 
 /** Mixes the whole programme's sound once and encodes it as one stream, so that no join can add or lose a sample. */
 export async function renderSoundtrack(
-  { strip, codec, path, loudness: target }: SoundtrackRequest,
+  { strip, folder, file, loudness: target }: SoundtrackRequest,
   task: Task,
 ): Promise<SoundReport> {
   const { signal } = task;
   const filtered = (filters: readonly Filter[]): string[] => ["-af", chainText([...filters, LOUDNESS_METER])];
   const encoded = (filters: readonly Filter[]): string[] => [
+    ...file.encoding,
     ...filtered(filters),
-    ...codec,
-    "-f",
-    "mp4",
-    `file:${path}`,
+    `file:${file.path}`,
   ];
   if (target === undefined) {
     const { loudness, silences } = await mixInto(strip, encoded(NO_CLIPPING), task);
     return { loudness, silences };
   }
-  const stored = `${path}.raw`;
+  const stored = join(folder, "mix.raw");
   const outputs = [
     "-c",
     "copy",
@@ -76,7 +80,7 @@ export async function renderSoundtrack(
       measure: async (filters) => (await loudnessOf(input, filters, signal)) ?? loudness,
       async encode(filters) {
         await runFfmpeg([...input, ...encoded(filters)], { signal });
-        return levelsOf(localInput(path, "mov"), signal);
+        return levelsOf(localInput(file.path, file.demuxer), signal);
       },
     },
     target,

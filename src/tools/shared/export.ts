@@ -4,8 +4,8 @@ import { Failure } from "../../core/problem.ts";
 import type { Task } from "../../core/task.ts";
 import type { Removed } from "../../edit/prediction.ts";
 import { listCuts } from "../../edit/prediction.ts";
-import type { Export, VideoOptions } from "../../interchange/export-files.ts";
-import { textExport, videoExport } from "../../interchange/export-files.ts";
+import type { Export, FileOptions } from "../../interchange/export-files.ts";
+import { soundExport, textExport, videoExport } from "../../interchange/export-files.ts";
 import type { Format } from "../../interchange/formats.ts";
 import { chooseFormat } from "../../interchange/formats.ts";
 import { checkEdit } from "../../plan/check.ts";
@@ -14,7 +14,7 @@ import type { JobStatus } from "../../project/job-store.ts";
 import type { CodecName } from "../../render/codecs/index.ts";
 import { OutputFile } from "../../render/output-file.ts";
 
-export interface ExportOptions extends VideoOptions {
+export interface ExportOptions extends FileOptions {
   output_path: string;
   format?: Format | undefined;
   codec?: CodecName | undefined;
@@ -42,20 +42,23 @@ export interface Exported extends Partial<Removed> {
 /** Checks an export of the timeline as it stands, or of a plan. */
 export async function checkExport(options: ExportOptions, context: ProjectContext): Promise<CheckedExport> {
   const { programme, findings } = await checkEdit(options.plan ?? "timeline", context);
-  const ready = await findings.attempt({}, () => {
-    const { format, codec } = chooseFormat(options);
-    const file = new OutputFile(context, options.output_path, `.${format}`, options.overwrite);
+  const ready = await findings.attempt({}, async () => {
+    const choice = chooseFormat(options);
+    const file = new OutputFile(context, options.output_path, `.${choice.format}`, options.overwrite);
     if (!programme) return undefined;
-    const { frames, write }: Export = codec
-      ? videoExport(programme, { format, codec }, options, findings)
-      : textExport(programme, { format, finalPath: file.path }, options, findings);
+    const { frames, write }: Export =
+      choice.kind === "video"
+        ? videoExport(programme, choice, options, findings)
+        : choice.kind === "sound"
+          ? await soundExport(programme, choice.codec, options, findings)
+          : textExport(programme, { format: choice.format, finalPath: file.path }, options, findings);
     // One video already keeps every core busy, so a second would only hold up the first.
     const queued: Export["write"] = (path, task) =>
       context.runtime.queue("exports", 1)(task.signal, () => write(path, task));
     return {
       frames,
       async write(task: Task): Promise<Exported> {
-        const output = await file.write(task, codec ? queued : write);
+        const output = await file.write(task, choice.kind === "video" ? queued : write);
         return {
           output_path: file.path,
           errors: [],
