@@ -38,7 +38,7 @@ function toolsPage(): string {
   const sections = TOOLS.flatMap(({ name, description, input }) => [`## ${name}`, description, table(input)]);
   return page(
     "# Tools",
-    "[Replies, errors and jobs](replies.md) describes what all tools have in common.",
+    "[Replies, errors and jobs](replies.md) describes what all tools have in common, such as `wait_seconds`. `project` defaults to the open one.",
     ...sections,
   );
 }

@@ -18,24 +18,32 @@ import type { Stamped } from "./unchanged.ts";
 /** Sound that outlasts the picture by less than this is its codec's padding, not content. */
 const CODEC_PADDING_SECONDS = 0.065;
 
-/** All that is needed to use a file as a source. */
-export async function probeSource(file: Stamped, signal: AbortSignal): Promise<Media> {
-  const media = await probe(file.path, signal, findRecoveryPoints);
-  return { ...media, ...(await chooseSound({ ...media, ...file }, signal)) };
+/** A file's media without its picture, and a way to describe that. */
+interface Outline {
+  media: Media;
+  pictureOf(findRecovery?: typeof findRecoveryPoints): Promise<Media["picture"]>;
 }
 
-/**
- * Works out what a file holds, from its packets where its headers cannot be trusted. By itself it looks inside
- * none of them, which is enough to check a render.
- */
-export async function probe(
-  path: string,
-  signal: AbortSignal,
-  findRecovery?: typeof findRecoveryPoints,
-): Promise<Media> {
-  const still = await probeStill(path);
+/** All that is needed to use a file as a source. */
+export async function probeSource(file: Stamped, signal: AbortSignal): Promise<Media> {
+  const still = await probeStill(file.path);
   if (still) return still;
+  const { media, pictureOf } = await outlineOf(file.path, signal);
+  const [picture, sound] = await Promise.all([
+    pictureOf(findRecoveryPoints),
+    chooseSound({ ...media, ...file }, signal),
+  ]);
+  return { ...media, picture, ...sound };
+}
 
+/** What a video or a sound holds, without a look inside any packet. That is enough to check a render. */
+export async function probe(path: string, signal: AbortSignal): Promise<Media> {
+  const { media, pictureOf } = await outlineOf(path, signal);
+  return { ...media, picture: await pictureOf() };
+}
+
+/** Works out what a file holds, from its packets where its headers cannot be trusted. */
+async function outlineOf(path: string, signal: AbortSignal): Promise<Outline> {
   const report = await readHeaders(path, signal);
   const container = report.format.format_name.split(",")[0] ?? "";
   const videos = report.streams.filter((stream) => stream.codec_type === "video" && !isArtwork(stream));
@@ -84,30 +92,36 @@ export async function probe(
 
   const frames = Math.max(1, toFrames(end - start, rate));
   const soundTracks = playable.map((stream) => describeSound(stream, extents.get(stream.index), start));
-  const recoveryPoints = (video && (await findRecovery?.(input, video, stored, signal))) ?? [];
   const tags = { ...report.streams.find((stream) => stream.tags.timecode)?.tags, ...report.format.tags };
-  return {
+  const media: Media = {
     container,
     recordings,
     zero: start,
     duration: shown ? toSeconds(frames, rate) : end - start,
     rate,
     frames,
-    picture: video
-      ? await describePicture(
-          { path, container },
-          video,
-          videos,
-          { ...stored, recoveryPoints },
-          { zero: start, rate, steady },
-          signal,
-        )
-      : null,
+    picture: null,
     sound: soundTracks.find((track) => track.stream === audio?.index) ?? null,
     soundTracks,
     capturedAt: captureTime([tags["com.apple.quicktime.creationdate"], tags.creation_time]),
     timecode: tags.timecode ?? null,
     notes: notesOn(videos, audios, soundTracks),
+  };
+  return {
+    media,
+    async pictureOf(findRecovery) {
+      if (!video) return null;
+      const recoveryPoints = (await findRecovery?.(input, video, stored, signal)) ?? [];
+      const clock = { zero: start, rate, steady };
+      return describePicture(
+        { path, container },
+        video,
+        videos,
+        { ...stored, recoveryPoints },
+        clock,
+        signal,
+      );
+    },
   };
 }
 
