@@ -4,10 +4,12 @@ import { retime } from "../compose/retime.ts";
 import type { Strip } from "../compose/strip.ts";
 import { Findings } from "../core/findings.ts";
 import { memo } from "../core/memo.ts";
+import { patched } from "../core/patched.ts";
 import { toFrames } from "../core/time.ts";
 import { keeping } from "../core/time-map.ts";
 import { type Applied, applyOperation } from "../operations/apply.ts";
 import type { OperationSpec } from "../operations/definition.ts";
+import { operationNamed } from "../operations/registry.ts";
 import type { ProjectContext } from "../project/context.ts";
 import type { ClipEffect, Content } from "./edit.ts";
 import { type Footage, footageOf, isVideo, openSources } from "./footage.ts";
@@ -49,18 +51,31 @@ export class Composer {
     );
   }
 
+  /** Like `compose`, for a clip of a programme that has these effects. */
+  composeUnder(
+    effects: readonly { spec: OperationSpec }[],
+    content: Content,
+    canvas: Canvas,
+  ): Promise<Composed> {
+    const first = appliedFirst(effects);
+    return first.length > 0 ? this.#compose(content, canvas, first) : this.compose(content, canvas);
+  }
+
   /** Applies an operation, and keeps what it reports apart. */
   async apply(input: Strip, spec: OperationSpec): Promise<Step> {
     const findings = new Findings();
     return { ...(await applyOperation(input, spec, "", this.context, findings)), input, findings };
   }
 
-  async #compose(content: Content, canvas: Canvas): Promise<Composed> {
+  async #compose(content: Content, canvas: Canvas, first: readonly OperationSpec[] = []): Promise<Composed> {
     const sources = await openSources(content, this.context.media);
     const key = JSON.stringify([{ ...content, effects: undefined }, isVideo(sources.picture) || canvas]);
     const footage = memo(this.#footage, key, () => footageOf(content, sources, canvas));
     const steps: Step[] = [];
     let { strip } = footage;
+    // What these find is reported from their own places.
+    for (const spec of [...appliedFirst(content.effects), ...first])
+      ({ strip } = await this.apply(strip, spec));
     for (const effect of content.effects) {
       const input = strip;
       const step = await memo(
@@ -71,8 +86,13 @@ export class Composer {
       steps.push(step);
       strip = step.strip;
     }
-    return Object.assign(gridFit(footage.origin, strip, canvas.rate), footage, { strip, steps });
+    const { frames, phase } = gridFit(footage.origin, strip, canvas.rate);
+    return patched(footage, { strip, steps, frames, phase });
   }
+}
+
+function appliedFirst(effects: readonly { spec: OperationSpec }[]): OperationSpec[] {
+  return effects.map(({ spec }) => spec).filter(({ op }) => operationNamed(op)?.appliesFirst);
 }
 
 /** Reports what a clip's effects found, under the clip's id. */

@@ -7,6 +7,7 @@ import type { Strip } from "../compose/strip.ts";
 import { secondsOf } from "../compose/strip.ts";
 import type { AutomaticCut, Findings } from "../core/findings.ts";
 import { completeSize } from "../core/geometry.ts";
+import { patched } from "../core/patched.ts";
 import { pacer } from "../core/task.ts";
 import { toFrames } from "../core/time.ts";
 import { withinLimits } from "../operations/apply.ts";
@@ -101,7 +102,7 @@ async function composeTracks(
     for (const clip of track.clips) {
       await pace();
       const composed = await findings.attempt({ location: clip.id }, () =>
-        composer.compose(clip.content, canvas),
+        composer.composeUnder(edit.effects, clip.content, canvas),
       );
       isWhole &&= composed !== undefined;
       if (!composed) continue;
@@ -110,11 +111,9 @@ async function composeTracks(
       const offset = clip.content.sound?.offset ?? 0;
       for (const cut of composed.steps.flatMap((step) => step.findings.cuts))
         if (cut.end - offset > shown.start && cut.start - offset < shown.end) cuts.add(cut);
-      const placement = { ...clip, fit: clip.fit ?? output.fit, volume: volumeOf(clip, track) };
-      placed.push({
-        ...clip,
-        strip: labelled(place(placement, composed, canvas, tracks.length === 0), clip),
-      });
+      const placement = patched(clip, { fit: clip.fit ?? output.fit, volume: volumeOf(clip, track) });
+      const strip = labelled(place(placement, composed, canvas, tracks.length === 0), clip);
+      placed.push(patched(clip, { strip }));
     }
     tracks.push(placed);
   }

@@ -6,35 +6,25 @@ import { Failure } from "../core/problem.ts";
 import type { Range } from "../core/time.ts";
 import { overlap } from "../core/time.ts";
 import type { Source } from "../media/source.ts";
+import { locateWords, type WordRange, wordIndex } from "../operations/speech/word-range.ts";
 import type { ProjectContext } from "../project/context.ts";
-import type { StoredTranscript } from "../project/transcripts.ts";
 import { programmeClocks } from "./attachments/programme-clocks.ts";
 import { clipClock, framesOf } from "./clock.ts";
 import type { Draft } from "./draft.ts";
 
-export const wordIndex = z.int().min(0);
+export { wordIndex };
 
 export const atWord = z.strictObject({ source: z.string().min(1), index: wordIndex });
 
-/** A source's frames for the words `from` to `to`, with the margins that `cut` gives them. */
+/** A source's frames for some words, with the margins that `cut` gives them. */
 export async function wordFrames(
   cut: typeof keptWords,
   source: Source,
-  { from, to }: { from: number; to: number },
+  range: WordRange,
   context: ProjectContext,
 ): Promise<Range> {
-  if (to < from) {
-    const message = `Word ${to} comes before word ${from}. Swap from and to.`;
-    throw new Failure("segment_range", message, { value: to, limit: from });
-  }
-  const { words, firstWord } = await transcriptHolding(source, from, context);
-  const limit = firstWord + words.length - 1;
-  if (to > limit)
-    throw new Failure("word_out_of_range", `There is no word ${to}: the last is ${limit}.`, {
-      value: to,
-      limit,
-    });
-  return cut(context.runtime, source, words, from - firstWord, to - firstWord, context.task);
+  const { words, first, last } = await locateWords(source, range, context);
+  return cut(context.runtime, source, words, first, last, context.task);
 }
 
 /**
@@ -49,7 +39,7 @@ export async function placeOfWord(
 ): Promise<{ frame: number; track: number }> {
   const { context } = draft.composer;
   const { source } = await sourceNamed(context, name);
-  const { words, firstWord } = await transcriptHolding(source, index, context);
+  const { words, firstWord } = await context.transcriptHolding(source, index);
   const { start = 0, end = 0, text = "" } = words[index - firstWord] ?? {};
   const places: { frame: number; track: number; isCut: boolean }[] = [];
   for (const track of draft.trackNumbers) {
@@ -105,15 +95,4 @@ export async function finishedTime(
   const { frame, track } = await placeOfWord(word, draft, location, findings);
   const [played] = (await programmeClocks(draft)).finished.fromTracks({ from: frame, to: draft.frames });
   return { start: played?.start ?? 0, attachedTo: track };
-}
-
-/** The transcript that an index comes from, which need not be the current one. */
-async function transcriptHolding(
-  source: Source,
-  index: number,
-  context: ProjectContext,
-): Promise<StoredTranscript> {
-  const current = await context.transcriptOf(source);
-  const isCurrent = index >= current.firstWord && index < current.firstWord + current.words.length;
-  return isCurrent ? current : context.project.transcripts.holding(source, index);
 }

@@ -14,6 +14,8 @@ export interface Resources {
   locate(path: string): Promise<string>;
   /** Waits for the speech stage if need be. */
   transcriptOf(source: Source): Promise<Transcript>;
+  /** The transcript that a word's index comes from, which need not be the current one. */
+  transcriptHolding(source: Source, index: number): Promise<Transcript & { readonly firstWord: number }>;
 }
 
 /** To refuse, an operation throws a `Failure`. Its place in the plan is added to all that it reports. */

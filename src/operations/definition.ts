@@ -28,6 +28,8 @@ export interface Operation extends Traits {
   readonly kind: "transform" | "effect";
   readonly summary: string;
   readonly schema: z.ZodObject;
+  /** Whether it is applied to the clips' footage before any other operation, as well as in its own place. */
+  readonly appliesFirst?: boolean;
   readonly example: OperationSpec;
   /** Seconds of its input that one second of its result plays, on average. */
   speed(spec: OperationSpec): number;
@@ -78,6 +80,18 @@ export function defineEffect<Fields extends z.ZodRawShape>(
       return window ? definition.apply(strip, window, values.parse(spec), context) : strip;
     },
   };
+}
+
+/**
+ * An effect on words, which need no window as they name their own place. Every other operation sees its result,
+ * whatever their order, so applying it for a second time must change nothing.
+ */
+export function defineWordEffect<Fields extends z.ZodRawShape>(
+  definition: Description<Fields> & {
+    apply(strip: Strip, values: Values<Fields>, context: Context): Promise<Strip>;
+  },
+): Operation {
+  return { ...defineTransform(definition), kind: "effect", appliesFirst: true };
 }
 
 function describe<Fields extends z.ZodRawShape>(

@@ -26,6 +26,7 @@ export interface ProjectContext extends Resources {
   knownTranscript(source: Source): StoredTranscript | undefined;
   /** A source's transcript, made now if it has none. */
   transcriptOf(source: Source): Promise<StoredTranscript>;
+  transcriptHolding(source: Source, index: number): Promise<StoredTranscript>;
 }
 
 export function createContext(
@@ -60,6 +61,12 @@ export function createContext(
     return made;
   };
 
+  const transcriptHolding = async (source: Source, index: number): Promise<StoredTranscript> => {
+    const current = await transcriptOf(source);
+    const isCurrent = index >= current.firstWord && index < current.firstWord + current.words.length;
+    return isCurrent ? current : project.transcripts.holding(source, index);
+  };
+
   const calledAt = performance.timeOrigin + performance.now();
   const locate = async (typed: string): Promise<string> => media.locate(typed);
   return {
@@ -73,6 +80,7 @@ export function createContext(
     dependOn,
     knownTranscript,
     transcriptOf,
+    transcriptHolding,
   };
 }
 

@@ -55,7 +55,7 @@ const transform = fc.oneof(
 );
 // Object detection has split tests of its own, and its model would take most of the time here.
 const examples = OPERATIONS.filter(
-  ({ kind, name }) => kind === "effect" && name !== "object_detection_overlay",
+  ({ schema, name }) => "window" in schema.shape && name !== "object_detection_overlay",
 ).map(({ example }) => (example.source ? { ...example, source: logo } : example));
 const effect = fc
   .tuple(fc.constantFrom(...examples), optional(fc.tuple(tenths(0, 0.6), tenths(0.1, 1))))

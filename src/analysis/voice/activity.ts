@@ -1,8 +1,8 @@
 import { type Task, unwatched } from "../../core/task.ts";
 import { overlapping, type Range } from "../../core/time.ts";
 import { type Source, trackOf } from "../../media/source.ts";
+import { runsOf, toTicks } from "../../models/speech/ticks.ts";
 import { VOICE_MODEL } from "../../models/voice/index.ts";
-import { runsOf, toTicks } from "../../models/whisper/ticks.ts";
 import type { Key } from "../../runtime/cache.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import { type Envelope, envelopeOf } from "./envelope.ts";

@@ -1,9 +1,10 @@
+import { memo } from "../../core/memo.ts";
 import type { Task } from "../../core/task.ts";
 import { monoBlocks } from "../../media/pcm.ts";
 import type { SoundTrack, Source } from "../../media/source.ts";
 import { trackOf } from "../../media/source.ts";
-import { SAMPLE_RATE, TICK_SAMPLES, TICKS_PER_SECOND } from "../../models/whisper/config.ts";
-import { audibleTicks } from "../../models/whisper/pauses.ts";
+import { audibleTicks } from "../../models/speech/pauses.ts";
+import { SAMPLE_RATE, TICK_SAMPLES, TICKS_PER_SECOND } from "../../models/speech/ticks.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import { VoiceFeatures } from "./features.ts";
 
@@ -24,15 +25,16 @@ const BLOCK = { sampleRate: SAMPLE_RATE, samples: 1000 * TICK_SAMPLES };
 const MOST_HELD = 16;
 
 /** A plan asks once for each cut, which is too often to read the cache. */
-const held = new Map<string, Envelope>();
+const heldBy = new WeakMap<Runtime, Map<string, Envelope>>();
 
-export async function envelopeOf({ cache }: Runtime, source: Source, task: Task): Promise<Envelope> {
+export async function envelopeOf(runtime: Runtime, source: Source, task: Task): Promise<Envelope> {
   const track = source.sound;
   if (!track) return blankEnvelope(0);
+  const held = memo(heldBy, runtime, () => new Map<string, Envelope>());
   const name = trackOf(source);
   const envelope =
     held.get(name) ??
-    (await cache.remember(["voice", VERSION, name], task, (shared) => listen(source, track, shared)));
+    (await runtime.cache.remember(["voice", VERSION, name], task, (shared) => listen(source, track, shared)));
   held.set(name, envelope);
   const [oldest = ""] = held.keys();
   if (held.size > MOST_HELD) held.delete(oldest);

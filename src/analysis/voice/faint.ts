@@ -3,7 +3,7 @@ import type { Task } from "../../core/task.ts";
 import { pacer } from "../../core/task.ts";
 import { lengthOf, overlapping, type Range, united, without } from "../../core/time.ts";
 import type { Source } from "../../media/source.ts";
-import { bridged, runsOf } from "../../models/whisper/ticks.ts";
+import { bridged, runsOf } from "../../models/speech/ticks.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import { findVoiceActivity, type VoiceActivity, voiceActivityKey } from "./activity.ts";
 import { type Envelope, envelopeOf } from "./envelope.ts";

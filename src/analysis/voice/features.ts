@@ -1,5 +1,5 @@
-import { SAMPLE_RATE, TICK_SAMPLES } from "../../models/whisper/config.ts";
-import { HighPass } from "../../models/whisper/high-pass.ts";
+import { HighPass } from "../../models/speech/high-pass.ts";
+import { SAMPLE_RATE, TICK_SAMPLES } from "../../models/speech/ticks.ts";
 
 // Pitch is found at a quarter of the sample rate, which is enough for a voice and sixteen times less work.
 const THINNING = 4;

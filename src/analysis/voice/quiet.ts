@@ -1,8 +1,11 @@
 import type { Word } from "../../core/speech.ts";
-import { lengthOf, overlap, overlapping, type Range, without } from "../../core/time.ts";
-import { TICKS_PER_SECOND } from "../../models/whisper/config.ts";
-import { runsOf, toTicks } from "../../models/whisper/ticks.ts";
-import type { Envelope } from "./envelope.ts";
+import type { Task } from "../../core/task.ts";
+import { type Interval, lengthOf, overlap, overlapping, type Range, without } from "../../core/time.ts";
+import type { Source } from "../../media/source.ts";
+import { runsOf, TICKS_PER_SECOND, toTicks } from "../../models/speech/ticks.ts";
+import type { Runtime } from "../../runtime/runtime.ts";
+import { findVoiceActivity } from "./activity.ts";
+import { type Envelope, envelopeOf } from "./envelope.ts";
 
 /** A source's sound, and the ticks in which the detector hears a voice. */
 export interface VoicedSound {
@@ -26,6 +29,24 @@ const FOLLOWED = 120;
 const LONGEST_BRIDGED = 60;
 /** A dip in the sound must be this many dB deeper for each tick that it lies from the transcript's edge. */
 const DB_PER_TICK = 0.7;
+
+export async function voicedSoundOf(runtime: Runtime, source: Source, task: Task): Promise<VoicedSound> {
+  const envelope = await envelopeOf(runtime, source, task);
+  return { envelope, voiced: (await findVoiceActivity(runtime, source, task)).voiced };
+}
+
+/** The seconds of `words[first]` to `words[last]`, from quiet to quiet even where the transcript has them shorter. */
+export function wholeSound(
+  sound: VoicedSound,
+  words: readonly Word[],
+  first: number,
+  last: number,
+): Interval {
+  return {
+    start: Math.min(words[first]?.start ?? Infinity, quietBefore(sound, words, first).late),
+    end: Math.max(words[last]?.end ?? 0, quietAfter(sound, words, last).early),
+  };
+}
 
 /** The quiet between a word and whatever sound comes before it. */
 export function quietBefore(sound: VoicedSound, words: readonly Word[], index: number): Quiet {

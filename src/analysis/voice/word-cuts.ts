@@ -4,9 +4,7 @@ import type { Task } from "../../core/task.ts";
 import { fpsOf, type Range, toFrames } from "../../core/time.ts";
 import type { Source } from "../../media/source.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
-import { findVoiceActivity } from "./activity.ts";
-import { envelopeOf } from "./envelope.ts";
-import { type Quiet, quietAfter, quietBefore, type VoicedSound } from "./quiet.ts";
+import { type Quiet, quietAfter, quietBefore, type VoicedSound, voicedSoundOf } from "./quiet.ts";
 
 /** The seconds of quiet that go with words, at most, and never more than half of a pause. */
 export interface Margins {
@@ -34,11 +32,8 @@ export const keptWords: WordCut = cutWith(KEPT);
 export const removedWords: WordCut = cutWith(REMOVED);
 
 function cutWith(margins: Margins): WordCut {
-  return async (runtime, source, words, from, to, task) => {
-    const envelope = await envelopeOf(runtime, source, task);
-    const { voiced } = await findVoiceActivity(runtime, source, task);
-    return framesAround({ envelope, voiced }, source, words, from, to, margins);
-  };
+  return async (runtime, source, words, from, to, task) =>
+    framesAround(await voicedSoundOf(runtime, source, task), source, words, from, to, margins);
 }
 
 export function framesAround(

@@ -1,7 +1,7 @@
 import type { Strip } from "../../compose/strip.ts";
 import { clamp, firstIndex } from "../../core/numbers.ts";
 import { type Range, SAMPLE_RATE } from "../../core/time.ts";
-import { bridged } from "../../models/whisper/ticks.ts";
+import { bridged } from "../../models/speech/ticks.ts";
 import type { Resources } from "../context.ts";
 import { heardIn, spokenWords } from "./spoken-words.ts";
 import { voicesOf } from "./voices.ts";

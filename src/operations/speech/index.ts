@@ -1,5 +1,6 @@
 import type { Operation } from "../definition.ts";
+import { bleep } from "./bleep.ts";
 import { removeFillers } from "./remove-fillers.ts";
 import { silenceRemoval } from "./silence-removal.ts";
 
-export const SPEECH_OPERATIONS: readonly Operation[] = [silenceRemoval, removeFillers];
+export const SPEECH_OPERATIONS: readonly Operation[] = [silenceRemoval, removeFillers, bleep];

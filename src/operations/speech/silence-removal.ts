@@ -1,5 +1,4 @@
-import { findVoiceActivity } from "../../analysis/voice/activity.ts";
-import { quietAfter, quietBefore } from "../../analysis/voice/quiet.ts";
+import { voicedSoundOf, wholeSound } from "../../analysis/voice/quiet.ts";
 import { wholeOf } from "../../compose/strip.ts";
 import { lengthOf, toFrames, without } from "../../core/time.ts";
 import { defineTransform } from "../definition.ts";
@@ -10,13 +9,9 @@ import { heardIn } from "./spoken-words.ts";
 import { talkingPassages } from "./talking.ts";
 import { faintVoicesOf, voicesOf } from "./voices.ts";
 
-/** A source's words, each lasting from quiet to quiet even where the transcript has it shorter. */
-const soundedWords = perTranscript(async ({ runtime, source, task, envelope, words }) => {
-  const sound = { envelope, voiced: (await findVoiceActivity(runtime, source, task)).voiced };
-  return words.map(({ start, end }, index) => ({
-    start: Math.min(start, quietBefore(sound, words, index).late),
-    end: Math.max(end, quietAfter(sound, words, index).early),
-  }));
+const soundedWords = perTranscript(async ({ runtime, source, task, words }) => {
+  const sound = await voicedSoundOf(runtime, source, task);
+  return words.map((_, index) => wholeSound(sound, words, index, index));
 });
 
 export const silenceRemoval = defineTransform({

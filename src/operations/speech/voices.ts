@@ -4,7 +4,7 @@ import { voiceSoundsIn } from "../../analysis/voice/sounds.ts";
 import type { Word } from "../../core/speech.ts";
 import type { Interval } from "../../core/time.ts";
 import { lengthOf, overlapping, type Range, without } from "../../core/time.ts";
-import { ticksIn, toTimes } from "../../models/whisper/ticks.ts";
+import { ticksIn, toTimes } from "../../models/speech/ticks.ts";
 import { perTranscript } from "./per-transcript.ts";
 
 // In ticks.
