@@ -13,14 +13,19 @@ export interface Sentence {
 /** Speech without full stops is broken at a clause after this many words, and anywhere after twice as many. */
 const LONG_SENTENCE_WORDS = 30;
 
-export function sentencesOf(words: readonly Word[], pauseSeconds = 1): Sentence[] {
+/** `endsAt` names further words, by position, that end a sentence. */
+export function sentencesOf(
+  words: readonly Word[],
+  pauseSeconds = 1,
+  endsAt: (position: number) => boolean = () => false,
+): Sentence[] {
   const sentences: Sentence[] = [];
   let first = 0;
   words.forEach((word, last) => {
     const count = last - first + 1;
     const pause = (words[last + 1]?.start ?? Infinity) - word.end;
     const isLong = count >= LONG_SENTENCE_WORDS * (endsClause(word) ? 1 : 2);
-    if (!endsSentence(word) && !isLong && pause < pauseSeconds) return;
+    if (!endsSentence(word) && !isLong && pause < pauseSeconds && !endsAt(last)) return;
     sentences.push(spanOf(words, first, last));
     first = last + 1;
   });

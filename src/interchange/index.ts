@@ -18,22 +18,28 @@ export interface Interchange {
 export const INTERCHANGE_FORMATS = ["otio", "fcpxml", "xml", "edl", "srt", "vtt"] as const;
 export type InterchangeFormat = (typeof INTERCHANGE_FORMATS)[number];
 
-const WRITERS: Record<InterchangeFormat, (programme: Programme, name: string) => Promise<Interchange>> = {
+type Writer = (programme: Programme, name: string, language?: string) => Promise<Interchange>;
+
+const WRITERS: Record<InterchangeFormat, Writer> = {
   otio: (programme, name) => writeCuts(programme, name, writeOtio),
   fcpxml: async (programme, name) => writeCuts(programme, name, (await import("./fcpxml.ts")).writeFcpxml),
   xml: async (programme, name) => writeCuts(programme, name, (await import("./premiere.ts")).writePremiere),
   edl: (programme, name) => writeCuts(programme, name, writeEdl),
-  srt: (programme) => writeSubtitles(programme, srtText),
-  vtt: (programme) => writeSubtitles(programme, vttText),
+  srt: (programme, _, language) => writeSubtitles(programme, language, srtText),
+  vtt: (programme, _, language) => writeSubtitles(programme, language, vttText),
 };
 
-/** An edit as a file for another editor, pointing at the original media, or its subtitles. The file calls it `name`. */
+/**
+ * An edit as a file for another editor, pointing at the original media, or its subtitles. The file calls it `name`.
+ * `language` chooses a stored translation of what is said.
+ */
 export function writeInterchange(
   format: InterchangeFormat,
   programme: Programme,
   name: string,
+  language?: string,
 ): Promise<Interchange> {
-  return WRITERS[format](programme, name);
+  return WRITERS[format](programme, name, language);
 }
 
 async function writeCuts(
@@ -48,8 +54,9 @@ async function writeCuts(
 
 async function writeSubtitles(
   programme: Programme,
+  language: string | undefined,
   write: (subtitles: Subtitle[]) => string,
 ): Promise<Interchange> {
-  const { subtitles, warnings } = await subtitlesOf(programme);
+  const { subtitles, warnings } = await subtitlesOf(programme, language);
   return { text: write(subtitles), warnings };
 }

@@ -10,7 +10,7 @@ import type { Programme } from "../edit/programme.ts";
 import type { OperationSpec } from "../operations/definition.ts";
 import { operationNamed } from "../operations/registry.ts";
 import { capitalized, cuesOf } from "../operations/speech/cues.ts";
-import { spokenWords } from "../operations/speech/spoken-words.ts";
+import { subtitleWords } from "../operations/speech/translated-words.ts";
 import { addSubtitles } from "../operations/text/add-subtitles.ts";
 import { textOverlay } from "../operations/text/text-overlay.ts";
 import { windowField } from "../operations/window.ts";
@@ -24,18 +24,21 @@ export interface Subtitle {
 
 const LINE_LENGTH = 42;
 
-/** The programme's captions, and what is said if it is subtitled or there are no captions. */
+/** The programme's captions, and what is said if it is subtitled or there are no captions, or a language is asked for. */
 export async function subtitlesOf(
   programme: Programme,
+  language?: string,
 ): Promise<{ subtitles: Subtitle[]; warnings: Problem[] }> {
   const onClips = clipsOf(programme.edit).flatMap(({ clip }) => clip.content.effects);
   const asked = [...programme.edit.effects, ...onClips].find(
     ({ spec }) => spec.op === addSubtitles.name,
   )?.spec;
   const captions = titlesOf(programme);
-  const withSpeech = asked !== undefined || captions.length === 0;
-  const subtitles = [...captions, ...(withSpeech ? await speechOf(programme, asked) : [])];
+  const withSpeech = asked !== undefined || language !== undefined || captions.length === 0;
+  const speech = withSpeech ? await speechOf(programme, asked, language) : undefined;
+  const subtitles = [...captions, ...(speech?.subtitles ?? [])];
   const warnings = [
+    ...(speech?.warnings ?? []),
     subtitles.length === 0 &&
       problem(
         "no_speech",
@@ -63,16 +66,19 @@ export async function subtitlesOf(
 async function speechOf(
   { strip, composer }: Programme,
   asked: OperationSpec | undefined,
-): Promise<Subtitle[]> {
-  const spoken = (await spokenWords(strip, composer.context)).filter(({ text }) => text.trim());
+  language = typeof asked?.language === "string" ? asked.language : undefined,
+): Promise<{ subtitles: Subtitle[]; warnings: Problem[] }> {
+  const { words, warnings } = await subtitleWords(strip, composer.context, language);
+  const spoken = words.filter(({ text }) => text.trim());
   const maxWords = typeof asked?.max_words_per_cue === "number" ? asked.max_words_per_cue : undefined;
-  return cuesOf(asked?.capitalize === false ? spoken : capitalized(spoken), { maxWords }).map(
+  const subtitles = cuesOf(asked?.capitalize === false ? spoken : capitalized(spoken), { maxWords }).map(
     ({ words, start, end }) => ({
       start,
       end: Math.min(end, toSeconds(strip.frames, strip.rate)),
       lines: twoLines(words),
     }),
   );
+  return { subtitles, warnings };
 }
 
 /** Breaks a long cue where its lines come out most even. */

@@ -1,55 +1,51 @@
 import { z } from "zod";
+import {
+  type Changed,
+  correctWords,
+  type TranslationChanged,
+  translateSentences,
+} from "../catalog/corrections.ts";
 import { sourceNamed } from "../catalog/scenes.ts";
+import { LIMITS } from "../core/limits.ts";
 import { Failure } from "../core/problem.ts";
-import { textOf } from "../core/speech.ts";
 import { wordIndex } from "../edit/words.ts";
 import { spokenSource } from "./shared/fields.ts";
 import { defineTool, type RequestOf } from "./shared/tool.ts";
 
-/** Respells misheard words. Their indices and times stay. */
+const indices = { from: wordIndex, to: wordIndex.optional() };
+
+/** Respells misheard words, undoes that, or stores a translation. The words' indices and times stay. */
 export const correctTranscript = defineTool({
   name: "correct_transcript",
   title: "Correct words",
   description:
-    "Respells misheard words, for subtitles and search. Indices and times stay. Include any punctuation.",
+    "Respells misheard words, for subtitles and search, or stores a translation. Indices and times stay. Include any punctuation.",
   group: "footage",
   effect: "replaces",
   job: {},
   input: {
     source: spokenSource,
     corrections: z
-      .array(z.strictObject({ from: wordIndex, to: wordIndex.optional(), text: z.string().max(500) }))
-      .min(1)
+      .array(z.strictObject({ ...indices, text: z.string().max(LIMITS.textLength) }))
       .max(1000)
+      .default([])
       .describe("The word at index from, or the words from..to, become text."),
+    reset: z
+      .union([z.boolean(), z.array(z.strictObject(indices)).max(1000)])
+      .default(false)
+      .describe("Undo the corrections of these words. true: all."),
+    language: z
+      .string()
+      .optional()
+      .describe('Such as "es": corrections (one a sentence) and reset then change that translation.'),
   },
-  async run(
-    request,
-    context,
-  ): Promise<{ corrected: { from: number; to: number; old: string; new: string }[] }> {
-    const { source } = await sourceNamed(context, request.source);
-    const { id, firstWord, words } = await context.transcriptOf(source);
-    const limit = firstWord + words.length - 1;
-    const changes = request.corrections.map(({ from, to = from, text }) => {
-      const old = words.slice(from - firstWord, to - firstWord + 1);
-      const [first, last] = [old[0], old.at(-1)];
-      if (from < firstWord || to > limit || !first || !last) {
-        const message = `Words ${from} to ${to} are not in the transcript, which has ${firstWord} to ${limit}. Nothing was changed.`;
-        throw new Failure("word_out_of_range", message, { field: "corrections", value: to, limit });
-      }
-      return {
-        from,
-        to,
-        old: textOf(old),
-        correction: { start: first.start, end: last.end, text: text.trim() },
-      };
-    });
-    context.project.transcripts.correct(
-      id,
-      changes.map(({ correction }) => correction),
-    );
-    return { corrected: changes.map(({ correction, ...change }) => ({ ...change, new: correction.text })) };
+  async run({ source: name, language, ...changes }, context): Promise<Changed & Partial<TranslationChanged>> {
+    if (changes.corrections.length === 0 && !changes.reset)
+      throw new Failure("invalid_arguments", "Give corrections or reset.", { field: "corrections" });
+    const { source } = await sourceNamed(context, name);
+    if (!language) return correctWords(context, source, changes);
+    return { corrected: [], ...(await translateSentences(context, source, language, changes)) };
   },
 });
 
-export type Correction = RequestOf<typeof correctTranscript>["corrections"][number];
+export type Correction = NonNullable<RequestOf<typeof correctTranscript>["corrections"]>[number];

@@ -1,13 +1,13 @@
 import { z } from "zod";
-import { transcriptPage } from "../catalog/transcript-page.ts";
 import { BUDGET } from "../core/budget.ts";
 import { seconds } from "../operations/fields.ts";
-import { spokenSource } from "./shared/fields.ts";
+import { plan, spokenSource } from "./shared/fields.ts";
+import { readTranscript } from "./shared/read-transcript.ts";
 import { defineTool } from "./shared/tool.ts";
 
 const TOKENS_FOR_WARNINGS = 500;
 
-/** A page of a source's sentences, with times and word indices. */
+/** A page of the sentences of a source or an edit, with times and word indices. */
 export const getTranscript = defineTool({
   name: "get_transcript",
   title: "Read a transcript",
@@ -15,16 +15,19 @@ export const getTranscript = defineTool({
     "A source's sentences, with times and word indices for a segment's words and remove. If next_start is given, " +
     "call again with it as start.",
   group: "footage",
+  inProject: true,
   effect: "reads",
   job: {},
   input: {
-    source: spokenSource,
-    start: seconds.optional().describe("Seconds on the source's clock."),
+    source: spokenSource.optional(),
+    plan: plan.optional().describe('In place of source: what a plan or "timeline" says, on its own clock.'),
+    start: seconds.optional(),
     end: seconds.optional(),
     words: z
       .boolean()
       .default(false)
       .describe("Also list each word. Ten times as long, so give a short range."),
+    language: z.string().optional().describe("Also show this stored translation."),
   },
-  run: (request, context) => transcriptPage(context, request, BUDGET.tokens - TOKENS_FOR_WARNINGS),
+  run: (request, context) => readTranscript(context, request, BUDGET.tokens - TOKENS_FOR_WARNINGS),
 });

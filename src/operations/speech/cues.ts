@@ -1,8 +1,8 @@
 import { endsClause, endsSentence, textOf, type Word } from "../../core/speech.ts";
 
 /** Words that are shown together. Times are seconds. */
-export interface Cue {
-  words: Word[];
+export interface Cue<W extends Word = Word> {
+  words: W[];
   start: number;
   end: number;
 }
@@ -22,7 +22,7 @@ const LINGER_SECONDS = 0.3;
 const SHORT_WORD = /^ \p{Ll}{1,3}$/u;
 
 /** Groups words into cues of even length, which end at sentences and pauses, and where they can at commas. */
-export function cuesOf(words: readonly Word[], limits: CueLimits = {}): Cue[] {
+export function cuesOf<W extends Word>(words: readonly W[], limits: CueLimits = {}): Cue<W>[] {
   const groups = phrasesOf(words).flatMap((phrase) => divided(phrase, limits));
   return groups.map((group, index) => {
     const spoken = group.at(-1)?.end ?? 0;
@@ -33,16 +33,21 @@ export function cuesOf(words: readonly Word[], limits: CueLimits = {}): Cue[] {
 }
 
 /** The same words, with a capital at the start of each sentence. */
-export function capitalized(words: readonly Word[]): Word[] {
+export function capitalized<W extends Word & { language?: string | null }>(words: readonly W[]): W[] {
   return words.map((word, index) => {
     const previous = words[index - 1];
     if (previous && !endsSentence(previous)) return word;
-    return { ...word, text: word.text.replace(/[\p{L}\p{N}]/u, (first) => first.toUpperCase()) };
+    // Georgian starts no sentence with a capital. Turkish and Azeri keep the dot of an i.
+    const capital = (letter: string): string =>
+      /\p{sc=Georgian}/u.test(letter)
+        ? letter
+        : letter.toLocaleUpperCase(word.language?.match(/^(?:tr|az)\b/)?.[0] ?? "en");
+    return { ...word, text: word.text.replace(/[\p{L}\p{N}]/u, capital) };
   });
 }
 
-function phrasesOf(words: readonly Word[]): Word[][] {
-  const phrases: Word[][] = [];
+function phrasesOf<W extends Word>(words: readonly W[]): W[][] {
+  const phrases: W[][] = [];
   words.forEach((word, index) => {
     const previous = words[index - 1];
     if (!previous || endsSentence(previous) || word.start - previous.end >= PAUSE_SECONDS) phrases.push([]);
@@ -52,7 +57,10 @@ function phrasesOf(words: readonly Word[]): Word[][] {
 }
 
 /** The cheapest division, where each cue costs 1, more if it is short, and less if it ends in a good place. */
-function divided(phrase: readonly Word[], { maxWords = Infinity, maxCharacters = 84 }: CueLimits): Word[][] {
+function divided<W extends Word>(
+  phrase: readonly W[],
+  { maxWords = Infinity, maxCharacters = 84 }: CueLimits,
+): W[][] {
   const best = [{ cost: 0, from: 0 }];
   phrase.forEach((last, index) => {
     const reward = breakReward(last, phrase[index + 1]);
@@ -67,7 +75,7 @@ function divided(phrase: readonly Word[], { maxWords = Infinity, maxCharacters =
     }
     best.push(choice);
   });
-  const groups: Word[][] = [];
+  const groups: W[][] = [];
   for (let to = phrase.length; to > 0; ) {
     const from = best[to]?.from ?? 0;
     groups.push(phrase.slice(from, to));

@@ -2,7 +2,7 @@ import type { Passage, Strip } from "../../compose/strip.ts";
 import { isVoice } from "../../compose/strip.ts";
 import { memo } from "../../core/memo.ts";
 import { firstIndex } from "../../core/numbers.ts";
-import type { Word } from "../../core/speech.ts";
+import { masked, type Transcript, type Word } from "../../core/speech.ts";
 import type { Interval, Mutable } from "../../core/time.ts";
 import { toSeconds } from "../../core/time.ts";
 import { inputEnd } from "../../core/time-map.ts";
@@ -13,6 +13,9 @@ import type { Resources } from "../context.ts";
 /** One playing of an item, which may run over several passages. */
 interface Playing<T> extends Mutable<Interval> {
   item: T;
+  /** Its place in its source's list, and the passage that first plays it. */
+  position: number;
+  passage: Passage;
   /** How many of its seconds were played, and up to when on its source's clock. */
   played: number;
   reached: number;
@@ -23,30 +26,88 @@ interface Playing<T> extends Mutable<Interval> {
 /** Rounding to frames may leave this many seconds between passages that follow on each other. */
 const SLACK = 0.05;
 
+export interface SpokenWord extends Word {
+  language: string | null;
+}
+
+/** A word as a strip plays it, and where it comes from. */
+export interface PlayedWord {
+  /** On the strip's clock, and masked if it is bleeped. */
+  word: Word;
+  original: Word;
+  source: Source;
+  /** `firstWord` is the index that agents know its first word by. */
+  transcript: Transcript & { readonly firstWord?: number };
+  /** Among the transcript's words. */
+  position: number;
+}
+
+interface Counting {
+  /** An item that is cut through counts if at least this share of it is left. */
+  leastShare?: number;
+  /** Whether what is muted counts as cut. */
+  skipsMuted?: boolean;
+}
+
 /** The words heard in a strip, on its own clock, in order and without overlaps. Muted ones are left out. */
-export async function spokenWords(strip: Strip, resources: Pick<Resources, "transcriptOf">): Promise<Word[]> {
-  const wordsOf = async (source: Source): Promise<Word[]> => (await resources.transcriptOf(source)).words;
-  const words: Mutable<Word>[] = await heardIn(strip, wordsOf, { leastShare: 0.5, skipsMuted: true });
+export async function spokenWords(
+  strip: Strip,
+  resources: Pick<Resources, "transcriptOf">,
+): Promise<SpokenWord[]> {
+  return (await playedWords(strip, resources)).map(asSpoken);
+}
+
+export function asSpoken({ word, transcript }: PlayedWord): SpokenWord {
+  return { ...word, language: transcript.language };
+}
+
+/** Like `spokenWords`, with where each comes from. */
+export async function playedWords(
+  strip: Strip,
+  resources: Pick<Resources, "transcriptOf">,
+): Promise<PlayedWord[]> {
+  const transcripts = new Map<string, Transcript>();
+  const wordsOf = async (source: Source): Promise<Word[]> => {
+    const transcript = await resources.transcriptOf(source);
+    transcripts.set(trackOf(source), transcript);
+    return transcript.words;
+  };
+  const playings = await playingsIn(strip, wordsOf, { leastShare: 0.5, skipsMuted: true });
   // Two voices may overlap in a transition or on two tracks. The later word then takes over.
-  words.forEach((word, index) => {
-    const next = words[index + 1];
-    if (!next || next.start >= word.end) return;
-    next.end = Math.max(next.end, word.end);
-    word.end = next.start;
+  playings.forEach((playing, index) => {
+    const next = playings[index + 1];
+    if (!next || next.start >= playing.end) return;
+    next.end = Math.max(next.end, playing.end);
+    playing.end = next.start;
   });
-  return words;
+  return playings.flatMap(({ item, position, passage: { source, bleeps }, start, end }) => {
+    const transcript = transcripts.get(trackOf(source));
+    const word = { ...masked(item, bleeps), start, end };
+    return transcript ? { word, original: item, source, transcript, position } : [];
+  });
 }
 
 /**
  * Copies of things that happen in the sources' voices, timed on the strip's clock and in order of their starts.
- * `itemsOf` gives them in order. One that is cut through counts if at least `leastShare` of it is left.
- * With `skipsMuted`, what is muted counts as cut.
+ * `itemsOf` gives them in order.
  */
 export async function heardIn<T extends Interval>(
   strip: Strip,
   itemsOf: (source: Source) => Promise<readonly T[]>,
-  { leastShare = 0, skipsMuted = false }: { leastShare?: number; skipsMuted?: boolean } = {},
+  counting: Counting = {},
 ): Promise<T[]> {
+  return (await playingsIn(strip, itemsOf, counting)).map(({ item, start, end }) => ({
+    ...item,
+    start,
+    end,
+  }));
+}
+
+async function playingsIn<T extends Interval>(
+  strip: Strip,
+  itemsOf: (source: Source) => Promise<readonly T[]>,
+  { leastShare = 0, skipsMuted = false }: Counting,
+): Promise<Playing<T>[]> {
   const itemsByTrack = new Map<string, Promise<readonly T[]>>();
   const playings: Playing<T>[] = [];
   const latest = new Map<T, Playing<T>>();
@@ -71,7 +132,6 @@ export async function heardIn<T extends Interval>(
   }
   return playings
     .filter(({ item, played }) => played >= leastShare * (item.end - item.start))
-    .map(({ item, start, end }) => ({ ...item, start, end }))
     .sort((a, b) => a.start - b.start);
 }
 
@@ -95,10 +155,20 @@ function partsIn<T extends Interval>(passage: Passage, items: readonly T[], { ra
   const timeOf = (position: number): number => toSeconds(from + (speed && (position - at) / speed), rate);
   const first = firstIndex(items, ({ end }) => end > at);
   const last = firstIndex(items, ({ start }) => start >= stop);
-  return items.slice(first, last).map((item) => {
+  return items.slice(first, last).map((item, offset) => {
     const [entered, reached] = [Math.max(item.start, at), Math.min(item.end, stop)];
     const end = timeOf(reached);
     const until = speed === 0 ? toSeconds(to, rate) : end;
-    return { item, start: timeOf(entered), end, until, played: reached - entered, reached };
+    const position = first + offset;
+    return {
+      item,
+      position,
+      passage,
+      start: timeOf(entered),
+      end,
+      until,
+      played: reached - entered,
+      reached,
+    };
   });
 }

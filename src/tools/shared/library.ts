@@ -1,7 +1,6 @@
 import { z } from "zod";
 import type { Diagnosis } from "../../catalog/doctor.ts";
 import { diagnose } from "../../catalog/doctor.ts";
-import { transcriptPage } from "../../catalog/transcript-page.ts";
 import { listWhole } from "../../catalog/whole-catalog.ts";
 import { unwatched } from "../../core/task.ts";
 import type { ProjectContext } from "../../project/context.ts";
@@ -12,6 +11,7 @@ import { prepareExport } from "../prepare-export.ts";
 import { type Call, checked } from "./call.ts";
 import type { Exported } from "./export.ts";
 import { checkExport } from "./export.ts";
+import { readTranscript } from "./read-transcript.ts";
 import { projectOf, type ToolFunction } from "./tool.ts";
 
 // What programs and people get beside the tools, as they have no reply budget and can wait.
@@ -19,9 +19,9 @@ import { projectOf, type ToolFunction } from "./tool.ts";
 /** Every scene with its text in full, and no keyframes. */
 export const wholeCatalog = likeTool(buildCatalog, (query, context) => listWhole(context, query));
 
-/** A source's sentences, with times and word indices. Unlike the tool's, they are not paged. */
+/** The sentences of a source or an edit, with times and word indices. Unlike the tool's, they are not paged. */
 export const wholeTranscript = likeTool(getTranscript, (request, context) =>
-  transcriptPage(context, request, Infinity),
+  readTranscript(context, request, Infinity),
 );
 
 /** Exports the timeline or a plan, and waits for the file. It succeeded only if `output_path` is set. */
