@@ -1,5 +1,6 @@
+import { readCues } from "../analysis/subtitles/read.ts";
 import type { Problem } from "../core/problem.ts";
-import { problemOf } from "../core/problem.ts";
+import { Failure, problemOf } from "../core/problem.ts";
 import { divide } from "../core/task.ts";
 import type { ProjectContext } from "../project/context.ts";
 import { isFolder, mediaFilesIn } from "../project/media-files.ts";
@@ -7,6 +8,7 @@ import { CORES, concurrencyLimit } from "../runtime/concurrency.ts";
 import type { Analysis, AnalysisOptions } from "./analyze-file.ts";
 import { analyzeFile } from "./analyze-file.ts";
 import { STAGES } from "./stages/index.ts";
+import { adoptSubtitles } from "./subtitles.ts";
 
 export interface FolderAnalysis {
   sources: Omit<Analysis, "analyzers">[];
@@ -21,12 +23,21 @@ const EARLY_KEYFRAMES = 12;
 export async function analyzePath(
   context: ProjectContext,
   typed: string,
-  options: AnalysisOptions,
+  { subtitles, ...options }: AnalysisOptions & { subtitles?: string | undefined },
 ): Promise<Analysis | FolderAnalysis> {
-  const path = context.media.locate(typed);
-  return (await isFolder(path))
-    ? analyzeFolder(context, path, options)
-    : analyzeFile(context, path, options, context.task, EARLY_KEYFRAMES);
+  const { media, task } = context;
+  const path = media.locate(typed);
+  if (await isFolder(path)) {
+    if (!subtitles) return analyzeFolder(context, path, options);
+    const message = `${path} is a folder, and subtitles belong to one recording. Give that file as path.`;
+    throw new Failure("invalid_arguments", message, { field: "subtitles", value: subtitles });
+  }
+  if (!subtitles) return analyzeFile(context, path, options, task, EARLY_KEYFRAMES);
+  // A file that cannot be read is refused before the long work.
+  await readCues(media.locate(subtitles));
+  const analysis = await analyzeFile(context, path, options, task, EARLY_KEYFRAMES);
+  const warnings = await adoptSubtitles(context, await media.openAsItIs(path), media.locate(subtitles));
+  return { ...analysis, warnings: [...analysis.warnings, ...warnings] };
 }
 
 async function analyzeFolder(

@@ -16,6 +16,7 @@ export const LIMITS = {
   /** Levels of lists and objects in any JSON that comes in. */
   nesting: 64,
   filesPerFolder: 2000,
+  subtitleBytes: 20e6,
   photoPixels: 500e6,
   /** In a file that is several recordings joined. */
   clockJumps: 100,
