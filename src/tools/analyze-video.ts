@@ -24,6 +24,7 @@ export const analyzeVideo = defineTool({
       .max(200)
       .optional()
       .describe("Names and terms, spelt as they should be transcribed."),
+    subtitles: filePath.optional().describe("An SRT or WebVTT file to use as the transcript."),
     audio_track: audioTrack,
   },
   run: ({ path, ...options }, context) => analyzePath(context, path, options),

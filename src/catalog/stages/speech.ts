@@ -5,7 +5,7 @@ import type { Source } from "../../media/source.ts";
 import { builtFolder, installWhisper } from "../../models/whisper/index.ts";
 import { recipeOf } from "../../project/context.ts";
 import { type Correction, differences } from "../../project/corrections.ts";
-import type { StoredTranscript } from "../../project/transcripts.ts";
+import { type StoredTranscript, SUBTITLES } from "../../project/transcripts.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import type { Stage } from "./stage.ts";
 
@@ -25,6 +25,7 @@ export const speechStage: Stage<Transcript> = {
   stored: {
     has({ runtime, project }, { source, hints }) {
       const known = project.transcripts.current(source);
+      if (known?.model === SUBTITLES) return !hints.vocabulary?.length;
       const wanted = recipeOf(runtime, hints);
       if (hints.language || hints.vocabulary?.length)
         return known?.model === wanted.model && known.hints === wanted.hints;
