@@ -4,6 +4,7 @@ import { fit } from "../compose/fit.ts";
 import type { Strip } from "../compose/strip.ts";
 import type { Findings } from "../core/findings.ts";
 import { completeSize, nearestEven } from "../core/geometry.ts";
+import { once } from "../core/memo.ts";
 import type { Task } from "../core/task.ts";
 import { quotable } from "../core/values/read.ts";
 import type { Prediction } from "../edit/prediction.ts";
@@ -18,7 +19,7 @@ import { renderSoundFile } from "../render/sound/sound-file.ts";
 import { type ChapterList, chaptersOf, listChapters } from "./chapters.ts";
 import { readBitrate } from "./formats.ts";
 import type { InterchangeFormat } from "./index.ts";
-import { writeInterchange } from "./index.ts";
+import { holdsWords, writeInterchange } from "./index.ts";
 import { readCover, type Tags, textTags } from "./tags.ts";
 
 export interface FileOptions {
@@ -28,6 +29,8 @@ export interface FileOptions {
   bitrate?: string | undefined;
   quality?: Quality | undefined;
   tags?: Tags | undefined;
+  /** Of a stored translation. */
+  language?: string | undefined;
 }
 
 /** An export that has been checked. */
@@ -49,7 +52,8 @@ export function videoExport(
   const strip = delivered(programme, options, codec);
   const loudness = codec.hasSound ? programme.edit.output.loudness : undefined;
   const target = { quality, bitrate, container: format };
-  const { tags } = options;
+  const { tags, language } = options;
+  warnOfUnused("a video, whose add_subtitles takes it", { language }, findings);
   // A converted file is written without metadata, and a projection takes the place of the tags.
   if (codec.convert || strip.projection)
     warnOfUnused(codec.convert ? format : "360-degree video", { tags }, findings);
@@ -74,13 +78,20 @@ export function videoExport(
 export async function soundExport(
   programme: Programme,
   codec: SoundCodec,
-  { width, height, bitrate, quality = programme.edit.output.quality ?? "standard", tags }: FileOptions,
+  {
+    width,
+    height,
+    bitrate,
+    quality = programme.edit.output.quality ?? "standard",
+    tags,
+    language,
+  }: FileOptions,
   findings: Findings,
 ): Promise<Export<Pick<Prediction, "duration"> & SoundFigures & ChapterList>> {
   const { strip, edit, composer } = programme;
   const { bitrates, holdsCover } = codec;
   const unused = { ...(!bitrates && { bitrate }), ...(!holdsCover && { "tags.cover": tags?.cover }) };
-  warnOfUnused(codec.format, { width, height, ...unused }, findings);
+  warnOfUnused(codec.format, { width, height, language, ...unused }, findings);
   const target = {
     quality,
     bitrate: bitrates && bitrate !== undefined ? readBitrate(bitrate, bitrates) : undefined,
@@ -99,22 +110,29 @@ export async function soundExport(
   };
 }
 
-/** A file for another editor, or subtitles. It calls the edit by the name of `finalPath`. */
-export function textExport(
+/** A file for another editor, subtitles or a transcript. It calls the edit by the name of `finalPath`. */
+export async function textExport(
   programme: Programme,
   { format, finalPath }: { format: InterchangeFormat; finalPath: string },
-  { width, height, bitrate, quality, tags }: FileOptions,
+  { width, height, bitrate, quality, tags, language }: FileOptions,
   findings: Findings,
-): Export {
-  warnOfUnused(format, { width, height, bitrate, quality, tags }, findings);
+): Promise<Export<Prediction & ChapterList>> {
+  warnOfUnused(
+    format,
+    { width, height, bitrate, quality, tags, ...(!holdsWords(format) && { language }) },
+    findings,
+  );
+  const make = once(() => writeInterchange(format, programme, parse(finalPath).name, language));
+  // A translation that is not stored is refused at once.
+  if (language !== undefined) await make();
   return {
     frames: programme.strip.frames,
     async write(path, task) {
       task.report(0, "writing");
-      const { text, warnings } = await writeInterchange(format, programme, parse(finalPath).name);
+      const { text, warnings } = await make();
       findings.warnings.push(...warnings);
       await writeFile(path, text);
-      return predict(programme.strip);
+      return { ...predict(programme.strip), ...listChapters(chaptersOf(programme)) };
     },
   };
 }

@@ -15,7 +15,7 @@ export const FORMAT_NAMES: readonly Format[] = [
 ];
 
 /** Whoever gives one of these expects another kind of file than a video, as with a photo's or a sound's suffix. */
-const OTHER_FORMATS = /^(txt|md|json|ass|ssa|aaf|prproj|drp|pdf|html?|bmp)$/;
+const OTHER_FORMATS = /^(json|ass|ssa|aaf|prproj|drp|pdf|html?|bmp)$/;
 
 export type Choice =
   | { kind: "video"; format: Container; codec: KnownCodec }

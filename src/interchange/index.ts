@@ -7,6 +7,7 @@ import { commonLosses, type Loss, warningsOf } from "./losses.ts";
 import { writeOtio } from "./otio.ts";
 import { srtText, vttText } from "./subtitle-files.ts";
 import { type Subtitle, subtitlesOf } from "./subtitles.ts";
+import { MARKDOWN, PLAIN_TEXT, writeTranscript } from "./transcript.ts";
 
 export interface Interchange {
   text: string;
@@ -15,23 +16,35 @@ export interface Interchange {
 }
 
 /** Each is also its file's suffix. */
-export const INTERCHANGE_FORMATS = ["otio", "fcpxml", "xml", "edl", "srt", "vtt"] as const;
+export const INTERCHANGE_FORMATS = ["otio", "fcpxml", "xml", "edl", "srt", "vtt", "txt", "md"] as const;
 export type InterchangeFormat = (typeof INTERCHANGE_FORMATS)[number];
 
 type Writer = (programme: Programme, name: string, language?: string) => Promise<Interchange>;
 
-const WRITERS: Record<InterchangeFormat, Writer> = {
+const CUT_WRITERS = {
   otio: (programme, name) => writeCuts(programme, name, writeOtio),
   fcpxml: async (programme, name) => writeCuts(programme, name, (await import("./fcpxml.ts")).writeFcpxml),
   xml: async (programme, name) => writeCuts(programme, name, (await import("./premiere.ts")).writePremiere),
   edl: (programme, name) => writeCuts(programme, name, writeEdl),
+} satisfies Record<string, Writer>;
+
+const WORD_WRITERS = {
   srt: (programme, _, language) => writeSubtitles(programme, language, srtText),
   vtt: (programme, _, language) => writeSubtitles(programme, language, vttText),
-};
+  txt: (programme, name, language) => writeTranscript(programme, PLAIN_TEXT, name, language),
+  md: (programme, name, language) => writeTranscript(programme, MARKDOWN, name, language),
+} satisfies Record<string, Writer>;
+
+const WRITERS: Record<InterchangeFormat, Writer> = { ...CUT_WRITERS, ...WORD_WRITERS };
+
+/** Whether a format holds what is said, and so can be in another language. */
+export function holdsWords(format: InterchangeFormat): boolean {
+  return format in WORD_WRITERS;
+}
 
 /**
- * An edit as a file for another editor, pointing at the original media, or its subtitles. The file calls it `name`.
- * `language` chooses a stored translation of what is said.
+ * An edit as a file for another editor, pointing at the original media, or its subtitles or transcript.
+ * The file calls it `name`. `language` chooses a stored translation of what is said.
  */
 export function writeInterchange(
   format: InterchangeFormat,

@@ -50,6 +50,7 @@ export const prepareExport = defineTool({
     bitrate: z.string().optional().describe('Such as "8M".'),
     quality: z.enum(QUALITIES).optional(),
     tags: tags.optional(),
+    language: z.string().optional().describe("Of a stored translation."),
     plan: plan.optional(),
     overwrite,
     wait_seconds: waitSeconds.describe("Seconds to wait for the file (default 0)."),

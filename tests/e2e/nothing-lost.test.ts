@@ -58,7 +58,7 @@ describe("a finished file", async () => {
     await run(clip, "ep.mp4");
     const before = readFileSync(join(server.cwd, "ep.mp4"));
     expect(
-      codesOf(await server.call("prepare_export", { plan: plan(other), output_path: "ep.mp3" })),
+      codesOf(await server.call("prepare_export", { plan: plan(other), output_path: "ep.ogg" })),
     ).toEqual(["format_mismatch"]);
     expect((await run(other, "ep.mp3")).output_path).toBe(join(server.cwd, "ep.mp3.mp4"));
     expect(codesOf(await run(other, "ep.mov"))).toEqual(["output_exists"]);

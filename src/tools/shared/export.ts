@@ -51,7 +51,7 @@ export async function checkExport(options: ExportOptions, context: ProjectContex
         ? videoExport(programme, choice, options, findings)
         : choice.kind === "sound"
           ? await soundExport(programme, choice.codec, options, findings)
-          : textExport(programme, { format: choice.format, finalPath: file.path }, options, findings);
+          : await textExport(programme, { format: choice.format, finalPath: file.path }, options, findings);
     // One video already keeps every core busy, so a second would only hold up the first.
     const queued: Export["write"] = (path, task) =>
       context.runtime.queue("exports", 1)(task.signal, () => write(path, task));
