@@ -21,6 +21,13 @@ export function areaOf(size: Size): number {
   return size.width * size.height;
 }
 
+/** The area that two boxes have in common. */
+export function sharedArea(a: Box, b: Box): number {
+  const width = Math.min(a.x + a.width, b.x + b.width) - Math.max(a.x, b.x);
+  const height = Math.min(a.y + a.height, b.y + b.height) - Math.max(a.y, b.y);
+  return Math.max(0, width) * Math.max(0, height);
+}
+
 export function sizeText(size: Size): string {
   return `${size.width}x${size.height}`;
 }

@@ -1,4 +1,4 @@
-import { areaOf, type Box } from "../../core/geometry.ts";
+import { areaOf, type Box, sharedArea } from "../../core/geometry.ts";
 import type { Task } from "../../core/task.ts";
 import type { YuvPicture } from "./yuv.ts";
 
@@ -20,9 +20,7 @@ export interface PictureToSearch extends YuvPicture {
 
 /** Intersection over union: 1 for equal boxes, 0 for boxes apart. */
 export function overlapOf(a: Box, b: Box): number {
-  const width = Math.min(a.x + a.width, b.x + b.width) - Math.max(a.x, b.x);
-  const height = Math.min(a.y + a.height, b.y + b.height) - Math.max(a.y, b.y);
-  const shared = Math.max(0, width) * Math.max(0, height);
+  const shared = sharedArea(a, b);
   return shared && shared / (areaOf(a) + areaOf(b) - shared);
 }
 

@@ -1,28 +1,20 @@
 import { z } from "zod";
-import { BLACK } from "../../compose/pads.ts";
 import { type Stretch, type Strip, stretchesIn, touched, wholeOf } from "../../compose/strip.ts";
 import { once } from "../../core/memo.ts";
-import { sum } from "../../core/numbers.ts";
-import { textOf, type Word } from "../../core/speech.ts";
-import { cutAt, lengthOf, overlap, overlapping, type Range, type Rate, toFrames } from "../../core/time.ts";
+import { textOf } from "../../core/speech.ts";
+import { cutAt, lengthOf, overlap, type Range, toFrames } from "../../core/time.ts";
 import { defineEffect } from "../definition.ts";
-import { type Cue, capitalized, cuesOf } from "../speech/cues.ts";
-import { spokenWords } from "../speech/spoken-words.ts";
-import { type CueLayout, layoutOf } from "./cue-layout.ts";
+import { capitalized, cuesOf } from "../speech/cues.ts";
+import type { SpokenWord } from "../speech/spoken-words.ts";
+import { subtitleWords } from "../speech/translated-words.ts";
 import { draw } from "./draw.ts";
-import { shadowOf } from "./lettering.ts";
-import type { Mark, TextMark } from "./marks.ts";
-import { type Look, lookFields, lookOf } from "./subtitle-look.ts";
-import { fontFields, lineOf, type Typeface, typefaceFor } from "./typeface.ts";
+import { marksOf } from "./subtitles/cue-marks.ts";
+import { emphasised, keywordsField } from "./subtitles/keywords.ts";
+import { charactersPerCue } from "./subtitles/layout.ts";
+import { lookFields, lookOf } from "./subtitles/look.ts";
+import { placedCues } from "./subtitles/placement.ts";
+import { fontFields, typefaceFor } from "./typeface.ts";
 
-/** A cue with the frames that it is shown on. */
-type Shown = Range & Pick<Cue, "words">;
-
-/** Two lines' worth, less what wrapping wastes. */
-const LINES_PER_CUE = 1.8;
-const SAMPLED_WORDS = 100;
-/** In ems. */
-const CORNER_RADIUS = 0.25;
 /** A shorter break in the subtitles is not worth copying from the source. */
 const COPIED_GAP_SECONDS = 4;
 
@@ -31,6 +23,7 @@ export const addSubtitles = defineEffect({
   summary: "Shows what is said, a few words at a time, with the spoken word highlighted.",
   fields: {
     ...lookFields,
+    keywords: keywordsField,
     max_words_per_cue: z
       .int()
       .positive()
@@ -38,17 +31,31 @@ export const addSubtitles = defineEffect({
       .default(5)
       .describe("The most words shown at once. null: as much of a sentence as fits on two lines."),
     capitalize: z.boolean().default(true).describe("Start each sentence with a capital."),
+    language: z
+      .string()
+      .optional()
+      .describe('Show the translation that correct_transcript stored, such as "es".'),
     ...fontFields,
   },
-  example: { style: "karaoke" },
+  example: { style: "pop" },
   follows: "sound",
   async apply(strip, window, values, context) {
-    const spoken = await spokenWords(strip, context);
-    const words = (values.capitalize ? capitalized(spoken) : spoken).filter(
-      ({ text, start, end }) =>
-        text.trim() && toFrames(end, strip.rate) > window.from && toFrames(start, strip.rate) < window.to,
+    const { words: spoken, warnings } = await subtitleWords(strip, context, values.language);
+    for (const { code, message, field, value } of warnings) context.warn(code, message, { field, value });
+    const look = lookOf(values, strip.size);
+    const marked = emphasised(values.capitalize ? capitalized(spoken) : spoken, values.keywords);
+    const words = marked.words
+      .filter(
+        ({ text, start, end }) =>
+          text.trim() && toFrames(end, strip.rate) > window.from && toFrames(start, strip.rate) < window.to,
+      )
+      .map((word) => (look.uppercase ? { ...word, text: inCapitals(word) } : word));
+    const emoji = words.flatMap(({ emphasis }) => emphasis?.emoji ?? []);
+    const typeface = await typefaceFor(
+      context,
+      { ...values, font: values.font ?? look.font },
+      [textOf(words), ...emoji].join(" "),
     );
-    const typeface = await typefaceFor(context, values, textOf(words));
     if (words.length === 0) {
       context.warn(
         "no_speech",
@@ -56,9 +63,12 @@ export const addSubtitles = defineEffect({
       );
       return strip;
     }
-    const look = lookOf(values, strip.size);
+    if (marked.unsaid.length > 0) {
+      const message = `Nobody here says "${marked.unsaid.join('", "')}". Spell a keyword as the transcript does.`;
+      context.warn("keyword_not_said", message, { field: "keywords", value: marked.unsaid });
+    }
     const cues = once(() => {
-      const maxCharacters = (LINES_PER_CUE * look.measure) / characterWidth(typeface, words);
+      const maxCharacters = charactersPerCue(words, typeface, look);
       return cuesOf(words, { maxWords: values.max_words_per_cue ?? undefined, maxCharacters }).flatMap(
         (cue) => {
           const frames = overlap(
@@ -69,41 +79,17 @@ export const addSubtitles = defineEffect({
         },
       );
     });
-    const subtitled = draw(strip, window, (range) =>
-      overlapping(cues(), range).flatMap((cue) =>
-        marksOf(cue, layoutOf(cue.words, typeface, look, strip.size), look, strip.rate),
-      ),
+    const placedIn = placedCues(strip, cues, { typeface, look }, context);
+    const subtitled = draw(strip, window, async (range) =>
+      (await placedIn(range)).flatMap((cue) => marksOf(cue, look, strip.rate)),
     );
     return { ...subtitled, stretches: once(() => stretchesAround(strip, cues())) };
   },
 });
 
-/** The mean, in ems. */
-function characterWidth(typeface: Typeface, words: readonly Word[]): number {
-  const sample = words.slice(0, SAMPLED_WORDS).map(({ text }) => text);
-  return sum(sample.map((text) => lineOf(typeface, text).width)) / sample.join("").length;
-}
-
-function marksOf(cue: Shown, { box, size, words }: CueLayout, look: Look, rate: Rate): Mark[] {
-  // The highlight stays on a word until the next, so that it does not blink in the gaps.
-  const turnOf = (index: number): number => {
-    const word = cue.words[index];
-    return word ? toFrames(word.start, rate) : cue.to;
-  };
-  const outline = look.border > 0 ? { width: look.border * size, colour: BLACK } : undefined;
-  const texts = words.flatMap(({ index, ...place }): TextMark[] => {
-    const [from, to] = [turnOf(index), turnOf(index + 1)];
-    const plain = { ...place, size, outline, colour: look.text };
-    return [
-      { ...plain, from: cue.from, to: from },
-      { ...plain, from, to, size: size * look.growth, colour: look.highlight },
-      { ...plain, from: to, to: cue.to },
-    ];
-  });
-  const backing = look.background
-    ? [{ from: cue.from, to: cue.to, box, colour: look.background, radius: CORNER_RADIUS * size }]
-    : [];
-  return [...backing, ...(look.shadow ? texts.map(shadowOf) : []), ...texts];
+/** Some languages have rules of their own: Turkish keeps the dot of an i, and Greek drops its accents. */
+function inCapitals({ text, language }: SpokenWord): string {
+  return text.toLocaleUpperCase(language?.match(/^[a-z]{2}\b/)?.[0] ?? "en");
 }
 
 /** The strip's stretches, which stay as they are in the long breaks between cues. */

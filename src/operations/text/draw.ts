@@ -1,23 +1,21 @@
 import { type Colour, overlaid } from "../../compose/pads.ts";
 import { paint } from "../../compose/paint.ts";
 import type { Strip } from "../../compose/strip.ts";
-import { type Box, floorEven, type Size } from "../../core/geometry.ts";
+import { type Box, sharedArea } from "../../core/geometry.ts";
 import { firstIndex } from "../../core/numbers.ts";
 import { cutAt, overlap, type Range, type Rate } from "../../core/time.ts";
-import { cropTo, filter, fromRgb, table } from "../../media/filter.ts";
+import { cropTo, filter, fromRgb } from "../../media/filter.ts";
 import type { Graph, Pad } from "../../media/graph.ts";
+import { type Picture, pictureLayer, piecesOf } from "./emoji/pictures.ts";
+import { layerArea, shownFrom } from "./layer.ts";
 import { type Mark, reachOf } from "./marks.ts";
 import { assFilter } from "./script.ts";
-
-/** Clear pixels around the marks, so that scaling the colour planes never meets the layer's edge. */
-const LAYER_MARGIN = 8;
 
 /**
  * Draws marks inside a window. `marksIn` gives at least those that show in a range of the strip's frames.
  *
  * They go on a layer of their own, as FFmpeg's `ass` filter, drawing straight onto video, gets alpha wrong
- * and before version 7 assumes BT.601. The layer is only as large as the marks, and has a frame only where
- * they change.
+ * and before version 7 assumes BT.601. Their emoji go on a second one.
  */
 export function draw(
   strip: Strip,
@@ -25,31 +23,34 @@ export function draw(
   marksIn: (range: Range) => readonly Mark[] | Promise<readonly Mark[]>,
 ): Strip {
   return paint(strip, window, async (graph, pad, range) => {
-    const marks = (await marksIn(range)).filter((mark) => overlap(mark, range) && areaOf([mark], strip.size));
-    const area = areaOf(marks, strip.size);
-    return area ? overlaid(graph, strip, pad, layerOf(graph, marks, area, range, strip.rate), area) : pad;
+    const pieces = (await marksIn(range)).filter((mark) => overlap(mark, range)).flatMap(piecesOf);
+    const marks: Mark[] = [];
+    const pictures: Picture[] = [];
+    for (const piece of pieces) {
+      if (!("bitmap" in piece)) {
+        if (layerArea([reachOf(piece)], strip.size)) marks.push(piece);
+      } else if (sharedArea(piece.box, { x: 0, y: 0, ...strip.size }) > 0) pictures.push(piece);
+    }
+    const covered = (below: Pad, boxes: readonly Box[], layer: (area: Box) => Pad): Pad => {
+      const area = layerArea(boxes, strip.size);
+      return area ? overlaid(graph, strip, below, layer(area), area) : below;
+    };
+    const lettered = covered(pad, marks.map(reachOf), (area) =>
+      layerOf(graph, marks, area, range, strip.rate),
+    );
+    return covered(
+      lettered,
+      pictures.map(({ box }) => box),
+      (area) => pictureLayer(graph, pictures, area, range, strip.rate),
+    );
   });
-}
-
-/** The part of the frame that marks touch, on even pixels. */
-function areaOf(marks: readonly Mark[], frame: Size): Box | undefined {
-  const boxes = marks.map(reachOf);
-  const extent = (axis: "x" | "y", side: keyof Size): Range | undefined => {
-    const from = boxes.reduce((least, box) => Math.min(least, box[axis]), Infinity);
-    const to = boxes.reduce((most, box) => Math.max(most, box[axis] + box[side]), -Infinity);
-    const padded = { from: floorEven(from - LAYER_MARGIN), to: floorEven(to + LAYER_MARGIN) };
-    return overlap(padded, { from: 0, to: floorEven(frame[side] + 1) });
-  };
-  const [across, down] = [extent("x", "width"), extent("y", "height")];
-  if (!across || !down) return undefined;
-  return { x: across.from, y: down.from, width: across.to - across.from, height: down.to - down.from };
 }
 
 function layerOf(graph: Graph, marks: readonly Mark[], origin: Box, range: Range, rate: Rate): Pad {
   const edges = marks.flatMap(({ from, to }) => [from, to]);
-  const changes = cutAt(range, edges).map(({ from }) => from);
+  const changes = cutAt(range, edges);
   // libass sees each state as one second, so its coarse clock never has to tell frames apart.
-  const secondAt = (frame: number): number => firstIndex(changes, (change) => change >= frame);
+  const secondAt = (frame: number): number => firstIndex(changes, ({ from }) => from >= frame);
   // Drawn on black, the marks give premultiplied colour. Drawn again below in white, they give alpha.
   const upper = { ...origin, x: 0, y: 0 };
   const lower = { ...upper, y: origin.height };
@@ -75,8 +76,7 @@ function layerOf(graph: Graph, marks: readonly Mark[], origin: Box, range: Range
     filter("mergeplanes", { mapping: "0x00010210", format: "gbrap" }),
     filter("unpremultiply", { inplace: 1, planes: 7 }),
     ...fromRgb(true),
-    filter("settb", { expr: `${rate.den}/${rate.num}` }),
-    filter("setpts", { expr: table(changes.map((frame) => frame - range.from)) }),
+    ...shownFrom(changes, range, rate),
   );
 }
 

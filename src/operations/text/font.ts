@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import type * as fontkit from "fontkit";
 import { digest } from "../../core/digest.ts";
 import { memo } from "../../core/memo.ts";
-import { renamed } from "./rename.ts";
+import { renamed } from "./font-tables.ts";
 
 /** One face of a font file. Its measures are in ems. */
 export interface Font {
@@ -14,10 +14,19 @@ export interface Font {
   /** The room above and below the baseline. libass takes a font's size to be their sum. */
   readonly ascent: number;
   readonly descent: number;
-  /** The file, unless it is one of the system's. The family then stands for its content. */
+  /** The file, unless it is one of the system's or was fetched. The family then stands for its content. */
   readonly file?: Buffer;
+  /** Where libass finds it, if it was fetched. */
+  readonly folder?: string;
   has(character: string): boolean;
   widthOf(text: string): number;
+}
+
+/** Characters that libass looks for no glyph for. */
+const UNSEEN = /[\p{Default_Ignorable_Code_Point}\p{Cc}\p{Zl}\p{Zp}]/u;
+
+export function covers(font: Font, text: string): boolean {
+  return [...text].every((character) => font.has(character) || UNSEEN.test(character));
 }
 
 /** The faces in a file that have outlines, which libass needs. None if the file is no font. */
@@ -31,6 +40,15 @@ export async function fontsIn(path: string): Promise<Font[]> {
   } catch {
     return [];
   }
+}
+
+const sharedFiles = new Map<string, Font[]>();
+
+/** Like `fontsIn`, for a file that does not change and so is read once. */
+export async function sharedFontsIn(path: string): Promise<Font[]> {
+  const faces = sharedFiles.get(path) ?? (await fontsIn(path));
+  if (faces.length > 0) sharedFiles.set(path, faces);
+  return faces;
 }
 
 /** A file's first face, to be handed to libass with its file. `identity` stands for the content. */

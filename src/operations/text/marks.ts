@@ -1,6 +1,7 @@
 import type { Colour } from "../../compose/pads.ts";
 import type { Box } from "../../core/geometry.ts";
 import type { Range } from "../../core/time.ts";
+import type { Bitmap } from "./emoji/bitmap-font.ts";
 import type { Font } from "./font.ts";
 
 /** Something drawn on frames `from` to `to` of a strip, in its pixels. Later marks lie on top. */
@@ -8,10 +9,19 @@ export type Mark = TextMark | BoxMark;
 
 /** One line of text, ready to draw at any size. A `Typeface` makes it. */
 export interface Line {
-  readonly runs: readonly { readonly font: Font; readonly text: string }[];
+  readonly runs: readonly Run[];
   readonly rightToLeft: boolean;
   /** In ems. */
   readonly width: number;
+}
+
+/** Text in one font, or one emoji. */
+export interface Run {
+  readonly font: Font;
+  readonly text: string;
+  /** In ems. */
+  readonly width: number;
+  readonly bitmap?: Bitmap;
 }
 
 export interface TextMark extends Range {
@@ -40,6 +50,11 @@ export interface BoxMark extends Range {
 const BASELINE_BELOW_MIDDLE = 0.35;
 /** Swashes and stacked accents reach up to about this many ems beyond a font's own measures. */
 const OVERHANG = 0.5;
+
+/** The invisible character that has a line's direction. */
+export function directionMark({ rightToLeft }: Line): string {
+  return rightToLeft ? "\u200f" : "\u200e";
+}
 
 /** Where the top of a line's tallest font lies. */
 export function topOf({ line, y, size }: TextMark): number {

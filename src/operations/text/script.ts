@@ -5,7 +5,7 @@ import type { Range } from "../../core/time.ts";
 import { type Filter, filter } from "../../media/filter.ts";
 import type { Graph } from "../../media/graph.ts";
 import type { Font } from "./font.ts";
-import { type BoxMark, grown, type Mark, type TextMark, topOf } from "./marks.ts";
+import { type BoxMark, directionMark, grown, type Mark, type TextMark, topOf } from "./marks.ts";
 
 // Writes marks in ASS, the script format of libass.
 
@@ -18,17 +18,16 @@ export interface Placement {
 }
 
 const WORD_JOINER = "\u2060";
-const LEFT_TO_RIGHT_MARK = "\u200e";
-const RIGHT_TO_LEFT_MARK = "\u200f";
 /** How far along its tangents a cubic curve's control points lie to make a quarter circle. */
 const QUARTER_CIRCLE = 0.5523;
 
-/** The filter that draws on an RGB canvas. The script carries its own fonts. */
+/** The filter that draws on an RGB canvas. The script carries its own fonts, except those that were fetched. */
 export function assFilter(graph: Graph, canvas: Size, placements: readonly Placement[]): Filter {
   const fonts = placements.flatMap(({ mark }) =>
     "line" in mark ? mark.line.runs.map(({ font }) => font) : [],
   );
   const files = new Map(fonts.flatMap(({ family, file }) => (file ? [[family, file] as const] : [])));
+  const fontsdir = fonts.find(({ folder }) => folder)?.folder;
   const script = [
     "[Script Info]",
     "ScriptType: v4.00+",
@@ -56,6 +55,7 @@ export function assFilter(graph: Graph, canvas: Size, placements: readonly Place
   return filter("ass", {
     filename: graph.attach(script, ".ass", content),
     shaping: "complex",
+    ...(fontsdir && { fontsdir }),
   });
 }
 
@@ -91,7 +91,7 @@ function edgeTags({ outline, blur }: TextMark): string {
 
 function runsOf({ line, size }: TextMark): string {
   // The mark sets the line's direction, and also keeps leading spaces from being trimmed.
-  const direction = line.rightToLeft ? RIGHT_TO_LEFT_MARK : LEFT_TO_RIGHT_MARK;
+  const direction = directionMark(line);
   return line.runs
     .map(
       ({ font, text }, index) => `{${fontTags(font, size)}}${index === 0 ? direction : ""}${escaped(text)}`,

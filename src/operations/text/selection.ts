@@ -5,7 +5,7 @@ import { filter } from "../../media/filter.ts";
 import { Graph } from "../../media/graph.ts";
 import { runLines } from "../../media/run.ts";
 import type { Resources } from "../context.ts";
-import { type Font, fontsIn } from "./font.ts";
+import { type Font, fontsIn, sharedFontsIn } from "./font.ts";
 import { assFilter } from "./script.ts";
 
 // Which fonts libass can use differs between systems and builds, so it is asked, and its log is read.
@@ -66,7 +66,7 @@ async function selectionsFor(
 ): Promise<Selection[]> {
   const area = { x: 0, y: 0, width: 16, height: 16 };
   const seconds = { from: 0, to: 1 };
-  const line = { runs: [{ font, text }], rightToLeft: false, width: 0 };
+  const line = { runs: [{ font, text, width: 0 }], rightToLeft: false, width: 0 };
   const mark = { ...seconds, line, x: 0, y: 0, size: 8, colour: [0, 0, 0] };
   const graph = new Graph();
   const canvas = filter("color", { size: "16x16", rate: 1, duration: 1 });
@@ -85,18 +85,10 @@ async function selectionsFor(
 
 async function opened(selections: readonly Selection[]): Promise<Font[]> {
   const fonts = selections.map(async ({ path, index, postscriptName }) => {
-    const faces = await systemFontsIn(path);
+    const faces = await sharedFontsIn(path);
     return faces.find((face) => face.postscriptName === postscriptName) ?? faces[index] ?? [];
   });
   return (await Promise.all(fonts)).flat();
-}
-
-const systemFiles = new Map<string, Font[]>();
-
-async function systemFontsIn(path: string): Promise<Font[]> {
-  const faces = systemFiles.get(path) ?? (await fontsIn(path));
-  if (faces.length > 0) systemFiles.set(path, faces);
-  return faces;
 }
 
 /** Finds a face by its name in the font folders of Windows, where libass does not name files. */

@@ -5,22 +5,23 @@ import { LIMITS } from "../../core/limits.ts";
 import { Failure } from "../../core/problem.ts";
 import { lengthOf, type Range, toSeconds } from "../../core/time.ts";
 import { defineEffect } from "../definition.ts";
-import { anchor, anchorPoint, colour, fraction, pixelCount, pixels, point } from "../fields.ts";
+import { anchor, anchorPoint, colour, fraction, point } from "../fields.ts";
 import { draw } from "./draw.ts";
 import { anchored, shadowOf, warnIfOutside } from "./lettering.ts";
 import { faded, grown, type Line, type Mark, type TextMark } from "./marks.ts";
 import { keyframed, motionFields, type Pose, posesIn } from "./motion.ts";
+import { fontSize, IN_EITHER_UNIT, inPixels, thickness } from "./sizes.ts";
 import { fontFields, isRightToLeft, lineOf, type Typeface, typefaceFor } from "./typeface.ts";
 import { LINE_PITCH, unbreakableParts, wrapped } from "./wrap.ts";
 
 const fields = {
-  text: z.string().min(1).max(LIMITS.textLength).describe("Shown as typed, with its line breaks."),
+  text: z.string().min(1).max(LIMITS.textLength).describe("Shown as typed, with its line breaks and emoji."),
   position: point.default([0.5, 0.9]).describe("[x, y] in fractions from the top left."),
   anchor: anchor.default("center").describe("The point of the box that lies at position. Lines align to it."),
-  font_size: pixels.default(48).describe("In pixels."),
+  font_size: fontSize.default(48).describe(IN_EITHER_UNIT),
   text_color: colour.default([255, 255, 255]).describe("[r, g, b] or [r, g, b, a]."),
   background_color: colour.nullable().default([0, 0, 0, 160]).describe("The box's colour, or null for none."),
-  background_padding: pixelCount.min(0).max(LIMITS.side).default(12).describe("Pixels around the text."),
+  background_padding: thickness.default(12).describe("Room around the text, in font_size's units."),
   max_width: fraction.positive().default(0.8).describe("Lines wrap at this fraction of the width."),
   ...fontFields,
   style: z
@@ -43,7 +44,12 @@ export const textOverlay = defineEffect({
   fields,
   example: { text: "Day one", position: [0.5, 0.8], font_size: 72 },
   follows: "start",
-  async apply(strip, window, values, context) {
+  async apply(strip, window, given, context) {
+    const values = {
+      ...given,
+      font_size: inPixels(given.font_size, strip.size),
+      background_padding: inPixels(given.background_padding, strip.size),
+    };
     const typeface = await typefaceFor(context, values, values.text);
     const lines = linesOf(typeface, values.text, (values.max_width * strip.size.width) / values.font_size);
     const seconds = toSeconds(lengthOf(window), strip.rate);

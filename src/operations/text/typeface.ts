@@ -4,18 +4,24 @@ import { fingerprintOf } from "../../analysis/open-source.ts";
 import { memo } from "../../core/memo.ts";
 import { sum } from "../../core/numbers.ts";
 import { Failure } from "../../core/problem.ts";
-import type { Resources } from "../context.ts";
+import type { Context, Resources } from "../context.ts";
 import { filePath } from "../fields.ts";
-import { embeddedFont, type Font } from "./font.ts";
-import type { Line } from "./marks.ts";
-import { isSelected, systemFontsFor } from "./selection.ts";
+import type { Bitmap } from "./emoji/bitmap-font.ts";
+import { bitmapsOf } from "./emoji/bitmaps.ts";
+import { emojiIn, splitAtEmoji } from "./emoji/sequences.ts";
+import { withFallbacks } from "./fallbacks.ts";
+import { covers, embeddedFont, type Font } from "./font.ts";
+import type { Line, Run } from "./marks.ts";
+import { isSelected } from "./selection.ts";
 
-const fontName = z.enum(["anton", "bebas-neue", "lato-bold", "poppins-bold"]);
+const fontName = z.enum(["anton", "bebas-neue", "lato-bold", "poppins-black", "poppins-bold"]);
+export type FontName = z.output<typeof fontName>;
 
-const BUNDLED: Record<z.output<typeof fontName>, string> = {
+const BUNDLED: Record<FontName, string> = {
   anton: "@expo-google-fonts/anton/400Regular/Anton_400Regular.ttf",
   "bebas-neue": "@expo-google-fonts/bebas-neue/400Regular/BebasNeue_400Regular.ttf",
   "lato-bold": "@expo-google-fonts/lato/700Bold/Lato_700Bold.ttf",
+  "poppins-black": "@expo-google-fonts/poppins/900Black/Poppins_900Black.ttf",
   "poppins-bold": "@expo-google-fonts/poppins/700Bold/Poppins_700Bold.ttf",
 };
 
@@ -24,73 +30,83 @@ export const fontFields = {
   font_filename: filePath.optional().describe("A TrueType or OpenType file, in place of font."),
 };
 
-/** The chosen font, then the system's fonts that fill its gaps. */
-export type Typeface = readonly [Font, ...Font[]];
+export interface Typeface {
+  /** The chosen font, then those that fill its gaps. */
+  readonly fonts: readonly [Font, ...Font[]];
+  /** The pictures for each emoji that is drawn in colour. */
+  readonly emoji: ReadonlyMap<string, readonly Bitmap[]>;
+}
 
-/** Characters that libass looks for no glyph for. */
-const UNSEEN = /[\p{Default_Ignorable_Code_Point}\p{Cc}\p{Zl}\p{Zp}]/u;
 const RIGHT_TO_LEFT = /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}\p{sc=Adlam}]/u;
-/** The end of FFmpeg's log holds the answers for this many. */
-const CHARACTERS_PER_QUESTION = 12;
+/** In ems. */
+const EMOJI_WIDTH = 1.3;
 
-/** Fonts that have every character of `text` between them. Refuses if there are none. */
+/** Fonts and pictures that have every character of `text` between them. Refuses if there are none. */
 export async function typefaceFor(
-  resources: Resources,
+  context: Context,
   { font = "poppins-bold", font_filename }: z.output<z.ZodObject<typeof fontFields>>,
   text: string,
 ): Promise<Typeface> {
-  const fonts: [Font, ...Font[]] = [await (font_filename ? fontAt(resources, font_filename) : bundled(font))];
-  const lacking = (characters: Iterable<string>): string[] =>
-    [...characters].filter((character) => !fonts.some((font) => covers(font, character)));
-  for (let wanted = lacking(new Set(text.normalize())); wanted.length > 0; wanted = lacking(wanted)) {
-    const asked = wanted.slice(0, CHARACTERS_PER_QUESTION);
-    fonts.push(...(await systemFontsFor(resources, preferredFamily(text), asked)));
-    if (lacking(asked).length > 0) throw missingGlyphs(lacking(asked));
-  }
-  return fonts;
+  const chosen = await (font_filename ? fontAt(context, font_filename) : bundled(font));
+  const emoji = await picturesFor(context, text.normalize());
+  const letters = splitAtEmoji(text.normalize()).filter((part) => !emoji.has(part));
+  return { fonts: await withFallbacks(context, chosen, letters.join("")), emoji };
 }
 
-/** Sets text without line breaks. Each word keeps to one font if any has all of it. */
-export function lineOf(typeface: Typeface, text: string, rightToLeft = isRightToLeft(text) ?? false): Line {
-  const fontFor = (part: string): Font | undefined => typeface.find((font) => covers(font, part));
+/** An emoji that gets none is left to the fonts, some of which have outlines for them. */
+async function picturesFor(context: Context, text: string): Promise<Map<string, Bitmap[]>> {
+  const pictures = new Map<string, Bitmap[]>();
+  const warn = (reason: string): void =>
+    context.warn("emoji_without_colour", `Emoji are drawn without colour, if at all. ${reason}`);
+  try {
+    for (const emoji of new Set(emojiIn(text))) {
+      const bitmaps = await bitmapsOf(context, emoji);
+      if (bitmaps.length > 0) pictures.set(emoji, bitmaps);
+      else warn(`${emoji} is newer than the colour font. Choose another.`);
+    }
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    warn(error.problem.message);
+  }
+  return pictures;
+}
+
+/** Sets text without line breaks. */
+export function lineOf(
+  { fonts, emoji }: Typeface,
+  text: string,
+  rightToLeft = isRightToLeft(text) ?? false,
+): Line {
+  const plain = text.normalize().replace(/[\p{Cc}\p{Zl}\p{Zp}]/gu, " ");
+  const runs = splitAtEmoji(plain).flatMap(
+    (part): Run[] =>
+      emoji.get(part)?.map((bitmap) => ({ font: fonts[0], text: part, width: EMOJI_WIDTH, bitmap })) ??
+      runsOf(fonts, part),
+  );
+  if (runs.length === 0) runs.push({ font: fonts[0], text: "", width: 0 });
+  return { runs, rightToLeft, width: sum(runs.map(({ width }) => width)) };
+}
+
+/** Each word keeps to one font if any has all of it. */
+function runsOf(fonts: Typeface["fonts"], text: string): Run[] {
+  const fontFor = (part: string): Font | undefined => fonts.find((font) => covers(font, part));
   const runs: { font: Font; text: string }[] = [];
-  for (const word of text
-    .normalize()
-    .replace(/[\p{Cc}\p{Zl}\p{Zp}]/gu, " ")
-    .split(/( +)/)
-    .filter(Boolean)) {
+  for (const word of text.split(/( +)/).filter(Boolean)) {
     for (const part of fontFor(word) ? [word] : [...word]) {
       const last = runs.at(-1);
       const clings = last && /^[\p{M}\p{Cf}]/u.test(part) && covers(last.font, part);
-      const font = clings ? last.font : (fontFor(part) ?? typeface[0]);
+      const font = clings ? last.font : (fontFor(part) ?? fonts[0]);
       if (last?.font === font) last.text += part;
       else runs.push({ font, text: part });
     }
   }
-  if (runs.length === 0) runs.push({ font: typeface[0], text: "" });
-  return { runs, rightToLeft, width: sum(runs.map((run) => run.font.widthOf(run.text))) };
+  return runs.map((run) => ({ ...run, width: run.font.widthOf(run.text) }));
 }
 
 /** The direction of a text's first letter, if it has one. */
 export function isRightToLeft(text: string): boolean | undefined {
   const letter = /\p{L}/u.exec(text)?.[0];
   return letter === undefined ? undefined : RIGHT_TO_LEFT.test(letter);
-}
-
-/** These come with the system. Left to choose, macOS 15 offers a font that FreeType cannot open. */
-const CHINESE_FAMILIES: Partial<Record<NodeJS.Platform, string>> = {
-  darwin: "Hiragino Sans GB",
-  win32: "Microsoft YaHei",
-};
-
-/** Chinese shares characters with Japanese but not their shapes, and Linux offers the Japanese ones first. */
-function preferredFamily(text: string): string {
-  const isChinese = /\p{sc=Han}/u.test(text) && !/[\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}]/u.test(text);
-  return isChinese ? (CHINESE_FAMILIES[process.platform] ?? "Noto Sans CJK SC") : "sans-serif";
-}
-
-function covers(font: Font, text: string): boolean {
-  return [...text].every((character) => font.has(character) || UNSEEN.test(character));
 }
 
 const bundledFonts = new Map<string, Promise<Font | undefined>>();
@@ -115,15 +131,4 @@ async function fontAt(resources: Resources, name: string): Promise<Font> {
   if (font && (await isSelected(resources, font))) return font;
   const message = `${path} is not a font that can be drawn with. Name a TrueType or OpenType file with outlines, or use "font".`;
   throw new Failure("font_unreadable", message, { field: "font_filename", value: name });
-}
-
-function missingGlyphs(characters: readonly string[]): Failure {
-  const named = characters.map((character) => {
-    const code = character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0");
-    return `"${character}" (U+${code})`;
-  });
-  const message =
-    `No font on this computer can draw ${named.join(", ")}. Install one that can, such as Noto Sans for ` +
-    "that script (colour emoji fonts cannot be used), name its file in font_filename, or change the text.";
-  return new Failure("font_missing_glyphs", message, { value: characters });
 }

@@ -14,12 +14,27 @@ export function renamed(font: Buffer, name: string): Buffer {
   const header = Uint16Array.from([0, NAME_IDS.length, 2 * (3 + records.length), ...records]);
   const table = Buffer.concat([Buffer.from(header.buffer).swap16(), text]);
   const file = Buffer.concat([font, table]);
-  const directory = font.toString("latin1", 0, 4) === "ttcf" ? font.readUInt32BE(12) : 0;
-  for (let index = 0; index < font.readUInt16BE(directory + 4); index++) {
-    const record = directory + DIRECTORY_HEADER_BYTES + index * TABLE_RECORD_BYTES;
-    if (font.toString("latin1", record, record + 4) !== "name") continue;
+  const record = recordOf(font, "name");
+  if (record !== undefined) {
     file.writeUInt32BE(font.length, record + 8);
     file.writeUInt32BE(table.length, record + 12);
   }
   return file;
+}
+
+/** A table of a font file's first face. */
+export function tableIn(font: Buffer, tag: string): Buffer | undefined {
+  const record = recordOf(font, tag);
+  if (record === undefined) return undefined;
+  const start = font.readUInt32BE(record + 8);
+  return font.subarray(start, start + font.readUInt32BE(record + 12));
+}
+
+/** Where the first face's directory lists a table. */
+function recordOf(font: Buffer, tag: string): number | undefined {
+  const directory = font.toString("latin1", 0, 4) === "ttcf" ? font.readUInt32BE(12) : 0;
+  return Array.from(
+    { length: font.readUInt16BE(directory + 4) },
+    (_, index) => directory + DIRECTORY_HEADER_BYTES + index * TABLE_RECORD_BYTES,
+  ).find((record) => font.toString("latin1", record, record + 4) === tag);
 }

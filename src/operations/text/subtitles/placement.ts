@@ -1,0 +1,94 @@
+import type { Strip } from "../../../compose/strip.ts";
+import type { Box, Size } from "../../../core/geometry.ts";
+import { groupBy, memo, once } from "../../../core/memo.ts";
+import { firstIndex } from "../../../core/numbers.ts";
+import { lengthOf, overlapping, type Range, toFrames, toSeconds } from "../../../core/time.ts";
+import type { Resources } from "../../context.ts";
+import type { Typeface } from "../typeface.ts";
+import { clearPositions } from "./clearance.ts";
+import { facesOn } from "./faces.ts";
+import { type Shot, shotsOf } from "./glimpses.ts";
+import type { SubtitleWord } from "./keywords.ts";
+import { type CueLayout, layoutOf, type Place, placeOf } from "./layout.ts";
+import type { Look } from "./look.ts";
+
+/** A cue with the frames that it is shown on. */
+interface ShownCue extends Range {
+  readonly words: readonly SubtitleWord[];
+}
+
+export interface PlacedCue {
+  cue: ShownCue;
+  layout: CueLayout;
+  place: Place;
+}
+
+/**
+ * Positions are chosen together for the cues that start in each fixed reel of this length. So they do not depend on
+ * the range that is asked for, and a preview looks only at frames near it.
+ */
+const REEL_SECONDS = 20;
+
+/** Gives at least the cues of a range, laid out and placed. Faces are looked for only once it is called. */
+export function placedCues(
+  strip: Strip,
+  cues: () => readonly ShownCue[],
+  { typeface, look }: { typeface: Typeface; look: Look },
+  resources: Resources,
+): (range: Range) => Promise<PlacedCue[]> {
+  const reelOf = ({ from }: Range): number => Math.floor(from / toFrames(REEL_SECONDS, strip.rate));
+  const reels = once(() => groupBy(cues(), reelOf));
+  const shots = once(() => shotsOf(strip));
+  const placeReel = async (reel: readonly ShownCue[]): Promise<PlacedCue[]> => {
+    const options = reel.map((cue) => {
+      const layout = layoutOf(cue.words, typeface, look);
+      return look.positions.map((position) => ({ cue, layout, place: placeOf(layout, look, position) }));
+    });
+    if (look.positions.length === 1) return options.flat();
+    const glimpses = reel.map((cue) => glimpsesFor(cue, shots()));
+    const faces = await facesOn(strip, [...new Set(glimpses.flat())], resources);
+    const shotOf = (cue: Range | undefined): Shot | undefined => cue && overlapping(shots(), cue)[0];
+    const chosen = clearPositions(
+      reel.map((cue, index) => ({
+        seconds: toSeconds(lengthOf(cue), strip.rate),
+        boxes: (options[index] ?? []).map(({ place }) => [place.box, place.emoji]),
+        sightings: (glimpses[index] ?? []).map((frame) => prominent(faces.get(frame) ?? [], strip.size)),
+        followsCut: shotOf(cue) !== shotOf(reel[index - 1]),
+      })),
+    );
+    return chosen.flatMap((position, index) => options[index]?.[position] ?? []);
+  };
+  const placed = new Map<number, Promise<PlacedCue[]>>();
+  return async (range) => {
+    const wanted = new Set(overlapping(cues(), range));
+    const found: PlacedCue[] = [];
+    for (const reel of new Set([...wanted].map(reelOf)))
+      found.push(...(await memo(placed, reel, () => placeReel(reels().get(reel) ?? []))));
+    return found.filter(({ cue }) => wanted.has(cue));
+  };
+}
+
+/** The frames that are looked at during a cue, and in the same shots the nearest before and after it. */
+function glimpsesFor(cue: Range, shots: readonly Shot[]): number[] {
+  return overlapping(shots, cue).flatMap(({ glimpses }) =>
+    glimpses.slice(
+      Math.max(firstIndex(glimpses, (frame) => frame > cue.from) - 1, 0),
+      firstIndex(glimpses, (frame) => frame >= cue.to) + 1,
+    ),
+  );
+}
+
+/** A face lower than this share of the frame's shorter side is one in a crowd, and not worth a move. */
+const SMALLEST_FACE = 0.07;
+
+/** The faces that matter, in pixels. */
+function prominent(faces: readonly Box[], { width, height }: Size): Box[] {
+  return faces
+    .map((face) => ({
+      x: face.x * width,
+      y: face.y * height,
+      width: face.width * width,
+      height: face.height * height,
+    }))
+    .filter((face) => face.height >= SMALLEST_FACE * Math.min(width, height));
+}
