@@ -1,5 +1,5 @@
 // Makes fixtures/speech*.opus, each with its text and true word times in a JSON file of the same name.
-// Usage: npx tsx scripts/make-speech.ts PYTHON      (an interpreter with piper-tts and onnx)
+// Usage: npx tsx scripts/make-speech.ts PYTHON [NAME...]      (PYTHON is an interpreter with piper-tts and onnx)
 import { rm, writeFile } from "node:fs/promises";
 import { execa } from "execa";
 import { textOf, type Word } from "../src/core/speech.ts";
@@ -41,9 +41,32 @@ const RECORDINGS = [
       It was built in 1984. | 1.5
       We moved in 2019 and stayed. | 0.5`,
   },
+  {
+    name: "speech-rambling",
+    voice: "john/medium/en_US-john-medium",
+    script: `Welcome back to the kitchen. | 0.9
+      Um. | 0.5
+      Welcome back to the kitchen. | 0.6
+      Today I am going to show you how to bake bread. | 1.1
+      Today I want to show you how to bake bread. | 0.6
+      It is very, very simple. | 0.7
+      Uh. | 0.5
+      The first thing you need is the, | 0.7
+      The first thing you need is good flour. | 0.6
+      We should, we should warm the water a little. | 0.6
+      Then leave the bowl for about two days. | 0.5
+      Sorry, let me say that again. | 0.8
+      Then leave the bowl for about two hours. | 0.6
+      Um. | 0.4
+      I, I always use a heavy pot. | 0.6
+      The small loaf takes thirty minutes. | 0.5
+      The large loaf takes fifty minutes. | 0.7
+      The smell is, you know, the best part. | 0.7
+      Every good film begins with a simple story. | 0.4`,
+  },
 ];
 
-const python = process.argv[2] ?? "python3";
+const [python = "python3", ...names] = process.argv.slice(2);
 
 function voiceFile(path: string): Promise<string> {
   const file = { repo: "rhasspy/piper-voices", path: `en/en_US/${path}` };
@@ -51,6 +74,7 @@ function voiceFile(path: string): Promise<string> {
 }
 
 for (const { name, voice, script } of RECORDINGS) {
+  if (names.length > 0 && !names.includes(name)) continue;
   const stem = shippedFile(`fixtures/${name}`);
   const [model] = await Promise.all([voiceFile(`${voice}.onnx`), voiceFile(`${voice}.onnx.json`)]);
   const speaker = shippedFile("fixtures/speech-voice.py");

@@ -53,14 +53,25 @@ export function spellingOf(text: string): string {
   return text.toLowerCase().replace(/^[\s\p{P}]+|\p{P}+$/gu, "");
 }
 
-const FILLER = /^(?:u+h+m*|u+m+|erm+|eh+m+|ä+h+m*|euh+|h?m{2,}|hm|э+м*|呃|えー+と?)$/u;
+const FILLER = /^(?:u+h+m*|u+m+|erm+|eh+m+|[äö]+h+m*|euh+m*|h?m{2,}|hm|э+м*|呃|えー+と?)$/u;
+/** Spellings that are hesitations in one language, and words in others. */
+const LOCAL_FILLERS: Record<string, RegExp> = {
+  // Whisper writes "ahm" and "alm" for "um".
+  en: /^(?:er|a[hl]m+)$/,
+  es: /^(?:e+h+|e+m+|e{2,})$/,
+  fr: /^(?:heu+|hum+)$/,
+  pt: /^(?:h?ã+h?|ah+n|h[ãu]m+|é+h+|é{2,}|eh+)$/u,
+};
 /** The languages in which "um" is a word. */
 const UM_IS_A_WORD = ["de", "pt", "is", "fo", "lb", "sl", "hr"];
 
-/** Whether a word is spelt as nothing but a hesitation can be. */
+/** Whether a word is spelt as nothing but a hesitation can be. "UM" is a name, and "¿eh?" a question. */
 export function isFillerWord(text: string, language: string | null): boolean {
   const spelling = spellingOf(text);
-  return FILLER.test(spelling) && !(spelling === "um" && UM_IS_A_WORD.includes(language ?? ""));
+  if (/\p{Lu}{2}/u.test(text) || (spelling === "um" && UM_IS_A_WORD.includes(language ?? ""))) return false;
+  return (
+    FILLER.test(spelling) || (!text.includes("?") && Boolean(LOCAL_FILLERS[language ?? ""]?.test(spelling)))
+  );
 }
 
 export function endsSentence({ text }: Pick<Word, "text">): boolean {

@@ -53,9 +53,10 @@ const transform = fc.oneof(
   op("silence_removal", { min_silence_duration: tenths(0.2, 0.6) }),
   op("remove_fillers", {}),
 );
-// Object detection has split tests of its own, and its model would take most of the time here.
+// Those that are left out have tests of their own, and their models would take most of the time here.
 const examples = OPERATIONS.filter(
-  ({ schema, name }) => "window" in schema.shape && name !== "object_detection_overlay",
+  ({ schema, name }) =>
+    "window" in schema.shape && !["object_detection_overlay", "reduce_noise", "level_voices"].includes(name),
 ).map(({ example }) => (example.source ? { ...example, source: logo } : example));
 const effect = fc
   .tuple(fc.constantFrom(...examples), optional(fc.tuple(tenths(0, 0.6), tenths(0.1, 1))))

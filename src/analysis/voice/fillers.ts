@@ -1,11 +1,12 @@
 import { quantile } from "../../core/numbers.ts";
 import { isFillerWord, spellingOf, type Transcript, type Word } from "../../core/speech.ts";
-import { eachFrame, lengthOf, overlap, type Range } from "../../core/time.ts";
+import { eachFrame, lengthOf, type Range } from "../../core/time.ts";
 import { ticksIn, toTicks, toTimes } from "../../models/speech/ticks.ts";
 import { WINDOW_TICKS } from "../../models/whisper/config.ts";
 import type { Guess } from "../../models/whisper/listen.ts";
 import type { Envelope } from "./envelope.ts";
 import { levelAt, runsIn } from "./quiet.ts";
+import { isWrittenFiller } from "./written-fillers.ts";
 
 export interface MarkedWord extends Word {
   isFiller: boolean;
@@ -18,18 +19,12 @@ export type SoundReader = (sounds: readonly Range[]) => Promise<readonly Guess[]
 interface Suspect {
   word: Word;
   sound: Range;
-  /** Whether it has a filler's shape. */
-  isShaped: boolean;
 }
 
 /** English spellings that Whisper uses for fillers, but also for words. */
-const AMBIGUOUS = /^(?:ah+|eh+|err?)$/;
-/** What it writes when it mistakes a filler for a word. */
-const MISHEARD = /^(?:oh|[ao]m+|un|em|hum)$/;
-/** Its spellings of "um" that no English speaker says as a word. */
-const MISSPELT = /^a[hl]m+$/;
-/** What it guesses for one that it cannot make out, such as "I'm" or "Pan", with less than this probability. */
-const VOWEL_AND_HUM = /^(?:[aeiou]+h?|[a-z]?[aeiou]+[w']?[mn])$/;
+const AMBIGUOUS = /^(?:ah+|eh+|err)$/;
+/** What it guesses for an "um" that it cannot make out, such as "I'm" or "Pan", with less than this probability. */
+const VOWEL_AND_HUM = /^[a-z]?[aeiou]+[w']?[mn]$/;
 const LEGIBLE = 0.35;
 
 // In ticks.
@@ -64,58 +59,44 @@ const NEIGHBOURS = 4;
 
 /**
  * A transcript's words with the fillers marked, and the unwritten ones put in, without text. A sound that is
- * not written as a filler counts as one only if it has a filler's shape, and Whisper, given that sound alone,
- * writes a filler or makes an unsure guess that sounds like one.
+ * written as a real word is never one. An unwritten sound counts only if it has a filler's shape, and the model,
+ * given that sound alone, writes a filler or makes an unsure guess that sounds like "um".
  */
 export async function withFillers(
   envelope: Envelope,
-  { language, words }: Transcript,
+  transcript: Transcript,
   read: SoundReader,
 ): Promise<MarkedWord[]> {
-  const isWritten = (text: string): boolean =>
-    isFillerWord(text, language) || (language === "en" && MISSPELT.test(spellingOf(text)));
+  const { language, words } = transcript;
   const isHesitation = (text: string): boolean =>
-    isWritten(text) || (language === "en" && AMBIGUOUS.test(spellingOf(text)));
-  const isConfirmed = ({ isShaped }: Suspect, guess: Guess | undefined): boolean => {
+    isFillerWord(text, language) || (language === "en" && AMBIGUOUS.test(spellingOf(text)));
+  const isConfirmed = ({ word }: Suspect, guess: Guess | undefined): boolean => {
     if (!guess) return false;
     const spellings = guess.text.match(/[\p{L}\p{N}'-]+/gu) ?? [];
-    const isUnsure = isShaped && guess.probability < LEGIBLE;
+    const isUnsure = word.text === "" && guess.probability < LEGIBLE;
     const fits = (text: string): boolean =>
       isHesitation(text) || (isUnsure && VOWEL_AND_HUM.test(spellingOf(text)));
     return spellings.length > 0 && spellings.every(fits);
   };
 
-  const unwrittenBefore = (index: number): Suspect[] =>
-    heardBetween(envelope, words, index - 1, index).map((sound) => ({
-      word: { text: "", ...toTimes(sound) },
-      sound,
-      isShaped: true,
-    }));
-  const written = (word: Word, index: number): Suspect[] => {
-    const own = ticksIn(word);
-    if (isWritten(word.text)) {
-      // If it is too long or has several syllables, words may hide in it.
-      const isPlain = lengthOf(own) <= LONGEST && isOneSyllable(envelope, own);
-      return isPlain ? [] : [{ word, sound: own, isShaped: false }];
-    }
-    const mayBeMisheard =
-      isHesitation(word.text) || (language === "en" && MISHEARD.test(spellingOf(word.text)));
-    if (!mayBeMisheard) return [];
-    const sound = heardBetween(envelope, words, index - 1, index + 1).find((lone) => overlap(lone, own));
-    return sound ? [{ word, sound, isShaped: true }] : [];
-  };
+  const written = new Set(words.filter((_, index) => isWrittenFiller(transcript, index)));
+  // If one is too long or has several syllables, words may hide in it.
+  const doubtful = [...written]
+    .map((word) => ({ word, sound: ticksIn(word) }))
+    .filter(({ sound }) => lengthOf(sound) > LONGEST || !isOneSyllable(envelope, sound));
+  const unwritten = eachFrame({ from: 0, to: words.length + 1 }, (index) =>
+    heardBefore(envelope, words, index),
+  )
+    .flat()
+    .map((sound) => ({ word: { text: "", ...toTimes(sound) }, sound }));
 
-  const suspects = [
-    ...words.flatMap((word, index) => [...unwrittenBefore(index), ...written(word, index)]),
-    ...unwrittenBefore(words.length),
-  ];
+  const suspects = [...doubtful, ...unwritten].sort((a, b) => a.sound.from - b.sound.from);
   const guesses = await read(suspects.map(({ sound }) => withQuietAround(envelope, sound)));
   const verdicts = new Map(
     suspects.map((suspect, index) => [suspect.word, isConfirmed(suspect, guesses[index])]),
   );
-  const unwritten = suspects.map(({ word }) => word).filter((word) => word.text === "" && verdicts.get(word));
-  return [...new Set([...words, ...unwritten])]
-    .map((word) => ({ ...word, isFiller: verdicts.get(word) ?? isWritten(word.text) }))
+  return [...words, ...unwritten.map(({ word }) => word).filter((word) => verdicts.get(word))]
+    .map((word) => ({ ...word, isFiller: verdicts.get(word) ?? written.has(word) }))
     .sort((a, b) => a.start - b.start);
 }
 
@@ -126,9 +107,12 @@ function withQuietAround({ audible }: Envelope, sound: Range): Range {
   return { from, to: Math.min(to, from + WINDOW_TICKS) };
 }
 
-/** The ticks that sound like fillers between two words, either of which may lie beyond the transcript's ends. */
-function heardBetween(envelope: Envelope, words: readonly Word[], earlier: number, later: number): Range[] {
-  const [before, after] = [words[earlier], words[later]];
+/** The ticks that sound like fillers before a word, or after the last. */
+function heardBefore(envelope: Envelope, words: readonly Word[], later: number): Range[] {
+  const [before, after] = [words[later - 1], words[later]];
+  // A word that is timed where nothing is heard was said somewhere near, perhaps in this gap.
+  if ([before, after].some((word) => word && !ticksOf(word).some((tick) => envelope.audible[tick])))
+    return [];
   const gap = { from: toTicks(before?.end ?? 0), to: after ? toTicks(after.start) : envelope.audible.length };
   return loneSoundsIn(envelope, gap).filter((sound) => {
     const isNear = (before && sound.from - gap.from < FARTHEST) || (after && gap.to - sound.to < FARTHEST);

@@ -12,7 +12,7 @@ export interface Margins {
   tail: number;
 }
 
-const KEPT: Margins = { lead: 0.12, tail: 0.2 };
+export const KEPT: Margins = { lead: 0.12, tail: 0.2 };
 export const REMOVED: Margins = { lead: 0.5, tail: 0.5 };
 
 /** Finds a source's frames for `words[from]` to `words[to]`, with both ends in the quiet beside them. */

@@ -4,7 +4,7 @@ import type { AutomaticCut } from "../../core/findings.ts";
 import { firstIndex, roundTo } from "../../core/numbers.ts";
 import { centredIn, textOf } from "../../core/speech.ts";
 import type { Interval, Mutable } from "../../core/time.ts";
-import { fpsOf, overlap, overlapping, type Range, without } from "../../core/time.ts";
+import { fpsOf, overlap, overlapping, type Range, toRange, without } from "../../core/time.ts";
 import { keeping, positionIn } from "../../core/time-map.ts";
 import { type Source, trackOf } from "../../media/source.ts";
 import type { Context } from "../context.ts";
@@ -23,7 +23,7 @@ export function framesTouched(items: readonly Interval[], { rate }: Strip): Rang
 }
 
 /** The frames that a segment's `keep` shields. */
-export function shieldedFrames(strip: Strip): Range[] {
+function shieldedFrames(strip: Strip): Range[] {
   // The tolerance keeps an edge that is whole, but for rounding, where it is.
   return strip
     .heard()
@@ -31,13 +31,24 @@ export function shieldedFrames(strip: Strip): Range[] {
     .map(({ from, to }) => ({ from: Math.floor(from + 1e-6), to: Math.ceil(to - 1e-6) }));
 }
 
-/** A strip without some frames, which are in order. What each source loses by that is reported. */
+/**
+ * The frames of some seconds of a strip, less those of the speech that must stay. Somebody else may be speaking
+ * during a cut, and a freeze frame may lie inside one.
+ */
+export function framesToDrop(strip: Strip, cuts: readonly Interval[], stays: readonly Interval[]): Range[] {
+  const framesOf = (items: readonly Interval[]): Range[] => items.map((item) => toRange(item, strip.rate));
+  const holds = strip.heard().filter(({ speed }) => speed === 0);
+  return without(wholeOf(strip), [...without(wholeOf(strip), framesOf(cuts)), ...framesOf(stays), ...holds]);
+}
+
+/** A strip without some frames, but for those that are shielded. What each source loses by that is reported. */
 export async function cutAutomatically(
   strip: Strip,
-  dropped: readonly Range[],
+  unwanted: readonly Range[],
   reason: AutomaticCut["reason"],
   context: Context,
 ): Promise<Strip> {
+  const dropped = without(wholeOf(strip), [...without(wholeOf(strip), unwanted), ...shieldedFrames(strip)]);
   for (const { source, start, end } of lostSound(strip, dropped)) {
     const { words } = await context.transcriptOf(source);
     const text = textOf(centredIn(words, start, end));

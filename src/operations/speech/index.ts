@@ -1,6 +1,7 @@
 import type { Operation } from "../definition.ts";
 import { bleep } from "./bleep.ts";
 import { removeFillers } from "./remove-fillers.ts";
+import { removeRetakes } from "./remove-retakes.ts";
 import { silenceRemoval } from "./silence-removal.ts";
 
-export const SPEECH_OPERATIONS: readonly Operation[] = [silenceRemoval, removeFillers, bleep];
+export const SPEECH_OPERATIONS: readonly Operation[] = [silenceRemoval, removeFillers, removeRetakes, bleep];

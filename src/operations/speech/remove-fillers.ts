@@ -1,66 +1,69 @@
+import { z } from "zod";
 import { readSounds } from "../../analysis/speech.ts";
-import { findVoiceActivity } from "../../analysis/voice/activity.ts";
 import { withFillers } from "../../analysis/voice/fillers.ts";
+import { voicedSoundOf } from "../../analysis/voice/quiet.ts";
 import { voiceSoundsIn } from "../../analysis/voice/sounds.ts";
 import { framesAround, REMOVED } from "../../analysis/voice/word-cuts.ts";
-import { wholeOf } from "../../compose/strip.ts";
-import type { Interval } from "../../core/time.ts";
-import { type Range, toFrames, toSeconds, without } from "../../core/time.ts";
+import { fillerPhrasesIn } from "../../analysis/voice/written-fillers.ts";
+import { memo } from "../../core/memo.ts";
+import { eachFrame, type Interval, toInterval, united } from "../../core/time.ts";
 import { defineTransform } from "../definition.ts";
-import { cutAutomatically, shieldedFrames } from "./automatic-cuts.ts";
+import { cutAutomatically, framesToDrop } from "./automatic-cuts.ts";
 import { perTranscript } from "./per-transcript.ts";
 import { heardIn } from "./spoken-words.ts";
 import { beyondWords } from "./voices.ts";
 
 /** A source's fillers, each reaching to the cuts that remove it, and the speech that must stay. */
-const fillersOf = perTranscript(async ({ runtime, task, source, envelope, ...transcript }) => {
-  const language = transcript.language ?? undefined;
-  const words = await withFillers(envelope, transcript, (sounds) =>
-    readSounds(runtime, source, sounds, language, task),
+type Fillers = Record<"cuts" | "words" | "unread", Interval[]>;
+
+const MOST_PHRASES = 100;
+
+/** Gives a source's fillers for any further phrases. */
+const fillersOf = perTranscript(async ({ runtime, task, source, envelope, language, words: written }) => {
+  const words = await withFillers(envelope, { language, words: written }, (sounds) =>
+    readSounds(runtime, source, sounds, language ?? undefined, task),
   );
-  const { voiced } = await findVoiceActivity(runtime, source, task);
-  const cuts = words.flatMap(({ isFiller }, index) => {
-    if (!isFiller) return [];
-    const { from, to } = framesAround({ envelope, voiced }, source, words, index, index, REMOVED);
-    return { start: toSeconds(from, source.rate), end: toSeconds(to, source.rate) };
-  });
-  return {
-    cuts,
-    words: words.filter(({ isFiller }) => !isFiller),
-    unread: beyondWords(voiceSoundsIn(envelope, voiced), words),
-  };
+  const sound = await voicedSoundOf(runtime, source, task);
+  const unread = beyondWords(voiceSoundsIn(envelope, sound.voiced), words);
+  const known = new Map<string, Fillers>();
+  return (phrases: readonly string[]): Fillers =>
+    memo(known, JSON.stringify(phrases), () => {
+      const runs = united({ from: 0, to: words.length }, fillerPhrasesIn({ language, words }, phrases));
+      const inRuns = new Set(runs.flatMap((run) => eachFrame(run, (index) => index)));
+      const lone = words.flatMap(({ isFiller }, from) =>
+        isFiller && !inRuns.has(from) ? { from, to: from + 1 } : [],
+      );
+      const cuts = [...runs, ...lone]
+        .sort((a, b) => a.from - b.from)
+        .map(({ from, to }) =>
+          toInterval(framesAround(sound, source, words, from, to - 1, REMOVED), source.rate),
+        );
+      return { cuts, words: words.filter(({ isFiller }, index) => !isFiller && !inRuns.has(index)), unread };
+    });
 });
 
 export const removeFillers = defineTransform({
   name: "remove_fillers",
   summary:
-    'Drops "um" and "uh", also where the transcript leaves them out, and half of the pauses around them.',
-  fields: {},
-  example: {},
+    'Drops "um", "uh", "äh", "euh" and their like, also where the transcript leaves them out, ' +
+    "and half of the pauses around them.",
+  fields: {
+    words: z
+      .array(z.string().trim().min(1))
+      .max(MOST_PHRASES)
+      .default([])
+      .describe('Further fillers, such as "you know". Each goes only where it is set off from its sentence.'),
+  },
+  example: { words: ["you know"] },
   changes: "time",
-  async apply(strip, _, context) {
-    const framesOf = async (kind: "cuts" | "words" | "unread"): Promise<Range[]> =>
-      (await heardIn<Interval>(strip, async (source) => (await fillersOf(context, source))[kind])).map(
-        ({ start, end }) => ({
-          from: toFrames(start, strip.rate),
-          to: toFrames(end, strip.rate),
-        }),
-      );
-    // Somebody else may be speaking during a filler, and a freeze frame may lie inside one.
-    const holds = strip.heard().filter(({ speed }) => speed === 0);
-    const stays = [
-      ...without(wholeOf(strip), await framesOf("cuts")),
-      ...(await framesOf("words")),
-      ...(await framesOf("unread")),
-      ...holds,
-    ];
-    if (without(wholeOf(strip), stays).length === 0)
-      context.warn("no_fillers", 'No "um" or "uh" is heard here, so nothing is removed.');
-    return cutAutomatically(
-      strip,
-      without(wholeOf(strip), [...stays, ...shieldedFrames(strip)]),
-      "filler",
-      context,
-    );
+  async apply(strip, { words: phrases }, context) {
+    const heard = (kind: keyof Fillers): Promise<Interval[]> =>
+      heardIn(strip, async (source) => (await fillersOf(context, source))(phrases)[kind]);
+    const frames = framesToDrop(strip, await heard("cuts"), [
+      ...(await heard("words")),
+      ...(await heard("unread")),
+    ]);
+    if (frames.length === 0) context.warn("no_fillers", "No filler is heard here, so nothing is removed.");
+    return cutAutomatically(strip, frames, "filler", context);
   },
 });

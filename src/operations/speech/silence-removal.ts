@@ -3,7 +3,7 @@ import { wholeOf } from "../../compose/strip.ts";
 import { lengthOf, toFrames, without } from "../../core/time.ts";
 import { defineTransform } from "../definition.ts";
 import { duration, seconds } from "../fields.ts";
-import { cutAutomatically, framesTouched, shieldedFrames } from "./automatic-cuts.ts";
+import { cutAutomatically, framesTouched } from "./automatic-cuts.ts";
 import { perTranscript } from "./per-transcript.ts";
 import { heardIn } from "./spoken-words.ts";
 import { talkingPassages } from "./talking.ts";
@@ -55,11 +55,7 @@ export const silenceRemoval = defineTransform({
     const sounded = framesTouched(sounds, strip);
     const inTalk = talking.map(({ from, to }) => ({ from: Math.round(from), to: Math.round(to) }));
     const gaps = without(wholeOf(strip), [...padded, ...sounded, ...without(wholeOf(strip), inTalk)]);
-    const stays = without(
-      wholeOf(strip),
-      gaps.filter((gap) => lengthOf(gap) >= framesOf(min_silence_duration)),
-    );
-    const dropped = without(wholeOf(strip), [...stays, ...shieldedFrames(strip)]);
-    return cutAutomatically(strip, dropped, "silence", context);
+    const long = gaps.filter((gap) => lengthOf(gap) >= framesOf(min_silence_duration));
+    return cutAutomatically(strip, long, "silence", context);
   },
 });

@@ -17,9 +17,11 @@ it.each([
   [null, " Yeah.", 0.1, false],
   [null, " at five", 0.1, false],
   [null, "", 0, false],
-  [" Ah.", " Ah.", 0.7, true],
-  [" Oh,", " Uh.", 0.7, true],
-  [" Oh,", " Oh.", 0.7, false],
+  [null, " Oh.", 0.2, false],
+  [" Ah.", " Ah.", 0.7, false],
+  [" Oh.", " Uh.", 0.7, false],
+  [" Are.", " Ah.", 0.7, false],
+  [" A.", " Uh.", 0.2, false],
   [" I", " Uh.", 0.9, false],
 ])(
   "a sound of a filler's shape, written %j and read alone as %j with %f, is one: %s",
@@ -30,3 +32,13 @@ it.each([
     expect(marked[at].isFiller).toBe(isFiller);
   },
 );
+
+it("takes no sound for a filler beside a word that is timed in silence", async () => {
+  const { end } = words[at];
+  const given = words.with(at, { text: " Are.", start: end + 0.2, end: end + 0.3 });
+  const read = async (sounds) => sounds.map(() => ({ text: " Uh.", probability: 1 }));
+  expect((await withFillers(envelope, { language: "en", words: given }, read))[at]).toEqual({
+    ...given[at],
+    isFiller: false,
+  });
+});
