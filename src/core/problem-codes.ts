@@ -38,6 +38,7 @@ export const PROBLEM_CODES = {
     subtitles_mismatch: "The subtitles do not fit the sound.",
     subtitles_incomplete: "Part of a subtitle file is not heard, or much of the speech is not in it.",
     translation_incomplete: "Some of what is said has no translation that fits it.",
+    unknown_speaker: "The transcript has no such speaker.",
     no_translation: "No translation into that language is stored.",
     no_speech: "Words are needed, and nobody speaks.",
   },
