@@ -3,6 +3,7 @@ import { BUDGET } from "../core/budget.ts";
 import { type Size, within } from "../core/geometry.ts";
 import { unwatched } from "../core/task.ts";
 import { Graph } from "../media/graph.ts";
+import { storedFrame } from "../media/group.ts";
 import { loadSharp } from "../media/image-file.ts";
 import { pictureOf, type Source } from "../media/source.ts";
 import type { Runtime } from "../runtime/runtime.ts";
@@ -19,8 +20,9 @@ export function keyframeJpeg(
 ): Promise<Buffer> {
   const key = ["keyframe", KEYFRAME_VERSION, source.fingerprint, frame];
   return runtime.cache.remember(key, unwatched(signal), async (task) => {
-    const size = within(pictureOf(source).size, BUDGET.imageSide);
-    return jpegWithin(await readFrame(runtime, source, frame, size, task.signal), JPEG_BYTES);
+    const shown = storedFrame(source, frame);
+    const size = within(pictureOf(shown.file).size, BUDGET.imageSide);
+    return jpegWithin(await readFrame(runtime, shown.file, shown.frame, size, task.signal), JPEG_BYTES);
   });
 }
 

@@ -1,5 +1,4 @@
 import { keyframeJpeg } from "../analysis/keyframe.ts";
-import { openSource } from "../analysis/open-source.ts";
 import type { Shot } from "../analysis/shots/index.ts";
 import { findShots } from "../analysis/shots/index.ts";
 import type { SpeechHints } from "../analysis/speech.ts";
@@ -55,7 +54,7 @@ export async function analyzeFile(
   workingSet.reserve(path);
   workingSet.running.set(path, running);
   try {
-    const file = await openSource(runtime, path, task);
+    const file = await context.media.sourceAt(path);
     if (options.audio_track !== undefined) withSoundTrack(file, options.audio_track);
     const stages = stagesFor(file).filter(
       ({ fullProfileOnly }) => !fullProfileOnly || options.profile !== "editing",
@@ -72,7 +71,7 @@ export async function analyzeFile(
 
     const source = asset.audioTrack === null ? file : withSoundTrack(file, asset.audioTrack);
     const shots = project.shots.of(source);
-    const input = { source, shots, hints: { language: options.language, vocabulary: options.vocabulary } };
+    const input = { source, shots, hints: options };
     const pictures = source.picture && !isKnown ? shots.slice(0, keyframes) : [];
     const warming = Promise.allSettled(
       pictures.map(({ keyframe }) => keyframeJpeg(runtime, source, keyframe, task.signal)),

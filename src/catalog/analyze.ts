@@ -26,7 +26,7 @@ export async function analyzePath(
   { subtitles, ...options }: AnalysisOptions & { subtitles?: string | undefined },
 ): Promise<Analysis | FolderAnalysis> {
   const { media, task } = context;
-  const path = media.locate(typed);
+  const path = media.locateSource(typed);
   if (await isFolder(path)) {
     if (!subtitles) return analyzeFolder(context, path, options);
     const message = `${path} is a folder, and subtitles belong to one recording. Give that file as path.`;

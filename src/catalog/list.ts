@@ -1,5 +1,4 @@
 import { sep } from "node:path";
-import { fingerprintOf } from "../analysis/open-source.ts";
 import { Findings } from "../core/findings.ts";
 import { Failure, failureOf } from "../core/problem.ts";
 import type { Source } from "../media/source.ts";
@@ -63,7 +62,7 @@ async function assetsAt(context: ProjectContext, typed: readonly string[]): Prom
   const { project, media } = context;
   const working = media.workingSet();
   const found = new Map<string, Analysed>();
-  for (const path of typed.map((name) => media.locate(name))) {
+  for (const path of typed.map((name) => media.locateSource(name))) {
     const isWanted = (other: string): boolean => other === path || other.startsWith(path + sep);
     const current = working.filter((asset) => isWanted(asset.path));
     const earlier = project.assets
@@ -84,13 +83,10 @@ async function assetsAt(context: ProjectContext, typed: readonly string[]): Prom
 }
 
 /** Those whose files still hold what was analysed. */
-async function stillThere(
-  assets: readonly Analysed[],
-  { runtime, task }: ProjectContext,
-): Promise<Analysed[]> {
+async function stillThere(assets: readonly Analysed[], { media }: ProjectContext): Promise<Analysed[]> {
   const findings = new Findings();
   const now = await Promise.all(
-    assets.map(({ path }) => findings.attempt({}, () => fingerprintOf(runtime, path, task))),
+    assets.map(({ path }) => findings.attempt({}, () => media.fingerprintAt(path))),
   );
   return assets.filter(({ fingerprint }, index) => fingerprint === now[index]);
 }

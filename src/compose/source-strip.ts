@@ -1,15 +1,16 @@
 import type { Size } from "../core/geometry.ts";
 import { lengthOf, type Range, SAMPLE_RATE, shift, toSamples, toSeconds } from "../core/time.ts";
 import { isStill, type Projection, type Source } from "../media/source.ts";
+import { groupPicture, type View } from "./group/group-strip.ts";
 import { NOTHING, solid } from "./pads.ts";
 import { confined, delayed, type Sound, silence } from "./sound/sound.ts";
 import type { Passage, Strip } from "./strip.ts";
 
 const CLEAR_SIZE = { width: 1280, height: 720 };
 
-/** Frames `range` of a source, as they are. A source with no picture shows a clear frame. */
-export function sourceStrip(source: Source, range: Range): Strip {
-  const { picture, rate } = source;
+/** Frames `range` of a source, as they are. A source with no picture shows a clear frame. `view` is for a group. */
+export function sourceStrip(source: Source, range: Range, view: View = {}): Strip {
+  const { picture, rate, group } = source;
   const frames = lengthOf(range);
   const speed = isStill(source) ? 0 : toSeconds(1, rate);
   const passage: Passage = { from: 0, to: frames, at: range.from * speed, speed, source };
@@ -28,7 +29,12 @@ export function sourceStrip(source: Source, range: Range): Strip {
     seen: () => (picture ? [passage] : []),
     clock: () => [{ from: 0, to: frames, at: toSeconds(range.from, rate), speed: toSeconds(1, rate) }],
     heard: () => (source.sound ? [passage] : []),
+    ...(group && picture && groupPicture(source, group, range, view, wholeStrip)),
   };
+}
+
+function wholeStrip(source: Source): Strip {
+  return sourceStrip(source, { from: 0, to: source.frames });
 }
 
 function inFractions({ spherical, stereo }: Projection, { width, height }: Size): Projection {

@@ -26,12 +26,15 @@ const STANDARD_FPS = [60, 50, 30, 25, 24];
  */
 export function sizeFor(clips: readonly Composed[]): Size | undefined {
   const visible = clips.filter(({ hasPicture, source }) => hasPicture && source);
-  const main = longest(visible, ({ strip: { size } }) => Math.sign(size.width - size.height));
+  const main = longest(visible, (clip) => Math.sign(ownSize(clip).width - ownSize(clip).height));
   const videos = main.filter(({ isTimeless }) => !isTimeless);
-  const [largest] = (videos.length > 0 ? videos : main)
-    .map(({ strip }) => strip.size)
-    .sort((a, b) => areaOf(b) - areaOf(a));
+  const [largest] = (videos.length > 0 ? videos : main).map(ownSize).sort((a, b) => areaOf(b) - areaOf(a));
   return largest && evenSize(videos.length > 0 ? largest : within(largest, LARGEST_PHOTO_SIDE));
+}
+
+/** A layout takes the canvas's size, and so asks for that of its cameras. */
+function ownSize({ strip, source, fillsCanvas }: Composed): Size {
+  return (fillsCanvas ? source?.picture?.size : undefined) ?? strip.size;
 }
 
 /**

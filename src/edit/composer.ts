@@ -11,7 +11,7 @@ import { type Applied, applyOperation } from "../operations/apply.ts";
 import type { OperationSpec } from "../operations/definition.ts";
 import { operationNamed } from "../operations/registry.ts";
 import type { ProjectContext } from "../project/context.ts";
-import type { ClipEffect, Content } from "./edit.ts";
+import { type ClipEffect, type Content, filmedPicture } from "./edit.ts";
 import { type Footage, footageOf, isVideo, openSources } from "./footage.ts";
 
 /** A clip's content after its effects, at its own size and rate. */
@@ -69,7 +69,8 @@ export class Composer {
 
   async #compose(content: Content, canvas: Canvas, first: readonly OperationSpec[] = []): Promise<Composed> {
     const sources = await openSources(content, this.context.media);
-    const key = JSON.stringify([{ ...content, effects: undefined }, isVideo(sources.picture) || canvas]);
+    const hasOwnShape = isVideo(sources.picture) && !filmedPicture(content)?.layout;
+    const key = JSON.stringify([{ ...content, effects: undefined }, hasOwnShape || canvas]);
     const footage = memo(this.#footage, key, () => footageOf(content, sources, canvas));
     const steps: Step[] = [];
     let { strip } = footage;

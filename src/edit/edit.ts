@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { LAYOUTS } from "../compose/group/layouts.ts";
 import { clipRange, curvesSchema, fadeSchema, transitionSchema } from "../compose/placement.ts";
 import { FITS } from "../core/geometry.ts";
 import { makeRate } from "../core/time.ts";
@@ -30,6 +31,14 @@ const sound = z.object({
   role: z.enum(ROLES),
 });
 
+const filmed = z.object({
+  asset: z.string(),
+  /** For a sync group: the speaker or the member's asset to stay on. Default: the cameras are switched. */
+  camera: z.union([z.object({ speaker: z.string() }), z.object({ asset: z.string() })]).optional(),
+  /** For a sync group. Default: one camera at a time. */
+  layout: z.enum(LAYOUTS).exclude(["single"]).optional(),
+});
+
 const clipEffect = z.object({
   spec: operation,
   /** The seconds that had been trimmed off each end of the clip when the effect was added. */
@@ -38,7 +47,7 @@ const clipEffect = z.object({
 
 /** What a clip plays. Its times are on the clock of its picture or, if it has none, of its sound. */
 const content = interval.extend({
-  picture: z.union([z.object({ asset: z.string() }), z.object({ color: list(z.number()) })]).optional(),
+  picture: z.union([filmed, z.object({ color: list(z.number()) })]).optional(),
   sound: sound.optional(),
   removed: list(interval),
   /** What no automatic cut may remove. */
@@ -129,6 +138,7 @@ export type Edit = Readonly<z.output<typeof editSchema>>;
 export type Track = Readonly<z.output<typeof track>>;
 export type Clip = Readonly<z.output<typeof clip>>;
 export type Content = Readonly<z.output<typeof content>>;
+export type FilmedPicture = Readonly<z.output<typeof filmed>>;
 export type ClipEffect = Readonly<z.output<typeof clipEffect>>;
 export type ProgrammeEffect = Readonly<z.output<typeof programmeEffect>>;
 export type EffectWindow = Readonly<z.output<typeof effectWindow>>;
@@ -176,8 +186,13 @@ export function clipsOf({ tracks, music }: Edit): { clip: Clip; track: TrackId }
   ];
 }
 
-export function pictureAsset({ picture }: Content): string | undefined {
-  return picture && "asset" in picture ? picture.asset : undefined;
+/** A content's picture, unless it has none or is a colour card. */
+export function filmedPicture({ picture }: Content): FilmedPicture | undefined {
+  return picture && "asset" in picture ? picture : undefined;
+}
+
+export function pictureAsset(content: Content): string | undefined {
+  return filmedPicture(content)?.asset;
 }
 
 /** The asset on whose clock a content's times are. A colour card has none. */

@@ -5,6 +5,7 @@ import { roundTo } from "../core/numbers.ts";
 import type { Interval } from "../core/time.ts";
 import { shownFps, shownSeconds } from "../core/time.ts";
 import type { OperationSpec } from "../operations/definition.ts";
+import { cameraSettingsOf } from "./cameras.ts";
 import { keyframesOf } from "./clip-settings.ts";
 import { shownInterval } from "./clock.ts";
 import type { Composer } from "./composer.ts";
@@ -28,6 +29,8 @@ export interface ClipEntry {
   remove?: Interval[] | undefined;
   keep?: Interval[] | undefined;
   sound_from?: { asset_id: string; offset: number } | undefined;
+  camera?: string | undefined;
+  layout?: string | undefined;
   role?: Role | undefined;
   /** Windows are on the clip as it is now seen. */
   effects: EffectEntry[];
@@ -111,6 +114,7 @@ export async function clipEntry(
     remove: inView(content.removed),
     keep: inView(content.keep),
     sound_from: sound?.offset === undefined ? undefined : { asset_id: sound.asset, offset: sound.offset },
+    ...cameraSettingsOf(content, composer.context.media),
     role: sound?.role === "voice" ? undefined : sound?.role,
     effects: [...effects, ...fades],
     transition: transition && {

@@ -28,11 +28,13 @@ import {
 } from "../core/time.ts";
 import type { Piece } from "../core/time-map.ts";
 import { inputEnd, keeping } from "../core/time-map.ts";
+import type { Member } from "../media/group.ts";
 import type { Source } from "../media/source.ts";
 import { isStill } from "../media/source.ts";
 import type { MediaPool } from "../project/media-pool.ts";
+import { chosenCameras } from "./cameras.ts";
 import type { Content } from "./edit.ts";
-import { mainAsset, pictureAsset } from "./edit.ts";
+import { filmedPicture, mainAsset } from "./edit.ts";
 
 /** A clip's picture and sound as the files have them, less what is removed, and before any effect. */
 export interface Footage extends Played {
@@ -47,19 +49,23 @@ export interface Footage extends Played {
   readonly available: number;
   /** Whether every frame of it is the same, as in a photo or a card. */
   readonly isTimeless: boolean;
+  /** Whether it has a layout, which takes the canvas's size. */
+  readonly fillsCanvas: boolean;
 }
 
 /** A content's files. */
 export interface Sources {
   readonly picture: Source | undefined;
   readonly sound: Source | undefined;
+  /** For a sync group: the cameras that the content stays on. */
+  readonly cameras: readonly Member[];
   /** The seconds that the main one was found to have when it was imported. */
   readonly importedSeconds: number;
 }
 
 export async function openSources(content: Content, media: MediaPool): Promise<Sources> {
-  const seen = pictureAsset(content);
-  const picture = seen === undefined ? undefined : await media.openAsset(seen);
+  const seen = filmedPicture(content);
+  const picture = seen && (await media.openAsset(seen.asset));
   const heard =
     content.sound && media.onTrack(await media.openAsset(content.sound.asset), content.sound.track);
   const main = mainAsset(content);
@@ -67,6 +73,7 @@ export async function openSources(content: Content, media: MediaPool): Promise<S
   return {
     picture,
     sound: heard?.sound ? heard : undefined,
+    cameras: seen && picture ? chosenCameras(seen, picture, media) : [],
     importedSeconds: kind === "image" ? Infinity : duration,
   };
 }
@@ -77,7 +84,7 @@ export function isVideo(source: Source | undefined): boolean {
 
 export function footageOf(
   content: Content,
-  { picture, sound, importedSeconds }: Sources,
+  { picture, sound, cameras, importedSeconds }: Sources,
   canvas: Canvas,
 ): Footage {
   const source = content.picture ? picture : sound;
@@ -98,9 +105,11 @@ export function footageOf(
   )
     throw pastEnd(source, content.end);
 
+  const name = filmedPicture(content)?.layout;
+  const layout = name && { name, size: canvas.size };
   const seen =
     picture && !isTimeless
-      ? sourceStrip(picture, range)
+      ? sourceStrip(picture, range, { cameras, layout, removed })
       : unchanging(content, picture, { ...canvas, rate }, range);
   const whole = {
     ...seen,
@@ -111,6 +120,7 @@ export function footageOf(
     strip: removed.length > 0 ? retime(whole, keeping(kept)) : whole,
     origin: toSeconds(range.from, rate),
     hasPicture: content.picture !== undefined,
+    fillsCanvas: layout !== undefined,
     ...{ source, soundSource: sound, rate, range, removed, available, isTimeless },
   };
 }

@@ -10,6 +10,7 @@ import type { Source } from "../media/source.ts";
 import { chosenTrack, isStill } from "../media/source.ts";
 import { colour, seconds } from "../operations/fields.ts";
 import type { ProjectContext } from "../project/context.ts";
+import { cameraFields, withCamera } from "./cameras.ts";
 import { type Content, ROLES } from "./edit.ts";
 import { missesScene, rangeOf, type Times } from "./select-times.ts";
 import { wordFrames, wordIndex } from "./words.ts";
@@ -37,6 +38,7 @@ export const selectionFields = {
     ),
   remove: parts.describe("Ranges to drop: {start, end} on the source's clock, or word indices {from, to}."),
   keep: parts.describe("Ranges, as in remove, that no automatic cut may take."),
+  ...cameraFields,
   audio_track: z.int().min(0).optional().describe("Which of several audio tracks, from 0."),
   role: z
     .enum(ROLES)
@@ -120,7 +122,10 @@ export async function select(
     keep: keep.length > 0 ? keep.map((part) => toInterval(part, source.rate)) : undefined,
     effects: [],
   };
-  return { content, endsOnWord: spoken && true };
+  return {
+    content: await withCamera(content, selection, media, findings, location),
+    endsOnWord: spoken && true,
+  };
 }
 
 /** A card has no frames of its own, so its times are kept to the millisecond until it is on a canvas. */

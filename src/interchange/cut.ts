@@ -2,9 +2,9 @@ import { basename } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Fit, Size } from "../core/geometry.ts";
 import { fpsOf, type Range, type Rate, toFrames } from "../core/time.ts";
+import { readTimecode, type Timecode } from "../core/timecode.ts";
 import type { Clip } from "../edit/edit.ts";
 import { isStill, type Source } from "../media/source.ts";
-import { readTimecode, type Timecode } from "./timecode.ts";
 
 export type Kind = "video" | "audio";
 
@@ -41,6 +41,8 @@ export interface Cut extends Range {
   /** The reel's frames that pass in one frame of the list. */
   readonly step: number;
   readonly volume: number;
+  /** Whether it is one of a sync group's microphones. */
+  readonly isMicrophone: boolean;
   /** The frames at its start in which it takes over from the cut before. */
   readonly dissolve: number;
   readonly clip: CutOrigin;

@@ -1,35 +1,52 @@
 import { clipRange } from "../compose/placement.ts";
-import { lengthOf, overlap, without } from "../core/time.ts";
+import { eachFrame, lengthOf, overlap, without } from "../core/time.ts";
 import type { CutOrigin } from "./cut.ts";
 import { butted, type Cut, dissolveOf, type Kind, trimmed } from "./cut.ts";
 
-/** A clip with what is seen and heard of it. */
-export type CutClip = { readonly clip: CutOrigin } & Record<Kind, readonly Cut[]>;
+/** A clip with what is seen and heard of it, in layers that play at the same time. */
+export type CutClip = { readonly clip: CutOrigin; readonly isGroup: boolean } & Record<
+  Kind,
+  readonly (readonly Cut[])[]
+>;
 
 /**
  * A retimed clip may run out just before its end, where a render repeats a frame and an editor would show black.
  * This lets it play on. The timeline has `timelineEnd` frames before its operations, and `end` after them.
  */
 export function gapless(track: readonly CutClip[], timelineEnd: number, end: number): CutClip[] {
-  return track.map(({ clip, video, audio }, index) => {
+  return track.map((own, index) => {
+    const {
+      clip,
+      audio,
+      video: [video = []],
+    } = own;
+    // A group's gaps are those in which no camera ran.
+    if (own.isGroup) return own;
     const { to } = clipRange(clip);
     const next = track[index + 1];
-    const reach = to === timelineEnd ? end : next && next.clip.start <= to ? next.video[0]?.from : undefined;
+    const reach =
+      to === timelineEnd ? end : next && next.clip.start <= to ? next.video[0]?.[0]?.from : undefined;
     const ends = new Map(video.map((cut, position) => [cut.to, video[position + 1]?.from ?? reach]));
     const grown = (cut: Cut): Cut => ({
       ...cut,
       from: clip.start === 0 && cut.from === video[0]?.from ? 0 : cut.from,
       to: Math.max(cut.to, ends.get(cut.to) ?? 0),
     });
-    return { clip, video: video.map(grown), audio: audio.map(grown) };
+    return { ...own, video: [video.map(grown)], audio: audio.map((layer) => layer.map(grown)) };
   });
 }
 
 /** Lays out the cuts of one track's clips. Sound that overlaps without a transition spills onto further lanes. */
 export function lanesOf(track: readonly CutClip[], kind: Kind): Cut[][] {
+  const layers = track.reduce((most, clip) => Math.max(most, clip[kind].length), 0);
+  return eachFrame({ from: 0, to: layers }, (layer) => lanesOfLayer(track, kind, layer)).flat();
+}
+
+function lanesOfLayer(track: readonly CutClip[], kind: Kind, layer: number): Cut[][] {
   const lanes: Cut[][] = [];
   let latest: Cut[] = [];
-  for (const { clip, [kind]: cuts } of track) {
+  for (const { clip, [kind]: layers } of track) {
+    const cuts = layers[layer] ?? [];
     const [first] = cuts;
     if (!first) continue;
     const { transition } = clip;

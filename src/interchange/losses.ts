@@ -2,7 +2,7 @@ import type { Fit } from "../core/geometry.ts";
 import { groupBy } from "../core/memo.ts";
 import { type Problem, problem } from "../core/problem.ts";
 import type { Clip, Edit } from "../edit/edit.ts";
-import { pictureAsset } from "../edit/edit.ts";
+import { filmedPicture, pictureAsset } from "../edit/edit.ts";
 import { isStill } from "../media/source.ts";
 import type { OperationSpec } from "../operations/definition.ts";
 import { volumeAdjust } from "../operations/effects/volume-adjust.ts";
@@ -89,6 +89,10 @@ export function commonLosses({ tracks, effects, captions, music, output }: Edit,
       }),
     ),
     ...lossesIn(
+      list.audio.flat().filter(({ isMicrophone }) => isMicrophone),
+      "a sync group's mix: its microphones are lined up to the nearest frame, and their bleed is not turned down",
+    ),
+    ...lossesIn(
       cutsOf(list).filter(({ reel }) => reel.source.soundTracks.length > 1),
       "the choice among a file's sound tracks: the editor picks its own",
     ),
@@ -104,6 +108,7 @@ function clipLosses({ id, content, region, transition, fadeIn, fadeOut, curves =
     ),
     ...those(id, {
       "a colour card: it is left as a gap": content.picture && !pictureAsset(content),
+      "a layout: only its main camera is shown": filmedPicture(content)?.layout,
       "a clip's region of the frame": region,
       "a clip's fades": fadeIn || fadeOut,
       keyframes: Object.keys(curves).length > 0,

@@ -1,4 +1,5 @@
 import { chainText, type Filter, filter } from "./filter.ts";
+import { type Opening, openMix } from "./group-mix.ts";
 import { inputNear, type Opened } from "./inputs.ts";
 import { toMono } from "./mono.ts";
 import { readBlocks } from "./run.ts";
@@ -28,12 +29,24 @@ export function pcmArguments(
   format: PcmFormat,
 ): string[] {
   const layout = format.channels === 1 ? "mono" : "stereo";
-  const { input, graph } = openTrack(source, track, seconds, format.sampleRate);
-  const filters = [
-    ...toStereo(track, seconds),
-    filter("aformat", { channel_layouts: layout, sample_fmts: format.encoding === "f32le" ? "flt" : "s16" }),
-  ];
-  return ["-copyts", ...input, "-filter_complex", `${graph},${chainText(filters)}`, "-f", format.encoding];
+  const { input, graph } = openStereo(source, track, seconds, format.sampleRate);
+  const sample_fmts = format.encoding === "f32le" ? "flt" : "s16";
+  const finish = chainText([filter("aformat", { channel_layouts: layout, sample_fmts })]);
+  return ["-copyts", ...input, "-filter_complex", `${graph},${finish}`, "-f", format.encoding];
+}
+
+/** Like `openTrack`, as it is heard: folded to stereo or, for a group, mixed from its microphones. */
+function openStereo(
+  source: Source,
+  track: SoundTrack,
+  seconds: number,
+  sampleRate: number,
+  index = 0,
+): Opening {
+  if (source.group)
+    return openMix(source.group, { start: seconds, end: source.duration }, sampleRate, openStereo);
+  const { input, graph } = openTrack(source, track, seconds, sampleRate, index);
+  return { input, graph: `${graph},${chainText([filter("anull"), ...toStereo(track, seconds)])}` };
 }
 
 /**
@@ -46,7 +59,7 @@ export function openTrack(
   seconds: number,
   sampleRate: number,
   index = 0,
-): { input: string[]; graph: string } {
+): Opening {
   const input = inputNear(source, seconds - PRE_ROLL_SECONDS);
   const onClock = [
     filter("asetpts", { expr: clockFrom(source, track, seconds) }),

@@ -2,6 +2,7 @@ import type { Box, Size } from "../core/geometry.ts";
 import { firstIndex } from "../core/numbers.ts";
 import { Failure, type Problem, problem } from "../core/problem.ts";
 import { fpsOf, makeRate, type Rate } from "../core/time.ts";
+import type { Group } from "./group.ts";
 import type { Stamped } from "./unchanged.ts";
 
 /** All that is known of a file's content. Every time is in seconds on its own clock, which starts at 0. */
@@ -27,6 +28,8 @@ export interface Media {
   timecode: string | null;
   /** What was left out or chosen, and why. */
   notes: Problem[];
+  /** Set if it is a sync group, and no file. Its path is then its name. */
+  group?: Group;
 }
 
 export interface Recording {

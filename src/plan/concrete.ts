@@ -3,6 +3,7 @@ import { patched } from "../core/patched.ts";
 import { inOrder } from "../core/task.ts";
 import type { Interval, Range } from "../core/time.ts";
 import { shownFps, shownSeconds, toRange } from "../core/time.ts";
+import { cameraSettingsOf } from "../edit/cameras.ts";
 import { keyframesOf } from "../edit/clip-settings.ts";
 import { isUntrimmed } from "../edit/clock.ts";
 import type { Clip } from "../edit/edit.ts";
@@ -39,6 +40,7 @@ export async function concretePlan(
       remove: removed.length > 0 ? removed.map(times) : undefined,
       keep: keep?.map((part) => times(toRange(part, rate))),
       audio_track: soundSource && chosenTrack(soundSource),
+      ...cameraSettingsOf(clip.content, media),
       role: sound?.role === "voice" ? undefined : sound?.role,
       operations: steps.map(({ spec }) => spec),
       volume: clip.volume,

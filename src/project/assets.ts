@@ -4,6 +4,7 @@ import type Database from "better-sqlite3";
 import { digest } from "../core/digest.ts";
 import { roundTo } from "../core/numbers.ts";
 import { isStill, type Source } from "../media/source.ts";
+import { namesGroup } from "./groups.ts";
 
 /** A file that the project knows, by its content, with the user's choices about it. */
 export interface Asset {
@@ -72,7 +73,7 @@ export class AssetStore {
   assetFor(source: Source): Asset {
     const copies = this.withContent(source.fingerprint);
     const hasMoved = ({ path, imported }: Asset): boolean =>
-      (imported || stemOf(path) === stemOf(source.path)) && !existsSync(path);
+      (imported || stemOf(path) === stemOf(source.path)) && isMissing(path);
     const known = copies.find(({ path }) => path === source.path) ?? copies.find(hasMoved);
     const blank = { label: null, audioTrack: null, imported: false, bin: null, tags: [] };
     return { id: known?.id ?? this.#freeId(source), ...blank, ...known, ...fileOf(source) };
@@ -197,6 +198,11 @@ export class AssetStore {
 export function fileOf(source: Source): Pick<Asset, "path" | "fingerprint" | "kind" | "duration"> {
   const kind = isStill(source) ? "image" : source.picture ? "video" : "audio";
   return { path: source.path, fingerprint: source.fingerprint, kind, duration: roundTo(source.duration, 3) };
+}
+
+/** Whether an asset's file has gone. */
+export function isMissing(path: string): boolean {
+  return !namesGroup(path) && !existsSync(path);
 }
 
 function stemOf(path: string): string {

@@ -1,7 +1,6 @@
-import { existsSync } from "node:fs";
 import type { Findings } from "../core/findings.ts";
 import { CORES, concurrencyLimit } from "../runtime/concurrency.ts";
-import type { Asset } from "./assets.ts";
+import { type Asset, isMissing } from "./assets.ts";
 import type { ProjectContext } from "./context.ts";
 import { isFolder, mediaFilesIn } from "./media-files.ts";
 import type { Project } from "./project.ts";
@@ -67,11 +66,11 @@ export function assetEntry({ id, path, kind, duration, bin, tags, label, audioTr
     ...{ id, path, kind, duration, bin, tags },
     ...(label !== null && { label }),
     ...(audioTrack !== null && { audio_track: audioTrack }),
-    ...(!existsSync(path) && { missing: true }),
+    ...(isMissing(path) && { missing: true }),
   };
 }
 
 async function filesAt(context: ProjectContext, typed: string): Promise<string[]> {
-  const path = context.media.locate(typed);
+  const path = context.media.locateSource(typed);
   return (await isFolder(path)) ? (await mediaFilesIn(path)).map((found) => found.path) : [path];
 }

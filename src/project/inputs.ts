@@ -3,6 +3,7 @@ export type Input =
   | { kind: "file" | "track choice"; path: string }
   | { kind: "transcript"; fingerprint: string; stream: number }
   | { kind: "asset"; id: string }
+  | { kind: "group"; name: string }
   | { kind: "timeline" };
 
 /** What a call has read: for each `Input`, as JSON, the state that it was in. */

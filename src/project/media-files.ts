@@ -2,6 +2,7 @@ import { readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { LIMITS } from "../core/limits.ts";
 import { Failure } from "../core/problem.ts";
+import { namesGroup } from "./groups.ts";
 
 const VIDEO_SUFFIX =
   /\.(mp4|m4v|mov|qt|mkv|webm|avi|mts|m2ts|ts|mpe?g|vob|3gp|3g2|wmv|asf|flv|mxf|ogv|dv|gif)$/i;
@@ -21,6 +22,7 @@ export function isMediaName(path: string): boolean {
 }
 
 export async function isFolder(path: string): Promise<boolean> {
+  if (namesGroup(path)) return false;
   return (await stat(path).catch(() => undefined))?.isDirectory() ?? false;
 }
 

@@ -1,11 +1,11 @@
-import { existsSync } from "node:fs";
 import { fingerprintOf, openSource } from "../analysis/open-source.ts";
 import type { Shot } from "../analysis/shots/index.ts";
 import { groupBy, memo, once } from "../core/memo.ts";
 import { Failure, type Problem } from "../core/problem.ts";
 import type { Task } from "../core/task.ts";
 import { type Source, withSoundTrack } from "../media/source.ts";
-import type { Analysed, Asset } from "./assets.ts";
+import { type Analysed, type Asset, isMissing } from "./assets.ts";
+import { groupSource, namesGroup, type StoredGroup } from "./groups.ts";
 import type { Input } from "./inputs.ts";
 import type { Project } from "./project.ts";
 import type { Session } from "./session.ts";
@@ -51,18 +51,24 @@ export class MediaPool {
     });
   }
 
+  /** Like `locate`, for what may also be a sync group, whose name stands in place of a path. */
+  locateSource(typed: string): string {
+    const name = typed.trim().normalize("NFC");
+    return namesGroup(name) && this.#project.groups.has(name) ? name : this.locate(typed);
+  }
+
   /** Any file, analysed or not. One in the working set must still be what was analysed. */
   open(typed: string): Promise<Source> {
     return memo(this.#named, typed, async () => {
-      const path = this.locate(typed);
+      const path = this.locateSource(typed);
       const analysed = this.workingSet().find((asset) => asset.path === path);
-      return analysed ? this.openAnalysed(analysed) : this.openAsItIs(path);
+      return analysed && !namesGroup(path) ? this.openAnalysed(analysed) : this.openAsItIs(path);
     });
   }
 
   /** A file as it is now, whatever it held before, on the sound track that was chosen for it. */
   async openAsItIs(typed: string): Promise<Source> {
-    const source = await this.#file(this.locate(typed));
+    const source = await this.sourceAt(this.locateSource(typed));
     const choices = this.#project.assets.at(source.path);
     const chosen = choices.find(
       (asset) => asset.fingerprint === source.fingerprint && asset.audioTrack !== null,
@@ -95,7 +101,7 @@ export class MediaPool {
       let failure: unknown;
       for (const path of new Set(copies.map((copy) => copy.path))) {
         try {
-          const source = await this.#file(this.locate(path));
+          const source = await this.sourceAt(this.locateSource(path));
           if (source.fingerprint !== asset.fingerprint) throw changedSinceAnalysis(path);
           return this.onTrack(source, asset.audioTrack ?? undefined);
         } catch (error) {
@@ -112,7 +118,7 @@ export class MediaPool {
       const { path, fingerprint } = this.asset(id);
       this.#dependOn({ kind: "asset", id });
       const facts = { field: "asset_id", value: id, detail: { path } };
-      if (!existsSync(this.locate(path))) {
+      if (isMissing(this.locateSource(path))) {
         const message = `${id} is missing: there is no file ${path}. Relink it with organize_assets.`;
         throw new Failure("source_missing", message, facts);
       }
@@ -179,16 +185,36 @@ export class MediaPool {
   }
 
   async confirm({ path, fingerprint }: Source): Promise<void> {
-    if ((await fingerprintOf(this.#session.runtime, path, this.#task)) !== fingerprint)
-      throw changedSinceAnalysis(path);
+    if ((await this.fingerprintAt(path)) !== fingerprint) throw changedSinceAnalysis(path);
   }
 
-  #file(path: string): Promise<Source> {
+  /** Of what is at a located path now. */
+  async fingerprintAt(path: string): Promise<string> {
+    return this.#groupAt(path)?.fingerprint ?? fingerprintOf(this.#session.runtime, path, this.#task);
+  }
+
+  /** What is at a located path, on its default sound track. */
+  sourceAt(path: string): Promise<Source> {
     return memo(this.#files, path, async () => {
+      const group = this.#groupAt(path);
+      if (group) return this.#openGroup(group);
       const source = await openSource(this.#session.runtime, path, this.#task);
       for (const linked of source.linkedFiles) this.locate(linked);
       return source;
     });
+  }
+
+  #groupAt(path: string): StoredGroup | undefined {
+    return namesGroup(path) ? this.#project.groups.get(path) : undefined;
+  }
+
+  async #openGroup(stored: StoredGroup): Promise<Source> {
+    this.#dependOn({ kind: "group", name: stored.name });
+    const members = stored.members.map(async ({ file: { asset, track }, ...member }) => ({
+      ...member,
+      file: this.onTrack(await this.openAsset(asset), track),
+    }));
+    return groupSource(stored, { members: await Promise.all(members), turns: stored.turns });
   }
 }
 

@@ -6,6 +6,7 @@ import { withTemporary } from "../runtime/children.ts";
 import { openDatabase } from "../runtime/database.ts";
 import { AssetStore } from "./assets.ts";
 import { ExportStore } from "./exports.ts";
+import { GroupStore } from "./groups.ts";
 import { History } from "./history.ts";
 import { JobStore } from "./job-store.ts";
 import { MIGRATIONS } from "./migrations/index.ts";
@@ -29,6 +30,7 @@ export class Project {
   readonly transcripts = new TranscriptStore(this.database);
   readonly jobs = new JobStore(this.database);
   readonly assets = new AssetStore(this.database);
+  readonly groups = new GroupStore(this.database);
   readonly history = new History(this.database);
   readonly exports = new ExportStore(this.database);
   readonly workingSet = new WorkingSet(this.assets);

@@ -1,4 +1,5 @@
 import { existsSync, statSync } from "node:fs";
+import { digest } from "../core/digest.ts";
 import { stampOf } from "../media/unchanged.ts";
 import type { Input, Inputs } from "./inputs.ts";
 import type { Project } from "./project.ts";
@@ -14,7 +15,7 @@ export function areUnchanged(inputs: Inputs, project: Project): boolean {
   return [...inputs].every(([name, state]) => stateOf(JSON.parse(name), project) === state);
 }
 
-function stateOf(input: Input, { assets, transcripts, history }: Project): string {
+function stateOf(input: Input, { assets, groups, transcripts, history }: Project): string {
   switch (input.kind) {
     case "file": {
       if (!existsSync(input.path)) return "missing";
@@ -30,6 +31,8 @@ function stateOf(input: Input, { assets, transcripts, history }: Project): strin
       return transcripts.editionOf(input);
     case "asset":
       return assets.get(input.id)?.path ?? "";
+    case "group":
+      return digest(groups.get(input.name) ?? null);
     case "timeline":
       return String(history.revision());
   }

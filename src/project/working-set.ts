@@ -1,6 +1,5 @@
-import { existsSync } from "node:fs";
 import { Failure } from "../core/problem.ts";
-import type { Analysed, AssetStore } from "./assets.ts";
+import { type Analysed, type AssetStore, isMissing } from "./assets.ts";
 
 export function nothingAnalysed(): Failure {
   return new Failure("nothing_analysed", "Nothing has been analysed yet. Call analyze_video first.");
@@ -29,7 +28,7 @@ export class WorkingSet {
   add(...assets: readonly Analysed[]): void {
     for (const { path, label, fingerprint } of assets) {
       for (const old of this.#assets.withContent(fingerprint)) {
-        if (this.#labels.get(old.path) === old.label && !existsSync(old.path)) this.#labels.delete(old.path);
+        if (this.#labels.get(old.path) === old.label && isMissing(old.path)) this.#labels.delete(old.path);
       }
       for (const [oldPath, old] of this.#labels)
         if (old === label && oldPath !== path) this.#labels.delete(oldPath);

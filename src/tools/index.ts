@@ -26,4 +26,5 @@ export * from "./run-edit.ts";
 export * from "./scene-keyframes.ts";
 export * from "./scene-transcripts.ts";
 export * from "./search-footage.ts";
+export * from "./sync-media.ts";
 export * from "./validate-edit.ts";

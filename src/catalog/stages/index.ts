@@ -11,7 +11,8 @@ import { voiceStage } from "./voice.ts";
 export const STAGES: readonly Stage[] = [soundStage, voiceStage, speechStage, facesStage, captionsStage];
 
 export function stagesFor(source: Source): Stage[] {
-  return STAGES.filter(({ needs }) => source[needs] !== null);
+  // A group's picture is made by each edit, from cameras that can be analysed by themselves.
+  return STAGES.filter(({ needs }) => source[needs] !== null && !(needs === "picture" && source.group));
 }
 
 export function isDone(stage: Stage, input: StageInput, context: ProjectContext): boolean {

@@ -4,6 +4,7 @@ import { Failure, Refusal } from "../../core/problem.ts";
 import { fpsOf, toFrames, toSeconds } from "../../core/time.ts";
 import { chosenTrack } from "../../media/source.ts";
 import { box, duration, signedTime, time } from "../../operations/fields.ts";
+import { cameraFields, withCamera } from "../cameras.ts";
 import { isLowRate, isUsualRate, sizeFor } from "../canvas.ts";
 import { settingFields, withSettings } from "../clip-settings.ts";
 import type { Composed } from "../composer.ts";
@@ -89,10 +90,12 @@ export const addClip = defineCommand({
 
 export const setClip = defineCommand({
   name: "set_clip",
-  help: "{clip_id, volume, mute, fit: contain|cover|blur, region: {x,y,width,height} in fractions, role: voice|music|effect, sound_from: {asset_id, offset}}",
-  fields: { clip_id: clipId, ...clipSettings },
+  help: "{clip_id, volume, mute, fit: contain|cover|blur, region: {x,y,width,height} in fractions, role: voice|music|effect, sound_from: {asset_id, offset}, a sync group's camera and layout}",
+  fields: { clip_id: clipId, ...clipSettings, ...cameraFields },
   async apply(values, context) {
-    context.draft.put(await withClipSettings(context.draft.find(values.clip_id).clip, values, context));
+    const { clip } = context.draft.find(values.clip_id);
+    const content = await withCamera(clip.content, values, context.media, context.findings, clip.id);
+    context.draft.put(await withClipSettings({ ...clip, content }, values, context));
   },
 });
 

@@ -1,4 +1,4 @@
-import { fpsOf, type Rate } from "../core/time.ts";
+import { fpsOf, type Rate } from "./time.ts";
 
 export interface Timecode {
   /** Frames since 00:00:00:00. */

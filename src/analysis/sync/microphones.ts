@@ -1,0 +1,93 @@
+import { clamp } from "../../core/numbers.ts";
+import { overlap, type Range, united, without } from "../../core/time.ts";
+import { contrastOf, type Levels, toDecibels } from "./levels.ts";
+
+/** A file whose sound is used. Its fields are those of a `Microphone`, with `plays` in steps. */
+export interface Chosen {
+  readonly levels: Levels;
+  readonly plays: readonly Range[];
+  readonly sensitivity: number;
+  isolation: number;
+  /** Whether it hears one voice better than another microphone does, and so tells who speaks. */
+  isPersonal: boolean;
+}
+
+/** In decibels. Below the least, two microphones hear the same. The usual is for one that was never compared. */
+const ISOLATION = { least: 3, usual: 12, most: 30 };
+/** In steps. A shorter gap in the better microphones is not worth a change of sound. */
+const SHORTEST_FILL = 2;
+
+/**
+ * Chooses what is heard. The cleanest recorder always plays. Another file joins it if it hears somebody better, and
+ * otherwise fills in where nothing better runs.
+ */
+export function chooseMicrophones(all: readonly Levels[]): Chosen[] {
+  const chosen: Chosen[] = [];
+  for (const levels of all.toSorted(bestFirst)) {
+    const covered = united(
+      levels,
+      chosen.flatMap(({ plays }) => plays),
+    );
+    const barred = chosen.filter((other) => standsInFor(other.levels, levels)).flatMap(({ plays }) => plays);
+    const open = without(levels, barred);
+    const beside = covered.flatMap((part) => without(part, barred));
+    const others = loudestOf(chosen, levels.power.length);
+    const contrast = contrastOf(levels.power, others, beside.length > 0 ? beside : covered);
+    const isDistinct = beside.length > 0 && contrast !== undefined && contrast.isolation >= ISOLATION.least;
+    // Somebody who was given a microphone is heard, however little they say.
+    const isPersonal =
+      isDistinct || (beside.length > 0 && isRecorder(levels) && levels.entry.speaker !== null);
+    const plays = (isPersonal ? open : without(levels, covered)).filter(
+      ({ from, to }) => to - from >= SHORTEST_FILL,
+    );
+    if (plays.length === 0 && chosen.length > 0) continue;
+    const [best] = chosen;
+    const isolation = isDistinct ? Math.min(contrast.isolation, ISOLATION.most) : ISOLATION.usual;
+    const sensitivity = contrast?.middle ?? toDecibels(levels.loud / (best?.levels ?? levels).loud);
+    for (const other of isPersonal ? chosen : []) {
+      if (other.isPersonal || !other.plays.some((part) => beside.some((own) => overlap(own, part)))) continue;
+      Object.assign(other, { isPersonal, isolation });
+    }
+    chosen.push({ levels, plays, sensitivity, isolation, isPersonal });
+  }
+  return chosen;
+}
+
+/** What makes a microphone as sensitive as the most sensitive one, as far as that does not make it clip. */
+export function gainOf({ sensitivity, levels }: Chosen, all: readonly Chosen[]): number {
+  const personal = all.filter(({ isPersonal }) => isPersonal);
+  const target = personal.length > 0 ? Math.max(...personal.map((other) => other.sensitivity)) : 0;
+  return clamp(10 ** ((target - sensitivity) / 20), 0, Math.max(1, 1 / levels.peak));
+}
+
+function isRecorder({ entry }: Levels): boolean {
+  return !entry.file.picture;
+}
+
+/** A recorder that holds nothing but its own noise is worse than any camera. */
+function bestFirst(a: Levels, b: Levels): number {
+  const merit = (levels: Levels): number => {
+    const range = toDecibels(levels.loud / levels.noise);
+    return range + (isRecorder(levels) && range > 10 ? 100 : 0);
+  };
+  return merit(b) - merit(a);
+}
+
+/** Whether a file has nothing to add to a better one: that is the same person's, or a recorder for everybody. */
+function standsInFor(better: Levels, worse: Levels): boolean {
+  const [own, other] = [worse.entry.speaker, better.entry.speaker];
+  if (own !== null && own === other) return true;
+  return isRecorder(better) && !isRecorder(worse) && (own === null || other === null);
+}
+
+/** At each step, the greatest power among some microphones, with their sensitivities taken off. */
+export function loudestOf(microphones: readonly Chosen[], steps: number): Float32Array {
+  const loudest = new Float32Array(steps);
+  for (const { levels, plays, sensitivity } of microphones) {
+    const weight = 10 ** (-sensitivity / 10);
+    for (const { from, to } of plays)
+      for (let step = from; step < to; step++)
+        loudest[step] = Math.max(loudest[step] ?? 0, weight * (levels.power[step] ?? 0));
+  }
+  return loudest;
+}

@@ -1,0 +1,102 @@
+import { groupBy } from "../../core/memo.ts";
+import { sum } from "../../core/numbers.ts";
+import { lengthOf, type Mutable, overlap, type Range } from "../../core/time.ts";
+import type { Turn } from "../../media/group.ts";
+import { type Levels, STEPS_PER_SECOND, toDecibels } from "./levels.ts";
+import { type Chosen, chooseMicrophones, loudestOf } from "./microphones.ts";
+
+/** Who speaks when, and whose each file is. */
+export interface Speakers {
+  readonly turns: Turn[];
+  readonly owners: Map<Levels, string>;
+}
+
+/** A voice is this many times its microphone's noise, and at least this share of its loud moments. */
+const VOICE = { overNoise: 4, ofLoud: 2e-3 };
+/** The others' level falls by no more than this at each step, as their echo does. */
+const ECHO = 0.25;
+/** In steps. */
+const LONGEST_PAUSE = 5;
+const SHORTEST_TURN = 2;
+/** A file is somebody's if it hears them this many decibels better than the microphones would have it. */
+const NEARER = 3;
+
+/** Tells the speakers apart by the microphones that are played or, if they share one, by their cameras' sound. */
+export function findSpeakers(all: readonly Levels[], played: readonly Chosen[]): Speakers {
+  const personal = (chosen: readonly Chosen[]): Chosen[] => chosen.filter(({ isPersonal }) => isPersonal);
+  const cameras = all.filter(({ entry }) => entry.file.picture && entry.speaker !== null);
+  const microphones = personal(played).length > 1 ? personal(played) : personal(chooseMicrophones(cameras));
+  const owners = ownersOf(microphones.toSorted((a, b) => all.indexOf(a.levels) - all.indexOf(b.levels)));
+  const bySpeaker = groupBy(microphones, ({ levels }) => owners.get(levels) ?? "");
+  if (bySpeaker.size < 2) return { turns: [], owners: new Map() };
+  const speech = new Map(
+    [...bySpeaker].map(([speaker, own]) => {
+      const others = loudestOf(
+        microphones.filter((other) => !own.includes(other)),
+        all[0]?.power.length ?? 0,
+      );
+      return [speaker, own.flatMap((microphone) => speechIn(microphone, others))];
+    }),
+  );
+  // Once the user has named any camera, those without a name are wide shots.
+  for (const levels of cameras.length > 0 ? [] : all.filter((other) => !owners.has(other))) {
+    const nearest = nearestSpeaker(levels, microphones, speech);
+    if (nearest) owners.set(levels, nearest);
+  }
+  const turns = [...speech].flatMap(([speaker, ranges]) =>
+    ranges.map(({ from, to }) => ({ speaker, start: from / STEPS_PER_SECOND, end: to / STEPS_PER_SECOND })),
+  );
+  return { turns: turns.sort((a, b) => a.start - b.start), owners };
+}
+
+/** Microphones without a name are numbered. One that starts after another has stopped takes its number. */
+function ownersOf(microphones: readonly Chosen[]): Map<Levels, string> {
+  const owners = new Map<Levels, string>();
+  for (const { levels } of microphones) {
+    const taken = microphones
+      .filter((other) => other.levels.entry.speaker !== null || overlap(other.levels, levels))
+      .map((other) => other.levels.entry.speaker ?? owners.get(other.levels));
+    let number = 1;
+    while (taken.includes(`S${number}`)) number++;
+    owners.set(levels, levels.entry.speaker ?? `S${number}`);
+  }
+  return owners;
+}
+
+/** The steps in which a microphone hears more than the others' bleed, with short pauses filled. */
+function speechIn({ levels, plays, sensitivity, isolation }: Chosen, others: Float32Array): Range[] {
+  const least = Math.max(VOICE.overNoise * levels.noise, VOICE.ofLoud * levels.loud);
+  // Its own voice is 2 x `isolation` above its bleed, and in crosstalk it is somewhere between.
+  const bleed = 10 ** ((sensitivity - Math.max(0, isolation / 2 - 2)) / 10);
+  const runs: (Mutable<Range> & { steps: number })[] = [];
+  for (const { from, to } of plays) {
+    let echo = 0;
+    for (let step = from; step < to; step++) {
+      echo = Math.max(others[step] ?? 0, ECHO * echo);
+      if ((levels.power[step] ?? 0) <= Math.max(least, bleed * echo)) continue;
+      const last = runs.at(-1);
+      if (last && step - last.to <= LONGEST_PAUSE)
+        Object.assign(last, { to: step + 1, steps: last.steps + 1 });
+      else runs.push({ from: step, to: step + 1, steps: 1 });
+    }
+  }
+  return runs.filter((run) => run.steps >= Math.max(SHORTEST_TURN, lengthOf(run) / 3));
+}
+
+function nearestSpeaker(
+  levels: Levels,
+  microphones: readonly Chosen[],
+  speech: ReadonlyMap<string, readonly Range[]>,
+): string | undefined {
+  const nearest = loudestOf(microphones, levels.power.length);
+  const [first, ...others] = [...speech]
+    .map(([speaker, turns]) => {
+      const heard = turns.flatMap((turn) => overlap(turn, levels) ?? []);
+      const energy = (power: Float32Array, noise: number): number =>
+        sum(heard.map((part) => sum(power.subarray(part.from, part.to)) - noise * lengthOf(part)));
+      return { speaker, lead: toDecibels(energy(levels.power, levels.noise) / energy(nearest, 0)) };
+    })
+    .filter(({ lead }) => Number.isFinite(lead))
+    .sort((a, b) => b.lead - a.lead);
+  return first && others[0] && first.lead - others[0].lead >= NEARER ? first.speaker : undefined;
+}

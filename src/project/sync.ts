@@ -1,0 +1,141 @@
+import { parse } from "node:path";
+import { type Synced, syncFiles, type Wanted } from "../analysis/sync/index.ts";
+import { digest } from "../core/digest.ts";
+import { Failure } from "../core/problem.ts";
+import { chosenTrack, isStill, type Source } from "../media/source.ts";
+import { fileOf } from "./assets.ts";
+import type { ProjectContext } from "./context.ts";
+import { groupSource, type StoredGroup } from "./groups.ts";
+import type { Project } from "./project.ts";
+
+export interface MemberRequest {
+  path: string;
+  speaker?: string | undefined;
+  offset?: number | undefined;
+}
+
+/** Nothing in it could be read as a path or a scene id. */
+const NAME = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N} _-]{0,79}$/u;
+/** A member that moves by less stays where an edit has it. */
+const SAME_PLACE_SECONDS = 0.02;
+
+/**
+ * Lines up files, and saves them as a group, in place of any with that name. `played` are the assets on the
+ * timeline, whose clocks must stay as they are.
+ */
+export async function syncGroup(
+  context: ProjectContext,
+  requests: readonly MemberRequest[],
+  typedName: string | undefined,
+  played: () => ReadonlySet<string>,
+): Promise<{ name: string; synced: Synced }> {
+  const { project, media, runtime, task } = context;
+  const asked = typedName === undefined ? undefined : checkedName(typedName, project);
+  const synced = await syncFiles(runtime, await filesOf(requests, context), task);
+  await media.confirmUnchanged();
+  const members = synced.members.map(({ file, by: _, confidence: __, ...member }) => ({
+    ...member,
+    file: { asset: media.adopt(file), track: chosenTrack(file) },
+  }));
+  // Whom a camera shows changes no sound, so putting that right keeps the transcript.
+  const content = [
+    synced.members.map(({ file, offset, drift, start, end, microphone }) => [
+      file.fingerprint,
+      file.sound?.stream,
+      offset,
+      drift,
+      start,
+      end,
+      microphone,
+    ]),
+    synced.turns,
+  ];
+  return project.atomically(() => {
+    const name = asked ?? freeName(synced, members, project);
+    const group = { name, fingerprint: digest([name, content]), members, turns: synced.turns };
+    const old = project.groups.get(name);
+    if (old && played().has(name) && !keepsClock(old, group)) {
+      const message = `The timeline plays "${name}", and this would move its clock. Give the new group another name.`;
+      throw new Failure("group_in_use", message, { field: "name", value: name });
+    }
+    media.saveAdopted();
+    project.groups.save(group);
+    const source = groupSource(group, synced);
+    project.assets.save({
+      ...project.assets.assetFor(source),
+      ...project.assets.get(name),
+      ...fileOf(source),
+      id: name,
+      imported: true,
+    });
+    // Its cameras cut where the edit says, so it is one shot.
+    const whole = { from: 0, to: source.frames, keyframe: source.frames >> 1, flaws: [], signature: "" };
+    project.shots.save(source.fingerprint, source.rate, [whole]);
+    return { name, synced };
+  });
+}
+
+function checkedName(typed: string, { assets, groups }: Project): string {
+  const name = typed.trim().normalize("NFC");
+  const refuse = (cause: string): Failure =>
+    new Failure("invalid_name", `"${typed}" cannot name a group. ${cause}`, { field: "name", value: typed });
+  if (!NAME.test(name))
+    throw refuse('Use up to 80 letters, digits, spaces, hyphens and underscores, such as "episode-12".');
+  const holder = assets.get(name) ?? assets.labelled(name);
+  if (holder && !groups.has(name)) throw refuse(`It already stands for ${holder.path}.`);
+  return name;
+}
+
+/** Made from the first file's name. The same files get the same name again. */
+function freeName(
+  { members: [first] }: Synced,
+  members: StoredGroup["members"],
+  { assets, groups }: Project,
+): string {
+  const stem = parse(first?.file.path ?? "")
+    .name.normalize("NFC")
+    .replace(/[^\p{L}\p{M}\p{N}_]+/gu, "-");
+  const filesOf = (all: StoredGroup["members"]): string => all.map(({ file }) => file.asset).join();
+  for (let copy = 1; ; copy++) {
+    const name = `${stem.slice(0, 60)}-sync${copy > 1 ? `-${copy}` : ""}`;
+    const known = groups.get(name);
+    if (known ? filesOf(known.members) === filesOf(members) : !assets.labelled(name)) return name;
+  }
+}
+
+function keepsClock(old: StoredGroup, { members }: StoredGroup): boolean {
+  const endOf = (all: StoredGroup["members"]): number => Math.max(...all.map(({ end }) => end));
+  const stays = old.members.some(({ file, start }) =>
+    members.some((now) => now.file.asset === file.asset && Math.abs(now.start - start) < SAME_PLACE_SECONDS),
+  );
+  return stays && endOf(members) > endOf(old.members) - SAME_PLACE_SECONDS;
+}
+
+async function filesOf(requests: readonly MemberRequest[], { media }: ProjectContext): Promise<Wanted[]> {
+  const files = await Promise.all(
+    requests.map(async ({ path, speaker, offset }) => ({
+      file: await media.openAsItIs(path),
+      speaker: speaker?.trim() || null,
+      stated: offset,
+    })),
+  );
+  for (const [index, { file }] of files.entries()) {
+    const fault = faultOf(
+      file,
+      files.slice(0, index).map((earlier) => earlier.file),
+    );
+    if (fault)
+      throw new Failure("invalid_arguments", `${file.path} ${fault}`, { field: "sources", value: file.path });
+  }
+  // "Ana" and "ana" are one person.
+  const spelt = (speaker: string): string =>
+    files.find((other) => other.speaker?.toLowerCase() === speaker.toLowerCase())?.speaker ?? speaker;
+  return files.map((wanted) => ({ ...wanted, speaker: wanted.speaker && spelt(wanted.speaker) }));
+}
+
+function faultOf(file: Source, earlier: readonly Source[]): string | undefined {
+  if (file.group) return "is a group already. Name its files.";
+  if (isStill(file)) return "is a photo. Name videos and sound files.";
+  const twin = earlier.find(({ fingerprint }) => fingerprint === file.fingerprint);
+  return twin && `is the same recording as ${twin.path}. Name it once.`;
+}
