@@ -32,7 +32,7 @@ export async function adoptSubtitles(
     throw new Failure("source_has_no_sound", `${source.path} has no sound to align ${path} to.`, facts);
   const { language, words: heard } =
     project.transcripts.lastHeard(source) ?? (await findSpeech(runtime, source, {}, task));
-  const written = await writtenWords(await readCues(path, language), task);
+  const written = await writtenWords(await readCues(path), task);
   if (written.length === 0)
     throw new Failure("subtitles_unreadable", `${path} holds no spoken words.`, facts);
   const voiced = (await findVoiceActivity(runtime, source, task)).voiced.map(toTimes);

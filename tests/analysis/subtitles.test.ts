@@ -1,7 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import iconv from "iconv-lite";
 import { describe, expect, it } from "vitest";
 import { align } from "../../src/analysis/subtitles/align.ts";
 import { writtenWords } from "../../src/analysis/subtitles/cues.ts";
@@ -13,9 +12,9 @@ import { srtText } from "../../src/interchange/subtitle-files.ts";
 import { scratchFolder } from "../support/folders.ts";
 
 const path = join(scratchFolder(), "talk.srt");
-async function textIn(content, language = null) {
+async function textIn(content) {
   writeFileSync(path, content);
-  return textOf(await writtenWords(await readCues(path, language), unwatched()));
+  return textOf(await writtenWords(await readCues(path), unwatched()));
 }
 const srtOf = (...cues) =>
   cues.map((text, at) => `${at + 1}\n00:00:0${at},000 --> 00:00:0${at + 1},000\n${text}\n`).join("\n");
@@ -29,9 +28,8 @@ describe("a subtitle file", () => {
       "with a BOM": `\ufeff${clean}`,
       "with CRLF": clean.replaceAll("\n", "\r\n"),
       "with CR": clean.replaceAll("\n", "\r"),
-      "in UTF-16 LE": iconv.encode(clean, "utf-16le", { addBOM: true }),
-      "in UTF-16 BE": iconv.encode(clean, "utf-16be", { addBOM: true }),
-      "in Windows-1252": iconv.encode(clean, "windows-1252"),
+      "in UTF-16 LE": Buffer.from(`\ufeff${clean}`, "utf16le"),
+      "in UTF-16 BE": Buffer.from(`\ufeff${clean}`, "utf16le").swap16(),
       "with a title": `My talk\n\n${clean}`,
       "with trailing spaces": clean.replaceAll("\n", " \n"),
       "without blank lines": clean.replace("\n\n", "\n"),
@@ -42,10 +40,6 @@ describe("a subtitle file", () => {
         "NOTE check\nthis\n\nthe end\n00:01.000 --> 00:02.000\n<c.loud>à</c> K&ouml;ln, <00:01.500>42\n",
     }),
   )("%s has the same words", async (_, content) => expect(await textIn(content)).toBe(TEXT));
-
-  it("in an old encoding is read as the spoken language's", async () => {
-    expect(await textIn(iconv.encode(srtOf("Zażółć gęślą"), "windows-1250"), "pl")).toBe("Zażółć gęślą");
-  });
 
   it("loses its tags, notes and speakers' dashes, and nothing that is said", async () => {
     const cues = [
@@ -65,6 +59,7 @@ describe("a subtitle file", () => {
   });
 
   it.each([
+    [Buffer.from(srtOf("Köln"), "latin1"), /talk\.srt is not UTF-8 text on line 3/],
     ["Just some prose.", /talk\.srt holds no cue/],
     [clean.replace("00:00:01,000 -->", "00:00:O1,000 -->"), /talk\.srt .* on line 6/],
   ])("that cannot be read is refused by name", (content, message) =>

@@ -3,7 +3,7 @@ import { centredIn, isFillerWord, type Word } from "../../core/speech.ts";
 import type { Interval } from "../../core/time.ts";
 import { layOver } from "../../core/word-layout.ts";
 
-/** A written unit. Its own times are where its cue, moved by the file's delay, puts it. */
+/** A written unit. `start` and `end` are a guess from its cue, corrected for the file's delay. */
 export interface Placing extends Word {
   cue: number;
   /** 0 unless it matches a heard unit. */
@@ -36,7 +36,7 @@ export const CUE_SLACK = 1;
 /** Cues of up to this many letters, such as a "Yeah." over another voice, are squeezed in where there is no room. */
 const MOST_SQUEEZED = 30;
 
-/** Times the units of a gap. Those of cues that are not `recognised`, and have no place, are left without a time. */
+/** Times the units of a gap. A cue that is not `recognised` gets no time if the recording has no room for it. */
 export function fillGap(gap: Gap, recognised: ReadonlySet<number>, sound: Sound): void {
   const { before, after } = gap;
   const between = { start: before?.time?.end ?? 0, end: after?.time?.start ?? sound.duration };
@@ -47,7 +47,7 @@ export function fillGap(gap: Gap, recognised: ReadonlySet<number>, sound: Sound)
   const units = fitsAll ? inside : inside.filter(({ cue }) => recognised.has(cue));
   if (units.length === 0) return;
   const room = roomFor({ units, before, after }, between, sound);
-  // Without room, the speech model ran them into a word beside them: one that it misspelt, or else one of their cue.
+  // No room means that the model heard them as part of a neighbour. The worse-matched neighbour shares its time.
   const doubtOf = (unit: Placing | undefined): number =>
     unit ? 1 - unit.likeness + (units.some(({ cue }) => cue === unit.cue) ? 0.01 : 0) : -1;
   if (fits(units, room)) spread(units, room);
@@ -56,7 +56,7 @@ export function fillGap(gap: Gap, recognised: ReadonlySet<number>, sound: Sound)
   else if (after?.time) spread([...units, after], [...room, after.time]);
 }
 
-/** When a gap's units are said: during the words that were heard in their place, or else the voice, or else their cue. */
+/** The time for a gap's units. Unmatched heard words are the best guide, then the voice detector, then the cue. */
 function roomFor({ units, before, after }: Gap, between: Interval, { heard, voiced }: Sound): Interval[] {
   const [first, last] = [units[0], units.at(-1)];
   const [follows, leads] = [first?.cue === before?.cue, last?.cue === after?.cue];

@@ -1,6 +1,5 @@
-import { isUtf8 } from "node:buffer";
 import { readFile, stat } from "node:fs/promises";
-import iconv from "iconv-lite";
+import { legacyHookDecode } from "@exodus/bytes/encoding.js";
 import { parseSync, RE_TIMESTAMP } from "subtitle";
 import { LIMITS } from "../../core/limits.ts";
 import { Failure, messageOf } from "../../core/problem.ts";
@@ -11,36 +10,22 @@ export interface FileCue extends Interval {
   text: string;
 }
 
-/** What Windows saves each language in, when not in Unicode. The rest get Windows-1252. */
-const CODE_PAGES = {
-  "windows-1250": ["bs", "cs", "hr", "hu", "pl", "ro", "sk", "sl", "sq"],
-  "windows-1251": ["be", "bg", "mk", "ru", "uk"],
-  "windows-1253": ["el"],
-  "windows-1254": ["az", "tr"],
-  "windows-1255": ["he"],
-  "windows-1256": ["ar", "fa", "ur"],
-  "windows-1257": ["et", "lt", "lv"],
-  "windows-874": ["th"],
-  shift_jis: ["ja"],
-  gbk: ["zh"],
-  "euc-kr": ["ko"],
-};
-
 /** The start of a line that is meant to hold a cue's times, however badly. */
 const TIMING = /^\s*\d+:\d+.*-\s*>\s*\d/;
 
-/** The cues of an SRT or WebVTT file, in order of their starts. `language` is that of the speech, if known. */
-export async function readCues(path: string, language: string | null = null): Promise<FileCue[]> {
+/** The cues of an SRT or WebVTT file, in order of their starts. */
+export async function readCues(path: string): Promise<FileCue[]> {
   const refuse = (cause: string): Failure =>
     new Failure("subtitles_unreadable", `${path} ${cause}`, { field: "subtitles", value: path });
   const bytes = await bytesOf(path).catch((error: unknown) => {
     throw refuse(`cannot be read (${messageOf(error)}). Give the path of an SRT or WebVTT file.`);
   });
-  const lines = iconv
-    .decode(bytes, encodingOf(bytes, language))
+  const lines = legacyHookDecode(bytes)
     .split(/\r*\n|\r/)
     .map((line) => (TIMING.test(line) ? tidyTiming(line) : line));
 
+  const garbled = lines.findIndex((line) => line.includes("\ufffd") || line.includes("\0"));
+  if (garbled >= 0) throw refuse(`is not UTF-8 text on line ${garbled + 1}. Save it as UTF-8.`);
   // The parser would take such a line for words of the cue before.
   const broken = lines.findIndex((line) => TIMING.test(line) && !RE_TIMESTAMP.test(line));
   if (broken >= 0)
@@ -53,7 +38,9 @@ export async function readCues(path: string, language: string | null = null): Pr
   const isWebVtt = /^\s*WEBVTT/i.test(lines.slice(0, first).join("\n"));
   return parseSync(isWebVtt ? withoutNotesAndIds(body) : body)
     .flatMap(({ type, data }) =>
-      type === "cue" ? { start: data.start / 1000, end: data.end / 1000, text: data.text } : [],
+      type === "cue"
+        ? { start: data.start / 1000, end: data.end / 1000, text: withoutTimings(data.text) }
+        : [],
     )
     .sort((a, b) => a.start - b.start);
 }
@@ -65,13 +52,6 @@ async function bytesOf(path: string): Promise<Buffer> {
   return readFile(path);
 }
 
-/** Neither format says. In UTF-16, with or without a BOM, the place of an arrow's bytes shows their order. */
-function encodingOf(bytes: Buffer, language: string | null): string {
-  if (bytes.includes(0)) return bytes.indexOf("-\0>\0") % 2 ? "utf-16be" : "utf-16le";
-  if (isUtf8(bytes)) return "utf-8";
-  return Object.entries(CODE_PAGES).find(([, list]) => list.includes(language ?? ""))?.[0] ?? "windows-1252";
-}
-
 /** A timing line as people type it, with the spaces and the milliseconds that the parser needs. */
 function tidyTiming(line: string): string {
   return line
@@ -79,6 +59,14 @@ function tidyTiming(line: string): string {
     .replace(/\s*-+\s*>\s*/, " --> ")
     .replace(/\s+/g, " ")
     .replace(/(?<=^| )(?:\d+:)?\d+:\d+(?= |$)/g, "$&.000");
+}
+
+/** The parser leaves the times of an empty cue's successor in its text. */
+function withoutTimings(text: string): string {
+  return text
+    .split("\n")
+    .filter((line) => !RE_TIMESTAMP.test(line))
+    .join("\n");
 }
 
 /** The parser knows only numbers as cue identifiers, and no blocks between the cues. */

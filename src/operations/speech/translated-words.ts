@@ -15,7 +15,7 @@ import { layOver, splitWords } from "../../core/word-layout.ts";
 import type { Resources } from "../context.ts";
 import { asSpoken, type PlayedWord, playedWords, type SpokenWord, spokenWords } from "./spoken-words.ts";
 
-/** One playing of a translation's line, or a word that has none. */
+/** Played words that belong to one translated line, or to none. */
 interface Playing {
   line: Word | undefined;
   words: [PlayedWord, ...PlayedWord[]];
@@ -116,7 +116,7 @@ function playingsOf(
   return playings;
 }
 
-/** The words of a line that stand for what is left of its sentence. Without any, the original is shown. */
+/** The part of a translated line to show after cuts and bleeps. No `texts` means that the original is shown. */
 function textsFor(line: Word, played: Playing["words"]): { texts?: string[]; flaw?: Flaw } {
   const [{ transcript }] = played;
   const said = centredIn(transcript.words, line.start, line.end).filter((word) =>
