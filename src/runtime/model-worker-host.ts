@@ -16,9 +16,13 @@ function send(reply: Reply): void {
   process.send?.(reply);
 }
 
+function give(part: unknown): void {
+  send({ kind: "part", part });
+}
+
 process.on("message", async ({ name, input }: Request) => {
   try {
-    send({ kind: "result", result: await (await functions)[name](input, task) });
+    send({ kind: "result", result: await (await functions)[name](input, task, give) });
   } catch (error) {
     send({ kind: "problem", problem: problemOf(error) });
   }

@@ -14,18 +14,23 @@ export interface Request {
   input: unknown;
 }
 
-export type Reply<Result = unknown> =
+export type Reply<Result = unknown, Part = unknown> =
   | { kind: "progress"; fraction: number; activity: string | undefined }
+  | { kind: "part"; part: Part }
   | { kind: "result"; result: Result }
   | { kind: "problem"; problem: Problem };
 
-type InputOf<Work> = Work extends (input: infer Input, task: Task) => unknown ? Input : never;
+type InputOf<Work> = Work extends (input: infer Input, task: Task, give: never) => unknown ? Input : never;
+type PartOf<Work> = Work extends (input: never, task: Task, give: (part: infer Part) => void) => unknown
+  ? Part
+  : never;
 type ResultOf<Work> = Work extends (...args: never[]) => infer Result ? Awaited<Result> : never;
 
 /**
  * Runs a module's exported `(input, task)` functions in a child process of its own, one call at a time.
  * Inputs and results are structured clones, so typed arrays cross as bytes. The child stays for a while
- * after a call, so the module may keep its models loaded; an abort kills it.
+ * after a call, so the module may keep its models loaded; an abort kills it. A function may hand over parts
+ * of its result early, through its third argument.
  *
  *     const faces = runtime.worker<typeof import("./yunet.ts")>("models/faces/yunet.js");
  *     const boxes = await faces.call("detect", { onnxRuntime, pixels }, task);
@@ -47,13 +52,19 @@ export class ModelWorker<Module> {
     name: Name,
     input: InputOf<Module[Name]>,
     task: Task,
+    onPart: (part: PartOf<Module[Name]>) => void = () => {},
   ): Promise<ResultOf<Module[Name]>> {
     return this.#limit(task.signal, async () => {
       clearTimeout(this.#idleTimer);
       const child = this.#child ?? this.#start();
       holdOpen(child, "ref");
       try {
-        return await this.#exchange<ResultOf<Module[Name]>>(child, { name, input }, task);
+        return await this.#exchange<ResultOf<Module[Name]>, PartOf<Module[Name]>>(
+          child,
+          { name, input },
+          task,
+          onPart,
+        );
       } finally {
         holdOpen(child, "unref");
         this.#idleTimer = setTimeout(() => this.stop(), this.#idleMs).unref();
@@ -88,13 +99,19 @@ export class ModelWorker<Module> {
     return child;
   }
 
-  #exchange<Result>(child: ChildProcess, request: Request, task: Task): Promise<Result> {
+  #exchange<Result, Part>(
+    child: ChildProcess,
+    request: Request,
+    task: Task,
+    onPart: (part: Part) => void,
+  ): Promise<Result> {
     const kill = (): void => this.stop();
     task.signal.addEventListener("abort", kill);
     let stopListening = (): void => {};
     return new Promise<Result>((resolve, reject) => {
-      const onReply = (reply: Reply<Result>): void => {
+      const onReply = (reply: Reply<Result, Part>): void => {
         if (reply.kind === "progress") task.report(reply.fraction, reply.activity);
+        else if (reply.kind === "part") onPart(reply.part);
         else if (reply.kind === "result") resolve(reply.result);
         else reject(revive(reply.problem));
       };

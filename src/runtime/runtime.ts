@@ -13,6 +13,8 @@ export class Runtime {
   readonly heavy: Limit = concurrencyLimit(HEAVY_CONCURRENCY);
   /** For short work that somebody is waiting to see, such as a probe or one frame. */
   readonly light: Limit = concurrencyLimit(CORES + 1);
+  /** What work that is under way has found so far, by a name of its own choosing. */
+  readonly interim = new Map<string, unknown>();
   readonly #queues = new Map<string, Limit>();
   readonly #workers = new Map<string, ModelWorker<unknown>>();
 
@@ -26,9 +28,12 @@ export class Runtime {
     return memo(this.#queues, name, () => concurrencyLimit(concurrency));
   }
 
-  /** The child process for a built module, such as `models/faces/yunet.js`. It ends when it has been idle. */
-  worker<Module>(path: string, idleSeconds?: number): ModelWorker<Module> {
+  /**
+   * The child process for a built module, such as `models/faces/yunet.js`. It ends when it has been idle.
+   * Each `copy` is a process of its own, for work that runs on several cores at once.
+   */
+  worker<Module>(path: string, idleSeconds?: number, copy = 0): ModelWorker<Module> {
     const start = (): ModelWorker<unknown> => new ModelWorker(shippedFile(`dist/${path}`), idleSeconds);
-    return memo(this.#workers, path, start) as ModelWorker<Module>;
+    return memo(this.#workers, `${path}#${copy}`, start) as ModelWorker<Module>;
   }
 }
