@@ -28,6 +28,7 @@ function environment(home: string): Record<string, string> {
     REELWRIGHT_WHISPER_MODEL: "tiny",
     REELWRIGHT_WAIT_SECONDS: "590",
     REELWRIGHT_GITHUB_MIRROR: CLOSED,
+    REELWRIGHT_MODELSCOPE_MIRROR: CLOSED,
     OLLAMA_HOST: CLOSED,
     COMFYUI_URL: CLOSED,
   };

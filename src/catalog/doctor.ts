@@ -9,7 +9,7 @@ import { findBinaries } from "../media/binaries.ts";
 import { OBJECT_MODEL_NAME } from "../models/objects/index.ts";
 import { findOnnxRuntime } from "../models/onnx-runtime.ts";
 import type { Session } from "../project/session.ts";
-import { MODELS } from "./models.ts";
+import { downloadSize, MODELS } from "./models.ts";
 
 /** One thing that Reelwright depends on. */
 export interface Check {
@@ -48,7 +48,9 @@ export async function diagnose(session: Session, task: Task): Promise<Diagnosis>
     ),
     check("Models folder", "missing", () => writable(settings.modelsFolder, "Set REELWRIGHT_MODELS")),
     installed("ONNX Runtime", () => findOnnxRuntime(settings)),
-    ...MODELS.map(({ name, find }) => installed(name(settings), () => find(settings))),
+    ...MODELS.map((model) =>
+      installed(model.name(settings), () => model.find(settings), howToFetch(downloadSize(model, settings))),
+    ),
     installed(
       "Object model",
       () => join(settings.modelsFolder, "built", OBJECT_MODEL_NAME),
@@ -78,13 +80,17 @@ async function check(
 function installed(
   name: string,
   find: () => Found | Promise<Found>,
-  fix = "It is fetched on first use, or now by `reelwright setup`.",
+  fix: string = howToFetch(),
 ): Promise<Check> {
   return check(name, "missing", async () => {
     const path = await find();
     if (path && existsSync(path)) return path;
     throw new Failure("not_installed", fix);
   });
+}
+
+function howToFetch(size?: string): string {
+  return `It is fetched on first use, or now by \`reelwright setup\`.${size ? ` The download is ${size}.` : ""}`;
 }
 
 /** A folder with its free space. One that is not there yet is judged by where it would be made. */

@@ -45,9 +45,12 @@ async function demo(path: string, target: object, cwd: string, task: Task): Prom
   const env = Object.fromEntries(Object.entries(process.env).map(([name, value]) => [name, value ?? ""]));
   const client = new Client({ name: "reelwright-demo", version: packageVersion() });
   const server = { command: process.execPath, args: [shippedFile("bin/reelwright.js")], cwd };
-  await client.connect(
-    new StdioClientTransport({ ...server, env: { ...env, REELWRIGHT_WAIT_SECONDS: String(DAY_SECONDS) } }),
-  );
+  const settings = {
+    REELWRIGHT_WAIT_SECONDS: String(DAY_SECONDS),
+    // As the default, unlike as an argument, it leaves a transcript that the user already has.
+    REELWRIGHT_WHISPER_MODEL: env.REELWRIGHT_WHISPER_MODEL || "fast",
+  };
+  await client.connect(new StdioClientTransport({ ...server, env: { ...env, ...settings } }));
 
   const part = divide(
     task,

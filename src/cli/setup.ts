@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { fetchModels } from "../catalog/models.ts";
+import { fetchModels, pendingDownloads } from "../catalog/models.ts";
 import { ensureFfmpeg } from "../media/install-ffmpeg.ts";
 import type { Session } from "../project/session.ts";
 import { clientConfigurations } from "./clients.ts";
@@ -16,6 +16,7 @@ export function addSetupCommand(program: Command, session: () => Session): void 
         print(`FFmpeg ${version}: ${ffmpeg}`);
         if (ffmpegOnly) return;
         const { settings } = session().runtime;
+        for (const download of await pendingDownloads(settings)) print(`To download: ${download}`);
         const missing = await fetchModels(session().runtime, task);
         print(`Models: ${settings.modelsFolder}`);
         for (const { field, message } of missing) print(`  Everything but ${field} will work. ${message}`);

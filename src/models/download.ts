@@ -1,6 +1,7 @@
 import { createWriteStream, existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { pipeline } from "node:stream/promises";
+import prettyBytes from "pretty-bytes";
 import { Failure, reasonOf } from "../core/problem.ts";
 import type { Task } from "../core/task.ts";
 import { hashFile } from "../runtime/hash-file.ts";
@@ -81,6 +82,8 @@ async function statedDigest(download: Download, { signal }: Task): Promise<strin
 async function* receive(download: Download, task: Task): AsyncGenerator<Uint8Array> {
   const { body, headers } = await request(download, { signal: task.signal });
   const size = Number(headers.get("content-length")) || Number.POSITIVE_INFINITY;
+  const activity = `Downloading ${download.label}${Number.isFinite(size) ? ` (${prettyBytes(size)})` : ""}`;
+  task.report(0, activity);
   const chunks = (body ?? new Blob([]).stream()).getReader();
   for (let received = 0; ; ) {
     const { done, value } = await chunks.read().catch((error: unknown) => {
@@ -89,7 +92,7 @@ async function* receive(download: Download, task: Task): AsyncGenerator<Uint8Arr
     });
     if (done) return;
     received += value.length;
-    task.report(Math.min(received / size, 1), `Downloading ${download.label}`);
+    task.report(Math.min(received / size, 1), activity);
     yield value;
   }
 }

@@ -1,9 +1,8 @@
-import { findSpeech, type SpeechHints } from "../analysis/speech.ts";
+import { findSpeech, modelIdentity, type SpeechHints } from "../analysis/speech.ts";
 import { memo } from "../core/memo.ts";
 import { Failure } from "../core/problem.ts";
 import type { Task } from "../core/task.ts";
 import { type Source, trackOf } from "../media/source.ts";
-import { whisperIdentity } from "../models/whisper/index.ts";
 import type { Resources } from "../operations/context.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import type { Input, Inputs } from "./inputs.ts";
@@ -85,9 +84,9 @@ export function createContext(
 }
 
 /** What a transcript that is made now, with these hints, is stored under. */
-export function recipeOf(
-  { settings }: Runtime,
-  { language, vocabulary = [] }: SpeechHints,
-): Pick<StoredTranscript, "model" | "hints"> {
-  return { model: whisperIdentity(settings), hints: JSON.stringify([language, vocabulary]) };
+export function recipeOf(runtime: Runtime, hints: SpeechHints): Pick<StoredTranscript, "model" | "hints"> {
+  return {
+    model: modelIdentity(runtime, hints),
+    hints: JSON.stringify([hints.language, hints.vocabulary ?? []]),
+  };
 }

@@ -13,6 +13,9 @@ export interface Settings {
   modelHub: string;
   /** GitHub's file server, or a mirror of it, for the models that the hub lacks. */
   githubFiles: string;
+  /** ModelScope, or a mirror of it, for the speaker model. */
+  modelScope: string;
+  /** The speech model for calls that name none. */
   whisperModel: string;
   visionModel: string | undefined;
   ollamaHost: string | undefined;
@@ -32,7 +35,8 @@ export function readSettings(env: NodeJS.ProcessEnv = process.env): Settings {
     toolsFolder: join(usual.data, "tools"),
     modelHub: env.HF_ENDPOINT || "https://huggingface.co",
     githubFiles: env.REELWRIGHT_GITHUB_MIRROR || "https://raw.githubusercontent.com",
-    whisperModel: env.REELWRIGHT_WHISPER_MODEL || "base",
+    modelScope: env.REELWRIGHT_MODELSCOPE_MIRROR || "https://modelscope.cn",
+    whisperModel: env.REELWRIGHT_WHISPER_MODEL || "accurate",
     visionModel: env.REELWRIGHT_VISION_MODEL || undefined,
     ollamaHost: env.OLLAMA_HOST || undefined,
     comfyUiUrl: env.COMFYUI_URL || undefined,

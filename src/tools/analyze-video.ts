@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { analyzePath } from "../catalog/analyze.ts";
+import { modelNamed } from "../models/speech/models.ts";
 import { filePath } from "../operations/fields.ts";
 import { audioTrack } from "./shared/fields.ts";
 import { defineTool, type RequestOf } from "./shared/tool.ts";
@@ -18,12 +19,21 @@ export const analyzeVideo = defineTool({
   input: {
     path: filePath.describe("A local file or folder."),
     profile: z.enum(["full", "editing"]).default("full").describe("editing skips sound classification."),
+    speech_model: z
+      .string()
+      .refine(
+        modelNamed,
+        'Give "accurate", "fast", a size of Whisper such as "small", or its name on the hub.',
+      )
+      .optional()
+      .describe("accurate (default; downloads 2.8 GB once), fast (0.3 GB), or a Whisper's name."),
     language: z.string().optional().describe('Of the speech, such as "en". Default: detected.'),
     vocabulary: z
       .array(z.string().max(100))
       .max(200)
       .optional()
       .describe("Names and terms, spelt as they should be transcribed."),
+    speakers: z.int().min(1).max(20).optional().describe("How many. Default: detected."),
     subtitles: filePath.optional().describe("An SRT or WebVTT file to use as the transcript."),
     audio_track: audioTrack,
   },

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { coverSound } from "../../src/models/speech/cover.ts";
+import { doubtfulSentences } from "../../src/models/speech/doubt.ts";
 import { fitToSound } from "../../src/models/speech/edges.ts";
 import { chinesePrimer, whisperLanguage } from "../../src/models/speech/languages.ts";
 import { unreadParts } from "../../src/models/speech/unread.ts";
@@ -9,7 +10,6 @@ import { WordList } from "../../src/models/speech/word-list.ts";
 import { wordsOf } from "../../src/models/speech/words.ts";
 import { align } from "../../src/models/whisper/align.ts";
 import { readWindow } from "../../src/models/whisper/reader.ts";
-import { doubtfulSentences } from "../../src/models/whisper/verify.ts";
 
 test.each([
   ["en", ["en", "EN", "en-US", "en_GB", "eng", "English", " english "]],
@@ -162,7 +162,7 @@ test("a sentence's first word goes back to its sentence when another language li
 test("a sentence that was written with doubt has its language checked, with the room around it", () => {
   const sentence = (from, to, probability) => ({ ...word(" word.", from, to), tokens: [{ probability }] });
   const words = [sentence(0, 300, 0.9), sentence(350, 700, 0.4), sentence(900, 950, 0.4)];
-  expect(doubtfulSentences(words, 1000)).toEqual([range(300, 800)]);
+  expect(doubtfulSentences(words, 1000, 0.45)).toEqual([range(300, 800)]);
 });
 
 test("words stay in order and apart, whatever the readings give", () => {

@@ -1,15 +1,17 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { basename, join } from "node:path";
 import { beforeAll, expect, test, vi } from "vitest";
+import { modelIdentity } from "../../src/analysis/speech.ts";
 import { quantile, sum } from "../../src/core/numbers.ts";
 import { centredIn, textOf } from "../../src/core/speech.ts";
 import { unwatched } from "../../src/core/task.ts";
-import { checkpointOf, fetchCheckpoint } from "../../src/models/speech/checkpoint.ts";
-import { installWhisper, transcribe, whisperIdentity } from "../../src/models/whisper/index.ts";
+import { fetchCheckpoint } from "../../src/models/speech/checkpoint.ts";
+import { installSpeechModel } from "../../src/models/speech/install.ts";
+import { modelInSettings } from "../../src/models/speech/models.ts";
 import { Runtime } from "../../src/runtime/runtime.ts";
 import { scratchFolder } from "../support/folders.ts";
 import { testRuntime } from "../support/runtime.ts";
-import { edgeErrors, pcmOf, plainWords, spokenFixture, wordErrors } from "../support/speech.ts";
+import { edgeErrors, plainWords, spokenFixture, wordErrors } from "../support/speech.ts";
 import { transcriptOf } from "../support/transcribe.ts";
 
 const runtime = testRuntime();
@@ -18,10 +20,10 @@ const clear = spokenFixture("speech");
 const hesitant = spokenFixture("speech-hesitant");
 const MELODY = "aevalsrc='0.2*sin(2*PI*220*pow(2,mod(floor(t*3)*5,12)/12)*t)*exp(-4*mod(t*3,1))'";
 
-const pcm = (...input: string[]) => pcmOf(scratchFolder(), ...input);
+const install = (runtime) => installSpeechModel(modelInSettings(runtime.settings), runtime, unwatched());
 const hear = (input: string[], hints = {}, task = unwatched()) => transcriptOf(runtime, input, hints, task);
 
-beforeAll(() => installWhisper(runtime, unwatched()));
+beforeAll(() => install(runtime));
 
 test("speech comes back word for word, with its language and times", async () => {
   const { language, words } = await hear(["-i", clear.file]);
@@ -78,12 +80,6 @@ test.each([
   expect(transcript).toEqual({ language: null, words: [] });
 });
 
-test("no words come of no samples", async () => {
-  const pcmFile = await pcm("-f", "lavfi", "-i", "anullsrc,atrim=end_sample=0");
-  const transcript = await transcribe({ pcmFile, voiced: [], vowels: [] }, runtime, unwatched());
-  expect(transcript).toEqual({ language: null, words: [] });
-});
-
 test("a sentence 30 dB below those around it is transcribed", async () => {
   const { words } = await hear(["-i", clear.file, "-af", "volume=-30dB:enable='between(t,3.6,7.6)'"]);
   expect(plainWords(textOf(words))).toEqual(plainWords(clear.text));
@@ -116,20 +112,15 @@ test("a cancel stops a transcription that is under way", async () => {
 
 test("a model in a folder is built and run with no hub, and has an identity of its own", async () => {
   const folder = join(scratchFolder(), "my whisper");
-  const own = { ...settings, modelsFolder: scratchFolder(), modelHub: "", whisperModel: folder };
-  await expect(installWhisper(new Runtime(own), unwatched())).rejects.toThrow("There is no config.json in");
+  const own = new Runtime({ ...settings, modelsFolder: scratchFolder(), modelHub: "", whisperModel: folder });
+  await expect(install(own)).rejects.toThrow("There is no config.json in");
 
   mkdirSync(folder);
-  const files = await fetchCheckpoint(checkpointOf("tiny"), settings, unwatched());
+  const files = await fetchCheckpoint(modelInSettings(settings).checkpoint, settings, unwatched());
   for (const file of Object.values(files)) symlinkSync(file, join(folder, basename(file)));
-  const { words } = await transcribe(
-    { pcmFile: await pcm("-i", clear.file), voiced: [], vowels: [] },
-    new Runtime(own),
-    unwatched(),
-  );
-  expect(wordErrors(clear.text, textOf(words))).toBe(0);
-  expect(whisperIdentity(own)).not.toBe(whisperIdentity(settings));
-  expect(whisperIdentity({ ...settings, whisperModel: "openai/whisper-tiny" })).toBe(
-    whisperIdentity(settings),
-  );
+  // The detector's results are in the cache, which both share.
+  await hear(["-i", clear.file]);
+  expect(wordErrors(clear.text, textOf((await transcriptOf(own, ["-i", clear.file])).words))).toBe(0);
+  expect(modelIdentity(own, {})).not.toBe(modelIdentity(runtime, {}));
+  expect(modelIdentity(own, { speech_model: "openai/whisper-tiny" })).toBe(modelIdentity(runtime, {}));
 });

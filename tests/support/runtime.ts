@@ -15,6 +15,7 @@ export function testEnvironment(overrides = {}) {
     REELWRIGHT_WHISPER_MODEL: "tiny",
     REELWRIGHT_WAIT_SECONDS: "170",
     REELWRIGHT_GITHUB_MIRROR: CLOSED,
+    REELWRIGHT_MODELSCOPE_MIRROR: CLOSED,
     OLLAMA_HOST: CLOSED,
     COMFYUI_URL: CLOSED,
     ...overrides,

@@ -2,7 +2,8 @@ import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { doctor, readSettings, Session } from "../../src/index.ts";
-import { builtFolder } from "../../src/models/whisper/index.ts";
+import { builtFolder } from "../../src/models/speech/install.ts";
+import { modelNamed } from "../../src/models/speech/models.ts";
 import { scratchFolder } from "../support/folders.ts";
 import { standInOllama } from "../support/ollama.ts";
 import { testEnvironment } from "../support/runtime.ts";
@@ -20,7 +21,7 @@ test("a new machine is ready, is told how to get the rest, and downloads nothing
   expect(await examine(settings)).toMatchObject({
     ready: true,
     FFmpeg: expect.stringMatching(/^ok: /),
-    "Speech model (tiny)": expect.stringMatching(/^missing: .*reelwright setup/),
+    "Speech model (tiny)": expect.stringMatching(/^missing: .*reelwright setup.* 154 MB/),
     "Search model": expect.stringMatching(/^missing: /),
     "Ollama, for captions": expect.stringMatching(/^missing: .*ollama pull/),
   });
@@ -30,9 +31,9 @@ test("a new machine is ready, is told how to get the rest, and downloads nothing
 test("it names the models that are there", async () => {
   const { host } = await standInOllama({ models: { writer: { capabilities: ["completion"] } } });
   const settings = readSettings(testEnvironment({ REELWRIGHT_MODELS: scratchFolder(), OLLAMA_HOST: host }));
-  mkdirSync(builtFolder(settings), { recursive: true });
+  mkdirSync(builtFolder(modelNamed("tiny"), settings), { recursive: true });
   expect(await examine(settings)).toMatchObject({
-    "Speech model (tiny)": `ok: ${builtFolder(settings)}`,
+    "Speech model (tiny)": `ok: ${builtFolder(modelNamed("tiny"), settings)}`,
     "Ollama, for briefs": "ok: writer",
     "Ollama, for captions": expect.stringContaining("no local vision model"),
   });

@@ -2,7 +2,14 @@ import { findSpeech } from "../../analysis/speech.ts";
 import type { Transcript } from "../../core/speech.ts";
 import type { Task } from "../../core/task.ts";
 import type { Source } from "../../media/source.ts";
-import { builtFolder, installWhisper } from "../../models/whisper/index.ts";
+import { nameInIdentity } from "../../models/speech/index.ts";
+import {
+  builtFolder,
+  installSpeechModel,
+  megabytesToFetch,
+  missingFor,
+} from "../../models/speech/install.ts";
+import { modelInSettings } from "../../models/speech/models.ts";
 import { recipeOf } from "../../project/context.ts";
 import { type Correction, differences } from "../../project/corrections.ts";
 import { type StoredTranscript, SUBTITLES } from "../../project/transcripts.ts";
@@ -16,21 +23,26 @@ export const speechStage: Stage<Transcript> = {
   weight: 5,
   model: {
     name: ({ whisperModel }) => `Speech model (${whisperModel})`,
-    megabytes: 290,
-    find: builtFolder,
-    fetch: installWhisper,
+    megabytes: (settings) => megabytesToFetch(modelInSettings(settings), settings),
+    find(settings) {
+      const model = modelInSettings(settings);
+      return builtFolder(missingFor(model, settings)[0] ?? model, settings);
+    },
+    fetch: (runtime, task) => installSpeechModel(modelInSettings(runtime.settings), runtime, task),
   },
   keys: () => [],
   run: (runtime, { source, hints }, task) => findSpeech(runtime, source, hints, task),
   stored: {
     has({ runtime, project }, { source, hints }) {
       const known = project.transcripts.current(source);
-      if (known?.model === SUBTITLES) return !hints.vocabulary?.length;
+      if (!known) return false;
+      if (known.model === SUBTITLES) return !hints.speech_model && !hints.vocabulary?.length;
+      // Only what a call asks for counts, so a new default replaces nothing.
       const wanted = recipeOf(runtime, hints);
-      if (hints.language || hints.vocabulary?.length)
-        return known?.model === wanted.model && known.hints === wanted.hints;
-      // A call without hints keeps a transcript that was made with some, or whose corrections are not on record.
-      return known?.model === wanted.model || known?.corrections === null;
+      const hasHints = Boolean(hints.language || hints.vocabulary?.length);
+      return (
+        (!hints.speech_model || known.model === wanted.model) && (!hasHints || known.hints === wanted.hints)
+      );
     },
     async save({ runtime, project }, { source, hints }, transcript, task) {
       const earlier = project.transcripts.predecessor(source);
@@ -46,10 +58,11 @@ export const speechStage: Stage<Transcript> = {
 async function findCorrections(
   runtime: Runtime,
   source: Source,
-  { words, hints }: StoredTranscript,
+  { words, model, hints }: StoredTranscript,
   task: Task,
 ): Promise<Correction[]> {
   const [language, vocabulary] = JSON.parse(hints);
-  const heard = await findSpeech(runtime, source, { language: language ?? undefined, vocabulary }, task);
+  const recipe = { speech_model: nameInIdentity(model), language: language ?? undefined, vocabulary };
+  const heard = await findSpeech(runtime, source, recipe, task);
   return differences(heard.words, words);
 }

@@ -1,3 +1,5 @@
+import { closeSync, fsyncSync, openSync, writeFileSync, writeSync } from "node:fs";
+import { basename } from "node:path";
 import protobuf from "protobufjs";
 import type { Elements, Tensor } from "./model.ts";
 
@@ -20,7 +22,9 @@ const SCHEMA = `
   }
   message Tensor {
     repeated int64 shape = 1; optional int32 elementType = 2; optional string name = 8; optional bytes data = 9;
+    repeated Entry external = 13; optional int32 location = 14;
   }
+  message Entry { optional string key = 1; optional string value = 2; }
   message Port { optional string name = 1; optional Type type = 2; }
   message Type { optional TensorType tensor = 1; }
   message TensorType { optional int32 elementType = 1; optional Shape shape = 2; }
@@ -41,10 +45,17 @@ export type Attributes = Record<string, number | readonly number[] | string | { 
 
 const CONTRIB = "com.microsoft";
 
+/** A tensor of this many bytes or more is saved outside the graph's file. */
+const LARGE = 2 ** 18;
+/** Windows maps a file into memory only from a multiple of this. */
+const ALIGNMENT = 2 ** 16;
+const EXTERNAL = 1;
+
 /** Builds an ONNX model from the operators of opset 20, and ONNX Runtime's own as `com.microsoft.Name`. */
 export class Graph {
   readonly #nodes: object[] = [];
-  readonly #constants: object[] = [];
+  readonly #constants: { name: string; shape: readonly number[]; elementType: number; data: Uint8Array }[] =
+    [];
   readonly #inputs: object[] = [];
   readonly #outputs: object[] = [];
   #valueCount = 0;
@@ -108,10 +119,43 @@ export class Graph {
   }
 
   toBytes(): Uint8Array {
+    return this.#encode(this.#constants);
+  }
+
+  /**
+   * Writes the graph to `path`, and its large tensors to a file beside it. In one file they would be held in
+   * memory twice, both here and when the graph is loaded.
+   */
+  save(path: string): void {
+    const file = openSync(`${path}.data`, "w");
+    const location = `${basename(path)}.data`;
+    let offset = 0;
+    try {
+      const constants = this.#constants.map(({ data, ...tensor }) => {
+        if (data.length < LARGE) return { ...tensor, data };
+        for (let done = 0; done < data.length; ) {
+          done += writeSync(file, data, done, data.length - done, offset + done);
+        }
+        const place = Object.entries({ location, offset, length: data.length });
+        offset += Math.ceil(data.length / ALIGNMENT) * ALIGNMENT;
+        return {
+          ...tensor,
+          location: EXTERNAL,
+          external: place.map(([key, value]) => ({ key, value: `${value}` })),
+        };
+      });
+      fsyncSync(file);
+      writeFileSync(path, this.#encode(constants), { flush: true });
+    } finally {
+      closeSync(file);
+    }
+  }
+
+  #encode(constants: readonly object[]): Uint8Array {
     const graph = {
       name: "graph",
       nodes: this.#nodes,
-      constants: this.#constants,
+      constants,
       inputs: this.#inputs,
       outputs: this.#outputs,
     };

@@ -15,6 +15,8 @@ export interface Tensor<Data extends Elements = Float32Array> {
 export interface Model {
   /** Inputs are read where they lie, without a copy. */
   run(inputs: Record<string, Tensor<Elements>>): Promise<Outputs>;
+  /** Frees its memory at once. */
+  release(): Promise<void>;
 }
 
 export interface Outputs {
@@ -25,26 +27,37 @@ export interface Outputs {
 
 /** Past this, small models lose more to coordination than they gain. */
 const MOST_THREADS = 8;
+const THREADS = Math.min(availableParallelism(), MOST_THREADS);
+/** Idle threads would otherwise spin on the cores that FFmpeg needs. */
+const NO_SPINNING = { intra_op: { allow_spinning: "0" }, inter_op: { allow_spinning: "0" } };
 
 /** `onnxRuntime` is what `ensureOnnxRuntime` returned. `source` is a file's path or a graph's bytes. */
-export async function openModel(
+export function openModel(
   onnxRuntime: string,
   source: string | Uint8Array,
-  threads: number = Math.min(availableParallelism(), MOST_THREADS),
+  threads: number = THREADS,
+): Promise<Model> {
+  // On x64 without VNNI, the default int8 product can overflow.
+  const session = { ...NO_SPINNING, x64quantprecision: "1" };
+  return open(onnxRuntime, source, { intraOpNumThreads: threads, extra: { session } });
+}
+
+/**
+ * For a saved `RowwiseNetwork`, whose products cannot overflow. It has thousands of nodes, and in sequential
+ * mode, planning which of them share memory takes time by the square of their number.
+ */
+export function openRowwiseModel(onnxRuntime: string, path: string): Promise<Model> {
+  const threads = { intraOpNumThreads: THREADS, interOpNumThreads: 2 };
+  return open(onnxRuntime, path, { ...threads, executionMode: "parallel", extra: { session: NO_SPINNING } });
+}
+
+async function open(
+  onnxRuntime: string,
+  source: string | Uint8Array,
+  settings: Onnx.InferenceSession.SessionOptions,
 ): Promise<Model> {
   const onnx = loadOnnxRuntime(onnxRuntime);
-  const options: Onnx.InferenceSession.SessionOptions = {
-    intraOpNumThreads: threads,
-    logSeverityLevel: 3,
-    extra: {
-      session: {
-        // Idle threads would otherwise spin on the cores that FFmpeg needs.
-        intra_op: { allow_spinning: "0" },
-        // On x64 without VNNI, the default int8 product can overflow.
-        x64quantprecision: "1",
-      },
-    },
-  };
+  const options = { ...settings, logSeverityLevel: 3 } as const;
   const session = await (typeof source === "string"
     ? onnx.InferenceSession.create(source, options).catch((error: unknown) => {
         throw unusableModel(source, messageOf(error));
@@ -58,6 +71,7 @@ export async function openModel(
       ]);
       return outputsOf(await session.run(Object.fromEntries(feeds)));
     },
+    release: () => session.release(),
   };
 }
 

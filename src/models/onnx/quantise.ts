@@ -25,8 +25,7 @@ export function quantise({ data, shape: [rows = 1] }: Tensor): QuantisedMatrix {
     const rowStart = Math.floor(block / blocks) * columns;
     const start = rowStart + (block % blocks) * blockSize;
     const end = Math.min(start + blockSize, rowStart + columns);
-    let largest = Number.MIN_VALUE;
-    for (let at = start; at < end; at++) largest = Math.max(largest, Math.abs(data[at] ?? 0));
+    const largest = largestIn(data, start, end);
     scales[block] = largest / 127;
     for (let at = start, to = block * blockSize; at < end; at++, to++) {
       levels[to] = ((data[at] ?? 0) / largest) * 127 + ZERO_LEVEL + 0.5;
@@ -39,4 +38,11 @@ export function quantise({ data, shape: [rows = 1] }: Tensor): QuantisedMatrix {
     rows,
     columns,
   };
+}
+
+/** The largest magnitude in a range, and never 0. */
+export function largestIn(data: Float32Array, start: number, end: number): number {
+  let largest = 1e-30;
+  for (let at = start; at < end; at++) largest = Math.max(largest, Math.abs(data[at] ?? 0));
+  return largest;
 }

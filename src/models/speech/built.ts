@@ -1,7 +1,16 @@
 import { join } from "node:path";
+import type { CheckpointFiles } from "./checkpoint.ts";
 
 /** Raise it when the graphs or the stored config change, so that installed models are built again. */
-export const BUILD_VERSION = 2;
+export const BUILD_VERSION = 3;
+
+/** What a family's `build.ts` is given. */
+export interface BuildRequest {
+  onnxRuntime: string;
+  files: CheckpointFiles;
+  /** Where to write. */
+  folder: string;
+}
 
 /** The files of a model that is ready to run. */
 export function builtFiles(folder: string): Record<"encoder" | "decoder" | "config" | "tokenizer", string> {

@@ -18,7 +18,7 @@ const TICKS_PER_FIGURE = 30;
 const SLOWEST = 2.5;
 
 /**
- * Stretches words over the voice that runs on from them. Attention rests on a token for a moment only, so
+ * Stretches words over the voice that runs on from them. A model gives each token a moment only, so
  * "$1,250,000", which takes three seconds to say, is placed on a third of that. Times count from the start of
  * `audible`, which lies at `origin` on the clock of `voiced`.
  */

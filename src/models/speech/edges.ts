@@ -1,12 +1,19 @@
 import { clamp } from "../../core/numbers.ts";
 import type { Range } from "../../core/time.ts";
-import type { AlignedWord } from "../whisper/align.ts";
 import { pausesIn } from "./pauses.ts";
 
-/** How far sound may run on before and after a word's attention and still be taken for the word. */
+/** A word where a model puts it, in ticks from the start of its window. */
+export interface AnchoredWord extends Range {
+  text: string;
+  /** Ticks that lie well inside the word's first and last tokens. */
+  readonly firstAnchor: number;
+  readonly lastAnchor: number;
+}
+
+/** How far sound may run on before and after a word's place and still be taken for the word. */
 const REACH_BEFORE = 30;
 const REACH_AFTER = 45;
-/** Where no pause shows a word's end, it lasts a little longer than its attention, or as its letters need. */
+/** Where no pause shows a word's end, it lasts a little longer than its place, or as its letters need. */
 const TAIL = 15;
 const TICKS_PER_LETTER = 8;
 const SHORTEST_WORD = 2;
@@ -16,9 +23,9 @@ const SHORTEST_WORD = 2;
  * last one before it, so a sound between two pauses, such as an unwritten "um", belongs to neither word.
  * The result is in order, without overlaps and inside the window.
  */
-export function fitToSound(words: readonly AlignedWord[], audible: Uint8Array): AlignedWord[] {
+export function fitToSound<T extends AnchoredWord>(words: readonly T[], audible: Uint8Array): T[] {
   const pauses = pausesIn(audible);
-  const pausesBetween = (before?: AlignedWord, after?: AlignedWord): Range[] =>
+  const pausesBetween = (before?: T, after?: T): Range[] =>
     pauses.filter(
       ({ from, to }) => from >= (before?.lastAnchor ?? 0) && to <= (after?.firstAnchor ?? audible.length),
     );

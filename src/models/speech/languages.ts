@@ -4,6 +4,34 @@ import { Failure } from "../../core/problem.ts";
 const WHISPER_CODES: Record<string, string> = { jv: "jw", nb: "no", fil: "tl" };
 const OTHER_NAMES: Record<string, string> = { mandarin: "zh", tagalog: "tl", bengali: "bn", farsi: "fa" };
 
+/** A short or noisy window is easily taken for another language, so it needs these odds to differ. */
+const USUAL_LANGUAGE_ODDS = 10;
+
+export interface LanguageGuess {
+  /** One of Whisper's codes. */
+  language: string;
+  probability: number;
+}
+
+/** What Whisper makes of a sound before it writes anything. */
+export interface Identification {
+  languages: LanguageGuess[];
+  noSpeechProbability: number;
+}
+
+/** `usual` is the language of most of the recording so far. A model that knows only English has no guesses. */
+export function likeliestLanguage(
+  guesses: readonly LanguageGuess[],
+  usual: string | undefined,
+): LanguageGuess {
+  const oddsOf = ({ language, probability }: LanguageGuess): number =>
+    language === usual ? probability * USUAL_LANGUAGE_ODDS : probability;
+  return guesses.reduce((best, guess) => (oddsOf(guess) > oddsOf(best) ? guess : best), {
+    language: "en",
+    probability: 0,
+  });
+}
+
 /** Whisper's code for a language given as "en", "EN", "en-US", "English" or "Deutsch". */
 export function whisperLanguage(given: string, known: readonly string[]): string {
   const wanted = given.trim().toLowerCase();
@@ -14,7 +42,7 @@ export function whisperLanguage(given: string, known: readonly string[]): string
   if (found) return found;
   throw new Failure(
     "unknown_language",
-    `This Whisper model does not know the language "${given}". Leave \`language\` out to have it detected, or give one of: ${known.toSorted().join(", ")}.`,
+    `This speech model does not know the language "${given}". Leave \`language\` out to have it detected, or give one of: ${known.toSorted().join(", ")}.`,
     { field: "language", value: given },
   );
 }

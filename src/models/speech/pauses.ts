@@ -1,6 +1,5 @@
 import { quantile } from "../../core/numbers.ts";
 import type { Range } from "../../core/time.ts";
-import { levelOf } from "./recording.ts";
 
 /** The threshold of hearing is set afresh this often, from the sound this far to either side. */
 const THRESHOLD_STEP = 50;
@@ -8,6 +7,16 @@ const THRESHOLD_REACH = 200;
 const FAINTEST_SPEECH_DB = -32;
 /** Longer than the closure of a "p", "t" or "k". */
 const SHORTEST_PAUSE = 15;
+
+const DIGITAL_SILENCE = 1e-10;
+
+/** The level of a range in dB, where full scale is 0. */
+export function levelOf(power: Float32Array, from: number, to: number): number {
+  const [first, last] = [Math.max(from, 0), Math.min(to, power.length)];
+  let total = 0;
+  for (let tick = first; tick < last; tick++) total += power[tick] ?? 0;
+  return 10 * Math.log10(total / Math.max(last - first, 1) + DIGITAL_SILENCE);
+}
 
 /** 1 for each tick of the range that stands out from the background around it. */
 export function audibleTicks(power: Float32Array, { from, to }: Range): Uint8Array {

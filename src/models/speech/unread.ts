@@ -1,6 +1,6 @@
 import { quantile, sum } from "../../core/numbers.ts";
 import { eachFrame, lengthOf, overlap, overlapping, type Range, without } from "../../core/time.ts";
-import { levelOf } from "./recording.ts";
+import { levelOf } from "./pauses.ts";
 import { bestPause } from "./windows.ts";
 
 /** What is known of a recording's sound before it is read. */
@@ -9,7 +9,9 @@ export interface Listening {
   power: Float32Array;
   /** The ticks in which the voice detector hears somebody, with their short pauses. */
   voiced: readonly Range[];
-  /** Those of them that have a pitch and stand out from the background. */
+  /** Those in which it is not sure: whispers, but also some music and noise. */
+  doubtful: readonly Range[];
+  /** The voiced ticks that have a pitch and stand out from the background. */
   vowels: readonly Range[];
 }
 
@@ -29,7 +31,7 @@ const LEAST_LOUD_TICKS = 60;
 const LEAST_SWING_DB = 10;
 
 /**
- * The parts of a window that deserve a reading of their own, because Whisper may have passed over speech in
+ * The parts of a window that deserve a reading of their own, because a model may have passed over speech in
  * them. `words` are on the recording's clock. Each part is smaller than the window.
  */
 export function unreadParts(

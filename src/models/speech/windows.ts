@@ -1,6 +1,7 @@
-import type { Range } from "../../core/time.ts";
-import { levelOf } from "./recording.ts";
-import { WINDOW_TICKS } from "./ticks.ts";
+import { overlap, overlapping, type Range } from "../../core/time.ts";
+import { levelOf } from "./pauses.ts";
+import { bridged, WINDOW_TICKS } from "./ticks.ts";
+import type { Listening } from "./unread.ts";
 
 /** About a syllable. */
 const BLOCK_TICKS = 10;
@@ -10,8 +11,10 @@ const SMALLEST_RISE_DB = 3;
 const MARGIN_TICKS = 40;
 /** A window that has to end in mid-sound does so in the best pause of its last stretch. */
 const CUT_SEARCH_TICKS = 800;
+/** In ticks. A shorter pause is read, so that the words on either side give each other context. */
+const LONGEST_READ_PAUSE = 200;
 
-/** Covers all that could be speech with windows that Whisper can take, cut in pauses. */
+/** Covers all that could be speech with windows that a model can take, cut in pauses. */
 export function planWindows(power: Float32Array): Range[] {
   const windows: Range[] = [];
   let open: Range | undefined;
@@ -27,6 +30,20 @@ export function planWindows(power: Float32Array): Range[] {
     open = { from: open?.from ?? from, to };
   }
   return open ? [...windows, open] : windows;
+}
+
+/** The parts of some windows in which the detector hears anything, for a model that is too slow to read the rest. */
+export function aroundVoices(
+  windows: readonly Range[],
+  { voiced, doubtful }: Pick<Listening, "voiced" | "doubtful">,
+): Range[] {
+  const heard = [...voiced, ...doubtful]
+    .sort((a, b) => a.from - b.from)
+    .map(({ from, to }) => ({ from: from - MARGIN_TICKS, to: to + MARGIN_TICKS }));
+  const stretches = bridged(heard, LONGEST_READ_PAUSE);
+  return windows.flatMap((window) =>
+    overlapping(stretches, window).flatMap((stretch) => overlap(stretch, window) ?? []),
+  );
 }
 
 /** The start of each block that rises above its neighbours. Silence, hiss and held tones have none. */

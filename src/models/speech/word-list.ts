@@ -3,8 +3,11 @@ import { endsClause, endsSentence, spellingOf } from "../../core/speech.ts";
 import type { Range } from "../../core/time.ts";
 import type { PlacedWord } from "./cover.ts";
 
-interface Entry extends PlacedWord {
+export interface ListedWord extends PlacedWord {
   readonly language: string;
+}
+
+interface Entry extends ListedWord {
   /** It was found by reading a gap, which leaves little doubt about its place. */
   readonly isSettled: boolean;
 }
@@ -13,19 +16,24 @@ interface Entry extends PlacedWord {
 const MOST_MISPLACED = 3;
 /** The ticks given to a word that is moved to the front of its sentence. */
 const MOVED_LENGTH = 15;
-/** Whisper may write these as figures in one reading and as words in the next. */
+/** A model may write these as figures in one reading and as words in the next. */
 const SMALL_NUMBERS = "zero one two three four five six seven eight nine ten".split(" ");
 
 /**
- * A recording's words so far, in order. When Whisper skips a sound, it often places the next words on it.
+ * A recording's words so far, in order. When a model skips a sound, it often places the next words on it.
  * Reading the gap shows that up: those words are then moved, and the place that they leave is read again.
  */
 export class WordList {
   readonly #entries: Entry[] = [];
   readonly #counts = new Map<string, number>();
 
-  get words(): readonly PlacedWord[] {
+  get words(): readonly ListedWord[] {
     return this.#entries;
+  }
+
+  /** The words that start in a range. */
+  within({ from, to }: Range): ListedWord[] {
+    return this.#entries.slice(this.#indexAt(from), this.#indexAt(to));
   }
 
   get mainLanguage(): string | undefined {

@@ -4,14 +4,12 @@ import { UNSPACED } from "../../core/speech.ts";
 export interface HeardToken {
   token: number;
   probability: number;
-  /** Where in the window the decoder looked for it, by encoder state. */
-  attention: Float32Array;
 }
 
-export interface HeardWord {
+export interface HeardWord<Token extends HeardToken = HeardToken> {
   text: string;
   /** The tokens that stand for sound, which leaves out punctuation. Never empty. */
-  tokens: HeardToken[];
+  tokens: Token[];
 }
 
 const SPOKEN = /[\p{L}\p{N}\p{M}\p{Sc}\p{Sm}%&]/u;
@@ -21,7 +19,10 @@ const BROKEN_CHARACTER = "\ufffd";
 const MOST_BYTES_IN_CHARACTER = 4;
 
 /** Groups tokens into words: at spaces, and by dictionary in scripts that have none. */
-export function wordsOf(tokens: readonly HeardToken[], decode: (tokens: number[]) => string): HeardWord[] {
+export function wordsOf<Token extends HeardToken>(
+  tokens: readonly Token[],
+  decode: (tokens: number[]) => string,
+): HeardWord<Token>[] {
   const fragments = wholeCharacters(tokens, decode);
   const text = fragments.map((fragment) => fragment.text).join("");
   const segments = new Intl.Segmenter(undefined, { granularity: "word" }).segment(text);
@@ -29,7 +30,7 @@ export function wordsOf(tokens: readonly HeardToken[], decode: (tokens: number[]
     /\s/.test(text.charAt(at)) ||
     (UNSPACED.test(text.slice(Math.max(at - 1, 0), at + 1)) && segments.containing(at)?.index === at);
 
-  const words: HeardWord[] = [];
+  const words: HeardWord<Token>[] = [];
   let pending = "";
   let offset = 0;
   for (const fragment of fragments) {
@@ -60,9 +61,12 @@ function closesWord(mark: string, following: string): boolean {
 }
 
 /** Tokens are runs of bytes, so several may be needed to complete a character. */
-function wholeCharacters(tokens: readonly HeardToken[], decode: (tokens: number[]) => string): HeardWord[] {
-  const fragments: HeardWord[] = [];
-  let run: HeardToken[] = [];
+function wholeCharacters<Token extends HeardToken>(
+  tokens: readonly Token[],
+  decode: (tokens: number[]) => string,
+): HeardWord<Token>[] {
+  const fragments: HeardWord<Token>[] = [];
+  let run: Token[] = [];
   for (const heard of tokens) {
     run.push(heard);
     const text = decode(run.map(({ token }) => token));

@@ -1,14 +1,19 @@
 import { firstIndex, sum } from "../../core/numbers.ts";
 import type { Range } from "../../core/time.ts";
+import type { AnchoredWord } from "../speech/edges.ts";
 import { pausesIn } from "../speech/pauses.ts";
-import type { HeardWord } from "../speech/words.ts";
+import type { HeardToken, HeardWord } from "../speech/words.ts";
 import { STATE_TICKS } from "./config.ts";
 
+export interface AttendedToken extends HeardToken {
+  /** Where in the window the decoder looked for it, by encoder state. */
+  attention: Float32Array;
+}
+
+type AttendedWord = HeardWord<AttendedToken>;
+
 /** A word where attention puts it, in ticks from the start of its window. */
-export interface AlignedWord extends HeardWord, Range {
-  /** Ticks that lie well inside the word's first and last tokens. */
-  firstAnchor: number;
-  lastAnchor: number;
+export interface AlignedWord extends AttendedWord, AnchoredWord {
   /** The share of its tokens' attention that falls near that place: about half if it was really said. */
   support: number;
 }
@@ -25,7 +30,7 @@ const SECOND_LOOK_SHARE = 0.15;
 const SECOND_LOOK_TICKS = 30;
 
 /** Lays the words along the window in order. Sound that no word attends to is left between them. */
-export function align(words: readonly HeardWord[], audible: Uint8Array, lead: number): AlignedWord[] {
+export function align(words: readonly AttendedWord[], audible: Uint8Array, lead: number): AlignedWord[] {
   const placed = place(words, audible, lead);
   const pauses = pausesIn(audible);
   const corrected = placed.map((word, index) =>
@@ -44,7 +49,7 @@ function pastHesitation(
   previous: AlignedWord | undefined,
   next: AlignedWord | undefined,
   pauses: readonly Range[],
-): HeardWord {
+): AttendedWord {
   const index = firstIndex(pauses, ({ from }) => from > word.firstAnchor);
   const [soundStart, pause] = [pauses[index - 1]?.to ?? 0, pauses[index]];
   const [first, ...rest] = word.tokens;
@@ -61,7 +66,7 @@ function pastHesitation(
   return { text: word.text, tokens: [{ ...first, attention }, ...rest] };
 }
 
-function place(words: readonly HeardWord[], audible: Uint8Array, lead: number): AlignedWord[] {
+function place(words: readonly AttendedWord[], audible: Uint8Array, lead: number): AlignedWord[] {
   const states = Math.ceil(audible.length / STATE_TICKS);
   const weights = momentWeights(words, audible, states);
   const gap = new Float32Array(states).fill(GAP_SCORE);
@@ -93,7 +98,7 @@ function place(words: readonly HeardWord[], audible: Uint8Array, lead: number): 
 const NOWHERE: Range = { from: 0, to: 0 };
 
 /** Scales each moment by all the attention it gets, which cancels the places that every token looks at. */
-function momentWeights(words: readonly HeardWord[], audible: Uint8Array, states: number): Float32Array {
+function momentWeights(words: readonly AttendedWord[], audible: Uint8Array, states: number): Float32Array {
   const squares = new Float32Array(states);
   for (const { attention } of words.flatMap(({ tokens }) => tokens)) {
     for (let state = 0; state < states; state++) {

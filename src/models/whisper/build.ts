@@ -2,21 +2,20 @@
 import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
 import type { Task } from "../../core/task.ts";
 import { Safetensors } from "../onnx/safetensors.ts";
-import { builtFiles } from "../speech/built.ts";
-import type { CheckpointFiles } from "../speech/checkpoint.ts";
+import { type BuildRequest, builtFiles } from "../speech/built.ts";
 import { readConfig } from "./config.ts";
 import { decoderGraph } from "./decoder-graph.ts";
 import { encoderGraph } from "./encoder-graph.ts";
 
-export function build({ files, folder }: { files: CheckpointFiles; folder: string }, task: Task): void {
+export function build({ files, folder }: BuildRequest, task: Task): void {
   const config = readConfig(files);
   const weights = new Safetensors(files.weights);
   const built = builtFiles(folder);
   mkdirSync(folder);
   task.report(0, "Preparing Whisper");
-  writeFileSync(built.encoder, encoderGraph(weights, config).toBytes(), { flush: true });
+  encoderGraph(weights, config).save(built.encoder);
   task.report(0.4, "Preparing Whisper");
-  writeFileSync(built.decoder, decoderGraph(weights, config).toBytes(), { flush: true });
+  decoderGraph(weights, config).save(built.decoder);
   writeFileSync(built.config, JSON.stringify(config), { flush: true });
   copyFileSync(files.tokenizer, built.tokenizer);
 }

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { z } from "zod";
 import { messageOf } from "../../core/problem.ts";
 import { unusableModel } from "../onnx/model.ts";
+import { builtFiles } from "../speech/built.ts";
 import type { CheckpointFiles } from "../speech/checkpoint.ts";
 import { WINDOW_TICKS } from "../speech/ticks.ts";
 
@@ -83,6 +84,11 @@ export function readConfig(files: CheckpointFiles): WhisperConfig {
   };
 }
 
+/** The config that was stored with a built model. */
+export function builtConfig(folder: string): WhisperConfig {
+  return JSON.parse(readFileSync(builtFiles(folder).config, "utf8"));
+}
+
 function readJson<T>(path: string, schema: z.ZodType<T>): T {
   try {
     return schema.parse(JSON.parse(readFileSync(path, "utf8")));
@@ -91,4 +97,4 @@ function readJson<T>(path: string, schema: z.ZodType<T>): T {
   }
 }
 
-export { SAMPLE_RATE, TICK_SAMPLES, TICKS_PER_SECOND, WINDOW_TICKS } from "../speech/ticks.ts";
+export { WINDOW_TICKS } from "../speech/ticks.ts";

@@ -1,12 +1,13 @@
 import type { Value } from "../onnx/graph.ts";
-import { Network, type Weights } from "../onnx/layers.ts";
-import { logMel } from "../speech/spectrogram.ts";
+import type { Network, Weights } from "../onnx/layers.ts";
+import { RowwiseNetwork } from "../onnx/rowwise.ts";
+import { melPower } from "../speech/spectrogram.ts";
 import { toBytes } from "./bytes.ts";
 import { HEAD_WIDTH, SCORE_SCALE, type WhisperConfig, WINDOW_STATES } from "./config.ts";
 
 /** From `encoderInputs` to what each decoder layer attends to: its keys and values, and their scales. */
 export function encoderGraph(weights: Weights, config: WhisperConfig): Network {
-  const net = new Network(weights);
+  const net = new RowwiseNetwork(weights);
   const samples = net.input("samples", "float32", [1, 1, "samples"]);
   const sources = net.input("sources", "int32", ["states"]);
   const positions = net.input("positions", "int32", ["states"]);
@@ -38,6 +39,16 @@ export function encoderGraph(weights: Weights, config: WhisperConfig): Network {
     store("v", "Values", 1, 0, 2);
   }
   return net;
+}
+
+/** Whisper's log-mel features, `[1, bins, ticks]`, of `[1, 1, samples]`. */
+function logMel(net: Network, samples: Value, bins: number): Value {
+  const mel = melPower(net, samples, { bins, fourierSize: 400, hannPeriod: 400, padding: "reflect" });
+  const natural = net.op("Log", [net.op("Max", [mel, net.scalar(1e-10)])]);
+  const bels = net.op("Div", [natural, net.scalar(Math.LN10)]);
+  const floor = net.op("Sub", [net.op("ReduceMax", [bels]), net.scalar(8)]);
+  const raised = net.op("Add", [net.op("Max", [bels, floor]), net.scalar(4)]);
+  return net.op("Div", [raised, net.scalar(4)]);
 }
 
 /**

@@ -1,4 +1,5 @@
-import type { HeardToken } from "../speech/words.ts";
+import { type Identification, likeliestLanguage } from "../speech/languages.ts";
+import type { AttendedToken } from "./align.ts";
 import type { Prediction, Reader } from "./batch.ts";
 import type { WhisperConfig } from "./config.ts";
 
@@ -8,7 +9,7 @@ export interface Reading {
   noSpeechProbability: number;
   /** It sounds more like speech, or like one language, than music and noise do. */
   isSurelySpeech: boolean;
-  tokens: HeardToken[];
+  tokens: AttendedToken[];
 }
 
 export interface ReadingPlan {
@@ -25,8 +26,6 @@ export interface ReadingPlan {
   usualLanguage(): string | undefined;
 }
 
-/** A short or noisy window is easily taken for another language, so it needs these odds to differ. */
-const USUAL_LANGUAGE_ODDS = 10;
 const SURE_LANGUAGE = 0.7;
 const LOOP_REPEATS = 4;
 const LOOP_TOKENS = 24;
@@ -34,11 +33,11 @@ const LOOP_TOKENS = 24;
 /** Greedy decoding of one window. It stops early if it starts to go round in circles. */
 export function* readWindow(plan: ReadingPlan): Reader<Reading> {
   const { config } = plan;
-  const { start, end, transcribe, noSpeech, noTimestamps } = config.tokens;
+  const { start, transcribe, noTimestamps } = config.tokens;
   // The first step has no context, which would sway both the language and the probability of no speech.
   let prediction = yield { token: start, position: 0 };
-  const noSpeechProbability = prediction.controlProbabilities[noSpeech - end] ?? 0;
-  const detected = detectLanguage(prediction, config, plan.usualLanguage());
+  const { languages, noSpeechProbability } = identificationOf(prediction, config);
+  const detected = likeliestLanguage(languages, plan.usualLanguage());
   const language = plan.language ?? detected.language;
   const isSurelySpeech = noSpeechProbability < 0.05 || detected.probability > SURE_LANGUAGE;
 
@@ -58,7 +57,7 @@ export function* readWindow(plan: ReadingPlan): Reader<Reading> {
     if (position > 0 || token !== start) prediction = yield { token, position };
   }
 
-  const tokens: HeardToken[] = [];
+  const tokens: AttendedToken[] = [];
   for (let position = prompt.length; position < config.mostTokens && !endsInLoop(tokens); position++) {
     const { textToken: token, textProbability: probability, controlProbabilities, attention } = prediction;
     if (tokens.length > 0 && (controlProbabilities[0] ?? 0) > probability) break;
@@ -68,21 +67,22 @@ export function* readWindow(plan: ReadingPlan): Reader<Reading> {
   return { language, noSpeechProbability, isSurelySpeech, tokens };
 }
 
-function detectLanguage(
+/** What the first step of decoding says of a window. */
+export function identificationOf(
   { controlProbabilities }: Prediction,
   config: WhisperConfig,
-  usual: string | undefined,
-): { language: string; probability: number } {
-  let best = { language: "en", probability: 0, odds: 0 };
-  for (const [language, token] of Object.entries(config.languages)) {
-    const probability = controlProbabilities[token - config.tokens.end] ?? 0;
-    const odds = language === usual ? probability * USUAL_LANGUAGE_ODDS : probability;
-    if (odds > best.odds) best = { language, probability, odds };
-  }
-  return best;
+): Identification {
+  const probabilityOf = (token: number): number => controlProbabilities[token - config.tokens.end] ?? 0;
+  return {
+    languages: Object.entries(config.languages).map(([language, token]) => ({
+      language,
+      probability: probabilityOf(token),
+    })),
+    noSpeechProbability: probabilityOf(config.tokens.noSpeech),
+  };
 }
 
-function endsInLoop(tokens: readonly HeardToken[]): boolean {
+function endsInLoop(tokens: readonly AttendedToken[]): boolean {
   for (let period = 1; period * LOOP_REPEATS <= tokens.length; period++) {
     let length = period;
     while (

@@ -1,0 +1,37 @@
+import { createWriteStream } from "node:fs";
+import { join } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { monoBlocks } from "../media/pcm.ts";
+import { type SoundTrack, type Source, trackOf } from "../media/source.ts";
+import { SAMPLE_RATE } from "../models/speech/ticks.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+
+const VERSION = 1;
+const BLOCK = { sampleRate: SAMPLE_RATE, samples: 10 * SAMPLE_RATE };
+
+/** Gives `work` a track as a file of 16 kHz mono floats. It is decoded once for all that listen to speech. */
+export function withSpeechSound<T>(
+  runtime: Runtime,
+  source: Source,
+  track: SoundTrack,
+  signal: AbortSignal,
+  work: (soundFile: string) => Promise<T>,
+): Promise<T> {
+  const { cache } = runtime;
+  return cache.withScratch(async (folder) => {
+    const soundFile = join(folder, "speech.f32");
+    const decode = (): Promise<void> =>
+      pipeline(bytesOf(monoBlocks(source, track, BLOCK, signal)), createWriteStream(soundFile));
+    // Of two that ask at once, the second waits and finds the first one's file.
+    const inTurn = runtime.queue(`speech sound ${trackOf(source)}`, 1);
+    await inTurn(signal, () =>
+      cache.rememberFile(["speech-sound", VERSION, trackOf(source)], soundFile, decode),
+    );
+    return work(soundFile);
+  });
+}
+
+async function* bytesOf(blocks: AsyncIterable<Float32Array>): AsyncGenerator<Uint8Array> {
+  for await (const { buffer, byteOffset, byteLength } of blocks)
+    yield new Uint8Array(buffer, byteOffset, byteLength);
+}

@@ -1,1 +1,0 @@
-export * from "../speech/high-pass.ts";

@@ -1,1 +1,0 @@
-export * from "../speech/ticks.ts";
