@@ -104,7 +104,7 @@ it("masks subtitle files, only in the clip that it is on", async () => {
 });
 
 it("works on the timeline, and survives a split inside the word", async () => {
-  const { assets } = await server.call("inspect_project");
+  const { assets } = await server.call("organize_assets", { import: source });
   const reply = await server.call("perform_edit", {
     operations: [
       { type: "add_clip", asset_id: assets[0].id },
@@ -121,7 +121,7 @@ it("works on the timeline, and survives a split inside the word", async () => {
 it("asks whose words are meant when two files have them", async () => {
   const segments = [{ source }, { source: await talk(spokenFixture("speech-numbers")) }];
   const plan = (fields) => ({ segments, post_operations: [{ ...bleep, ...fields }] });
-  expect(codesOf(await server.call("validate_edit", { plan: plan({}) }))).toEqual(["ambiguous_parameter"]);
+  expect(codesOf(await server.call("validate_edit", { plan: plan({}) }))).toEqual(["invalid_arguments"]);
   expect((await subtitles(plan({ source }))).match(/\S+ \*+/g)).toEqual(["best ****"]);
 });
 

@@ -69,6 +69,12 @@ export function louderTicks({ power }: Envelope, range: Range): number[] {
 
 /** A test of whether a tick stands out from the background around it, however loud its neighbours are. */
 export function prominence(levels: Float32Array): (tick: number) => boolean {
+  const riseAt = riseOver(levels);
+  return (tick) => riseAt(tick) > 0;
+}
+
+/** The dB by which a tick is louder than it must be to stand out from the background. */
+export function riseOver(levels: Float32Array): (tick: number) => number {
   // Each is worked out when it is first needed, which spreads the cost of a long recording over several steps.
   const backgrounds: number[] = new Array(Math.ceil(levels.length / BACKGROUND_STEP));
   return (tick) => {
@@ -78,7 +84,7 @@ export function prominence(levels: Float32Array): (tick: number) => boolean {
       levels.subarray(Math.max(middle - BACKGROUND_REACH, 0), middle + BACKGROUND_REACH),
       0.04,
     );
-    return (levels[tick] ?? -Infinity) > Math.max(backgrounds[step] + LEAST_RISE, FAINTEST_DB);
+    return (levels[tick] ?? -Infinity) - Math.max(backgrounds[step] + LEAST_RISE, FAINTEST_DB);
   };
 }
 

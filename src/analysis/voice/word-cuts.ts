@@ -1,9 +1,11 @@
 import { clamp } from "../../core/numbers.ts";
 import type { Word } from "../../core/speech.ts";
 import type { Task } from "../../core/task.ts";
-import { fpsOf, type Range, toFrames } from "../../core/time.ts";
+import { eachFrame, fpsOf, type Range, toFrames, toSeconds } from "../../core/time.ts";
 import type { Source } from "../../media/source.ts";
+import { toTicks } from "../../models/speech/ticks.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
+import { soundAround } from "./breaths.ts";
 import { type Quiet, quietAfter, quietBefore, type VoicedSound, voicedSoundOf } from "./quiet.ts";
 
 /** The seconds of quiet that go with words, at most, and never more than half of a pause. */
@@ -14,6 +16,8 @@ export interface Margins {
 
 export const KEPT: Margins = { lead: 0.12, tail: 0.2 };
 export const REMOVED: Margins = { lead: 0.5, tail: 0.5 };
+/** A cut moves by a second to lie where it is this much quieter. */
+const DB_PER_SECOND = 3;
 
 /** Finds a source's frames for `words[from]` to `words[to]`, with both ends in the quiet beside them. */
 type WordCut = (
@@ -45,8 +49,8 @@ export function framesAround(
   margins: Margins,
 ): Range {
   const [lead, tail] = [quietBefore(sound, words, first), quietAfter(sound, words, last)];
-  const opening = frameIn(lead, Math.max(middleOf(lead), lead.late - margins.lead), source);
-  const closing = frameIn(tail, Math.min(middleOf(tail), tail.early + margins.tail), source);
+  const opening = frameIn(sound, lead, Math.max(middleOf(lead), lead.late - margins.lead), source);
+  const closing = frameIn(sound, tail, Math.min(middleOf(tail), tail.early + margins.tail), source);
   const from = clamp(opening, 0, source.frames - 1);
   return { from, to: clamp(closing, from + 1, source.frames) };
 }
@@ -55,8 +59,17 @@ function middleOf({ early, late }: Quiet): number {
   return (early + late) / 2;
 }
 
-/** The frame boundary inside the quiet that is nearest to `wanted`, or else the one nearest to the quiet. */
-function frameIn(quiet: Quiet, wanted: number, { rate }: Source): number {
+/**
+ * The frame boundary inside the quiet that is nearest to `wanted` and in no breath, or else the one nearest to
+ * the quiet.
+ */
+function frameIn({ envelope }: VoicedSound, quiet: Quiet, wanted: number, { rate }: Source): number {
   const [first, last] = [Math.ceil(quiet.early * fpsOf(rate)), Math.floor(quiet.late * fpsOf(rate))];
-  return first <= last ? clamp(toFrames(wanted, rate), first, last) : toFrames(middleOf(quiet), rate);
+  if (first > last) return toFrames(middleOf(quiet), rate);
+  const nearest = clamp(toFrames(wanted, rate), first, last);
+  const costs = eachFrame({ from: first, to: last + 1 }, (frame) => {
+    const tick = toTicks(toSeconds(frame, rate));
+    return soundAround(envelope, tick) + DB_PER_SECOND * toSeconds(Math.abs(frame - nearest), rate);
+  });
+  return first + costs.indexOf(Math.min(...costs));
 }

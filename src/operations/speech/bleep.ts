@@ -80,7 +80,7 @@ async function sourceSaying(
   if (saying.length > 1) {
     const paths = saying.map(({ path }) => path).join(" and ");
     const message = `Words of these numbers are heard from ${paths}. Name one as source, or bleep the clip.`;
-    throw new Failure("ambiguous_parameter", message, { field: "source" });
+    throw new Failure("invalid_arguments", message, { field: "source" });
   }
   if (saying.length === 0)
     context.warn("word_not_in_edit", "No voice here says these words, so nothing is bleeped.", {

@@ -1,6 +1,8 @@
+import { anySoundsIn } from "../../analysis/voice/breaths.ts";
 import { voicedSoundOf, wholeSound } from "../../analysis/voice/quiet.ts";
-import { wholeOf } from "../../compose/strip.ts";
-import { lengthOf, toFrames, without } from "../../core/time.ts";
+import { type Strip, wholeOf } from "../../compose/strip.ts";
+import { lengthOf, overlap, overlapping, type Range, toFrames, united, without } from "../../core/time.ts";
+import { toTimes } from "../../models/speech/ticks.ts";
 import { defineTransform } from "../definition.ts";
 import { duration, seconds } from "../fields.ts";
 import { cutAutomatically, framesTouched } from "./automatic-cuts.ts";
@@ -13,6 +15,11 @@ const soundedWords = perTranscript(async ({ runtime, source, task, words }) => {
   const sound = await voicedSoundOf(runtime, source, task);
   return words.map((_, index) => wholeSound(sound, words, index, index));
 });
+
+const anySoundsOf = perTranscript(({ envelope }) => anySoundsIn(envelope).map(toTimes));
+
+/** In seconds. A sound that goes on for longer is music or noise. */
+const LONGEST_BREATH = 0.8;
 
 export const silenceRemoval = defineTransform({
   name: "silence_removal",
@@ -56,6 +63,20 @@ export const silenceRemoval = defineTransform({
     const inTalk = talking.map(({ from, to }) => ({ from: Math.round(from), to: Math.round(to) }));
     const gaps = without(wholeOf(strip), [...padded, ...sounded, ...without(wholeOf(strip), inTalk)]);
     const long = gaps.filter((gap) => lengthOf(gap) >= framesOf(min_silence_duration));
-    return cutAutomatically(strip, long, "silence", context);
+    const breaths = framesTouched(await heardIn(strip, (source) => anySoundsOf(context, source)), strip);
+    return cutAutomatically(strip, clearOf(united(wholeOf(strip), breaths), long, strip), "silence", context);
   },
 });
+
+/** Some gaps, less the rest of any breath or fading word that one of their edges would cut through. */
+function clearOf(sounds: readonly Range[], gaps: readonly Range[], { frames, rate }: Strip): Range[] {
+  const isShort = (rest: Range): boolean => lengthOf(rest) <= toFrames(LONGEST_BREATH, rate);
+  return gaps.flatMap((gap) => {
+    const isCutThrough = ({ from, to }: Range): boolean =>
+      (from < gap.from && gap.from > 0) || (to > gap.to && gap.to < frames);
+    const rests = overlapping(sounds, gap)
+      .filter(isCutThrough)
+      .flatMap((sound) => overlap(sound, gap) ?? []);
+    return without(gap, rests.filter(isShort));
+  });
+}

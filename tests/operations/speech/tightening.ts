@@ -9,7 +9,7 @@ import { testRuntime } from "../../support/runtime.ts";
 import { soundIn } from "../../support/strips.ts";
 import { transcriptOf } from "../../support/transcribe.ts";
 
-const runtime = testRuntime();
+export const runtime = testRuntime();
 
 /** What Whisper hears in a strip. */
 export async function transcriptIn(strip) {
