@@ -55,7 +55,6 @@ test.skipIf(!CORPUS)("cuts in real pauses go through no word or breath, and leav
   console.log(
     edges.length,
     edges.filter((edge) => edge.isHeard),
-  ); // MEASURE
   expect(edges.length).toBeGreaterThan(200);
   expect(edges.filter((edge) => edge.isHeard).length / edges.length).toBeLessThanOrEqual(0.02);
 });
