@@ -1,4 +1,4 @@
-// What silence_removal and remove_fillers cut from recordings with published labels, through an MCP client.
+// What the automatic cuts take from recordings with published labels, through an MCP client.
 // Usage: npm run build && npx tsx bench/speech-edits.ts RECORDINGS_FOLDER [FOLDER_IN_IT...]
 import { readFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
@@ -70,9 +70,9 @@ async function meetings(server: Server, recordings: Recording[]): Promise<object
   return { turns, "turns that lose half": lost, "dead air cut, %": roundTo((100 * cut) / dead, 1) };
 }
 
-/** Nobody hesitates in these, so whatever remove_fillers cuts is a word. */
+/** Nobody hesitates in these, so whatever remove_fillers or remove_retakes cuts is a word. */
 async function readings(server: Server, recordings: Recording[]): Promise<object> {
-  const totals = { words: 0, wrong: 0, wrongAfter: 0, fillerCuts: 0, silenceCuts: 0 };
+  const totals = { words: 0, wrong: 0, wrongAfter: 0, fillerCuts: 0, retakeCuts: 0, silenceCuts: 0 };
   for (const recording of recordings) {
     const { file, transcript = "" } = recording;
     const wrong = wordErrors(transcript, await textIn(server, file));
@@ -91,6 +91,7 @@ async function readings(server: Server, recordings: Recording[]): Promise<object
       : wrong;
     totals.silenceCuts += cuts.length;
     totals.fillerCuts += (await cutsIn(server, recording, "remove_fillers")).length;
+    totals.retakeCuts += (await cutsIn(server, recording, "remove_retakes")).length;
   }
   return {
     words: totals.words,
@@ -98,6 +99,7 @@ async function readings(server: Server, recordings: Recording[]): Promise<object
     "silences cut": totals.silenceCuts,
     "wrong after that, %": roundTo((100 * totals.wrongAfter) / totals.words, 1),
     "fillers cut": totals.fillerCuts,
+    "retakes cut": totals.retakeCuts,
   };
 }
 

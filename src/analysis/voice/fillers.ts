@@ -1,8 +1,7 @@
 import { quantile } from "../../core/numbers.ts";
 import { isFillerWord, spellingOf, type Transcript, type Word } from "../../core/speech.ts";
 import { eachFrame, lengthOf, type Range } from "../../core/time.ts";
-import { ticksIn, toTicks, toTimes } from "../../models/speech/ticks.ts";
-import { WINDOW_TICKS } from "../../models/whisper/config.ts";
+import { ticksIn, toTicks, toTimes, WINDOW_TICKS } from "../../models/speech/ticks.ts";
 import type { Guess } from "../../models/whisper/listen.ts";
 import type { Envelope } from "./envelope.ts";
 import { levelAt, runsIn } from "./quiet.ts";

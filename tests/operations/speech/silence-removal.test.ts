@@ -118,10 +118,11 @@ describe("silence_removal", () => {
   });
 
   it.each([
-    ["has no sound", []],
-    ["is another part of the file", [[90, 150, 6]]],
-    ["is the next scene of the file", [[90, 150, 3]]],
-  ])("keeps B-roll between talking clips that %s", async (_, bRoll) => {
+    ["has no sound", [], 90],
+    ["is another part of the file", [[90, 150, 6]], 90],
+    // A sound runs into it from frame 84, and is not cut through.
+    ["is the next scene of the file", [[90, 150, 3]], 84],
+  ])("keeps B-roll between talking clips that %s", async (_, bRoll, first) => {
     const whole = await stripOf(clip);
     const parts = [[0, 90, 0], ...bRoll, [150, 240, 5]];
     const heard = parts.map(([from, to, at]) => ({ ...whole.heard()[0], from, to, at }));
@@ -131,6 +132,6 @@ describe("silence_removal", () => {
       min_silence_duration: 0.5,
       padding: 0.2,
     });
-    expect(await numbersIn(strip)).toEqual([...countFrom(39, 27), ...countFrom(90, 81)]);
+    expect(await numbersIn(strip)).toEqual([...countFrom(39, 27), ...countFrom(first, 171 - first)]);
   });
 });
