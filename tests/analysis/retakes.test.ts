@@ -58,6 +58,7 @@ describe("in English", () => {
     "Hi. [The price is twenty dollars. Sorry, let me say that again.] | It costs thirty dollars a month.",
     "Hi. [What you get is a kind of let me start over.] | Every box has six parts.",
     "[We ship on Monday. It takes a weak. Scratch that.] | We ship on Monday. It takes a day.",
+    "Warm the water, | [then leave it for two days. Let me say that again.] | The dough rests for two hours.",
     "It is free. [Let me say that again.] Free.",
     "We ship on Monday morning. | [We ship on the...] | Anyway, here is the box.",
   ])("drops what is in brackets: %s", (script) => check("en", script));

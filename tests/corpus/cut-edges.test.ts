@@ -52,9 +52,6 @@ test.skipIf(!CORPUS)("cuts in real pauses go through no word or breath, and leav
     const inner = times.filter((time) => time > 0.1 && time < sound.seconds - 0.1);
     edges.push(...inner.map((time) => ({ file, time, isHeard: isHeard(sound, time) })));
   }
-  console.log(
-    edges.length,
-    edges.filter((edge) => edge.isHeard),
   expect(edges.length).toBeGreaterThan(200);
   expect(edges.filter((edge) => edge.isHeard).length / edges.length).toBeLessThanOrEqual(0.02);
 });

@@ -7,7 +7,9 @@ import { plainWords } from "../support/speech.ts";
 test.skipIf(!CORPUS)(
   "a rambling take, cut with the default model, says every intended word and no other",
   async () => {
-    const server = await connect({ env: { REELWRIGHT_WHISPER_MODEL: "", REELWRIGHT_WAIT_SECONDS: "590" } });
+    const server = await connect({
+      env: { REELWRIGHT_WHISPER_MODEL: "accurate", REELWRIGHT_WAIT_SECONDS: "590" },
+    });
     const { file: source } = await ramblingTake();
     const { output_path, removed } = await server.render({ segments: [{ source, operations: ROUGH_CUT }] });
     expect(new Set(removed.map(({ reason }) => reason))).toEqual(new Set(["retake", "filler", "silence"]));

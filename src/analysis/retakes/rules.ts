@@ -28,6 +28,7 @@ const SHORTEST_SENTENCE = 4;
 const SHORTEST_REWORDED = 5;
 /** In seconds. */
 const LONGEST_STUTTER_PAUSE = 1.5;
+const SENTENCE_PAUSE = 0.5;
 const NO_VOWEL = /^\p{Lu}?[b-df-hj-np-tv-xz]{0,3}$/u;
 
 /** "I I think", "th- the". */
@@ -164,8 +165,9 @@ export const RULES: readonly Rule[] = [
   stutter,
 ];
 
+/** Models often write a comma, or nothing, where a sentence ends, so a long pause counts too. */
 export function startsSentence(before: Token | undefined): boolean {
-  return !before || before.mark === "sentence" || before.mark === "broken";
+  return !before || before.mark === "sentence" || before.mark === "broken" || before.pause >= SENTENCE_PAUSE;
 }
 
 /** Whether the take cannot have been meant to end there. */
