@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { sameSize } from "../core/geometry.ts";
-import { type Range, toSeconds } from "../core/time.ts";
+import { type Range, shift, toSeconds } from "../core/time.ts";
 import type { Instant } from "../core/time-map.ts";
 import { type Filter, filter } from "./filter.ts";
 import {
@@ -20,12 +20,16 @@ export type { Pad };
 /** The moment that is wanted from each frame, or undefined for a frame that will be dropped. */
 export type Instants = (frame: number) => Instant | undefined;
 
+/** The frame of a source to read in place of another. */
+type StandIn = (source: Source, frame: number) => number;
+
 /** What all the views of one graph add to. */
 interface Shared {
   labels: number;
   chains: string[];
   decoders: Decoder[];
   files: Map<string, Content>;
+  standIn?: StandIn;
 }
 
 export interface FinishedGraph {
@@ -58,6 +62,11 @@ export class Graph {
     this.instants = instants;
   }
 
+  /** A graph for a rough look at single frames, which reads others that are cheaper to decode. */
+  static withStandIns(standIn: StandIn): Graph {
+    return new Graph({ labels: 0, chains: [], decoders: [], files: new Map(), standIn });
+  }
+
   /** The same graph, for streams that play at the same time as others and so cannot share their decoders. */
   alongside(): Graph {
     return new Graph(this.#shared, [], this.instants);
@@ -69,7 +78,9 @@ export class Graph {
   }
 
   /** Frames of a source, through the input chain. Ask for them in the order in which they play. */
-  read(source: Source, range: Range, reading: Reading): Pad {
+  read(source: Source, asked: Range, reading: Reading): Pad {
+    const { standIn } = this.#shared;
+    const range = standIn ? shift(asked, standIn(source, asked.from) - asked.from) : asked;
     const continues = (decoder: Decoder): boolean => {
       const gap = toSeconds(range.from - (decoder.cuts.at(-1)?.range.to ?? 0), source.rate);
       const alike =

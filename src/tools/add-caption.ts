@@ -31,8 +31,8 @@ export const addCaption = defineTool({
     style: look("style", "boxed (default), outline or clean."),
     position: look("position", "[x, y] in fractions. Default: [0.5, 0.9]."),
     anchor: look("anchor", "center (default), top_left, bottom_center..."),
-    font: look("font", "anton, bebas-neue, lato-bold or poppins-bold."),
-    font_size: look("font_size", "Canvas pixels."),
+    font: look("font", "anton, bebas-neue, lato-bold, poppins-bold..."),
+    font_size: look("font_size", "Pixels, or a fraction."),
     text_color: look("text_color", "[r, g, b]."),
     background_color: look("background_color", "[r, g, b, a], or null for none.", {
       type: ["array", "null"],

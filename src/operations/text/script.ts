@@ -1,5 +1,6 @@
 import type { Colour } from "../../compose/pads.ts";
 import type { Box, Size } from "../../core/geometry.ts";
+import { memo } from "../../core/memo.ts";
 import { clamp, roundTo } from "../../core/numbers.ts";
 import type { Range } from "../../core/time.ts";
 import { type Filter, filter } from "../../media/filter.ts";
@@ -20,6 +21,9 @@ export interface Placement {
 const WORD_JOINER = "\u2060";
 /** How far along its tangents a cubic curve's control points lie to make a quarter circle. */
 const QUARTER_CIRCLE = 0.5523;
+
+/** Each of hundreds of clips may have a script with the same font. */
+const encodedFonts = new WeakMap<Buffer, string>();
 
 /** The filter that draws on an RGB canvas. The script carries its own fonts, except those that were fetched. */
 export function assFilter(graph: Graph, canvas: Size, placements: readonly Placement[]): Filter {
@@ -49,7 +53,9 @@ export function assFilter(graph: Graph, canvas: Size, placements: readonly Place
     [
       ...script,
       "[Fonts]",
-      ...[...files].map(([name, bytes]) => `fontname: ${name}\n${encoded(bytes)}`),
+      ...[...files].map(
+        ([name, bytes]) => `fontname: ${name}\n${memo(encodedFonts, bytes, () => encoded(bytes))}`,
+      ),
       "",
     ].join("\n");
   return filter("ass", {

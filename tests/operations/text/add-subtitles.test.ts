@@ -2,17 +2,14 @@ import { describe, expect, it } from "vitest";
 import { colourGap, countFrom, plainClip } from "../../support/media.ts";
 import { framesIn, stripOf, tryOn } from "../../support/strips.ts";
 import { differing, inkIn } from "./ink.ts";
+import { frameOf, said } from "./rig.ts";
 
 const GREY = [100, 100, 100];
 const wide = await plainClip(GREY, { seconds: 2, size: "480x270" });
 const tall = await plainClip(GREY, { seconds: 1, size: "270x480" });
 
-/** The first word starts on frame 6, and each takes 6 frames. */
-const said = (text) =>
-  text.split(/(?= )|\|/).map((word, n) => ({ text: word, start: 0.2 * (n + 1), end: 0.2 * (n + 2) }));
 const subtitled = (clip, text, fields = {}, before = []) =>
   stripOf(clip, [...before, { op: "add_subtitles", ...fields }], { words: said(text) });
-const frameOf = async (strip, n) => (await framesIn(strip, { range: { from: n, to: n + 1 } }))[0];
 
 const RED = { highlight_color: [255, 0, 0], font_size: 30 };
 const isRed = ([red, green]) => red > 170 && green < 80;
@@ -20,13 +17,13 @@ const isWhite = (pixel) => pixel.every((level) => level > 200);
 const isDrawn = (pixel) => colourGap(pixel, GREY) > 12;
 
 describe("add_subtitles", () => {
-  it.each(["boxed", "outline", "clean", "karaoke"])(
+  it.each(["boxed", "outline", "clean", "karaoke", "pop", "pill"])(
     "shows %s cues while they are said, however it is split",
     async (style) => {
       const strip = await subtitled(wide, "Hello there. Good day", { style, window: { start: 0.3 } });
       const frames = await framesIn(strip);
       expect(differing(frames, await framesIn(await stripOf(wide)))).toEqual(countFrom(9, 30));
-      expect(differing(frames, await framesIn(strip, { splits: [13, 20] }))).toEqual([]);
+      expect(differing(frames, await framesIn(strip, { splits: [13, 19, 20] }))).toEqual([]);
       expect(inkIn(frames[10], isWhite).count).toBeGreaterThan(20);
     },
   );

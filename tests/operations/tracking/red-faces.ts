@@ -42,11 +42,20 @@ export function redFaceRuntime() {
  * A red square on a grey ramp that gets lighter to the right, at 10 fps. `x` and `y` are expressions in `t`
  * for its corner, and the ramp is lighter throughout while the expression `lit` holds.
  */
-export function redFaceClip({ x, y = 60, lit = 0, seconds = 4, size = "320x180", keyframes = 10 }) {
+export function redFaceClip({
+  x,
+  y = 60,
+  lit = 0,
+  seconds = 4,
+  size = "320x180",
+  keyframes = 10,
+  sound = false,
+}) {
   const ramp = `color=s=${size}:r=10:d=${seconds},geq=lum='30+120*X/W':cb=128:cr=128,lutyuv=y=val+50:enable='${lit}'`;
   const face = `color=red:s=${FACE_SIDE}x${FACE_SIDE}:r=10`;
   const scene = `${ramp}[ramp];${face}[face];[ramp][face]overlay=x='${x}':y='${y}':shortest=1`;
-  return make("faces.mp4", "-f lavfi -i", [scene], `${H264} -g ${keyframes}`);
+  const tone = sound ? `-f lavfi -i sine=d=${seconds} ` : "";
+  return make("faces.mp4", "-f lavfi -i", [scene], `${tone}${H264} -g ${keyframes}`);
 }
 
 /** The box around a frame's red pixels. */

@@ -19,8 +19,8 @@ export interface Candidate {
 const RANK_COST = 0.012;
 /** A move is far less noticed at a cut. */
 const MOVE_COST = { inShot: 0.4, atCut: 0.06 };
-/** Heads move, so a margin around each face counts too, but for less. So does the forehead. */
-const SURROUNDINGS = { margin: 0.1, weight: 0.25 };
+/** The forehead, the hair and room to move count too, but for less. Lengths are shares of the face's. */
+const SURROUNDINGS = { margin: 0.1, hair: 0.3, weight: 0.2 };
 const FOREHEAD = 0.2;
 
 /** Each cue's position, by its index: the sequence that covers faces least and moves least. */
@@ -52,7 +52,9 @@ function coverOf(boxes: readonly Box[], faces: readonly Box[]): number {
   const hidden = (part: Box): number => sum(boxes.map((box) => sharedArea(box, part)));
   const areas = faces.map((face) => {
     const features = { ...face, y: face.y + FOREHEAD * face.height, height: (1 - FOREHEAD) * face.height };
-    const around = grown(face, SURROUNDINGS.margin * face.width, SURROUNDINGS.margin * face.height);
+    const { margin, hair } = SURROUNDINGS;
+    const head = { ...face, y: face.y - hair * face.height, height: (1 + hair) * face.height };
+    const around = grown(head, margin * face.width, margin * face.height);
     return hidden(features) + SURROUNDINGS.weight * hidden(around);
   });
   return sum(areas) / Math.max(1, ...faces.map(areaOf));

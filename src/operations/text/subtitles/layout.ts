@@ -39,9 +39,9 @@ interface Slot {
   spaced: boolean;
 }
 
-/** Ems between words, and the least that a word at its largest leaves between their edges. */
+/** Ems between words, and the least that a word at its largest leaves of that. */
 const SPACE = 0.27;
-const NARROWEST_SPACE = 0.14;
+const NARROWEST_SPACE = 0.2;
 /** A word springs past its size by this share, but by no more than these ems on each side. */
 const OVERSHOOT = { share: 0.12, ems: 0.07 };
 export const PILL_PADDING = { across: 0.18, down: 0.1 };
@@ -140,7 +140,7 @@ export function placeOf(
 
 /** The ems between two words, the larger of which swells by `swell`. */
 function spaceFor(swell: number, { border }: Look): number {
-  return Math.max(SPACE + border, NARROWEST_SPACE + swell + 2 * border);
+  return Math.max(SPACE, NARROWEST_SPACE + swell) + border;
 }
 
 function growthOf(width: number, look: Look): Pick<Slot, "growth" | "overshoot" | "swell"> {

@@ -3,11 +3,12 @@ import type { Box, Size } from "../../../core/geometry.ts";
 import { groupBy, memo, once } from "../../../core/memo.ts";
 import { firstIndex } from "../../../core/numbers.ts";
 import { lengthOf, overlapping, type Range, toFrames, toSeconds } from "../../../core/time.ts";
+import { overlapOf } from "../../../models/objects/detection.ts";
 import type { Resources } from "../../context.ts";
+import { facesOn } from "../../tracking/faces-on.ts";
+import { type Shot, shotsOf } from "../../tracking/glimpses.ts";
 import type { Typeface } from "../typeface.ts";
 import { clearPositions } from "./clearance.ts";
-import { facesOn } from "./faces.ts";
-import { type Shot, shotsOf } from "./glimpses.ts";
 import type { SubtitleWord } from "./keywords.ts";
 import { type CueLayout, layoutOf, type Place, placeOf } from "./layout.ts";
 import type { Look } from "./look.ts";
@@ -47,13 +48,18 @@ export function placedCues(
     if (look.positions.length === 1) return options.flat();
     const glimpses = reel.map((cue) => glimpsesFor(cue, shots()));
     const faces = await facesOn(strip, [...new Set(glimpses.flat())], resources);
+    const sightings = glimpses.map((frames) =>
+      frames.map((frame) => prominent(faces.get(frame) ?? [], strip.size)),
+    );
     const shotOf = (cue: Range | undefined): Shot | undefined => cue && overlapping(shots(), cue)[0];
     const chosen = clearPositions(
       reel.map((cue, index) => ({
         seconds: toSeconds(lengthOf(cue), strip.rate),
         boxes: (options[index] ?? []).map(({ place }) => [place.box, place.emoji]),
-        sightings: (glimpses[index] ?? []).map((frame) => prominent(faces.get(frame) ?? [], strip.size)),
-        followsCut: shotOf(cue) !== shotOf(reel[index - 1]),
+        sightings: sightings[index] ?? [],
+        followsCut:
+          shotOf(cue) !== shotOf(reel[index - 1]) ||
+          isAnotherView(sightings[index - 1]?.[0], sightings[index]?.[0]),
       })),
     );
     return chosen.flatMap((position, index) => options[index]?.[position] ?? []);
@@ -76,6 +82,14 @@ function glimpsesFor(cue: Range, shots: readonly Shot[]): number[] {
       firstIndex(glimpses, (frame) => frame >= cue.to) + 1,
     ),
   );
+}
+
+/** Faces that overlap by less than this have been cut to, as at a cut inside a source. */
+const SAME_FACE_OVERLAP = 0.2;
+
+function isAnotherView(before: readonly Box[] = [], now: readonly Box[] = []): boolean {
+  const isKept = (face: Box): boolean => now.some((other) => overlapOf(face, other) >= SAME_FACE_OVERLAP);
+  return before.length > 0 && now.length > 0 && !before.some(isKept);
 }
 
 /** A face lower than this share of the frame's shorter side is one in a crowd, and not worth a move. */
