@@ -24,9 +24,11 @@ export const faceCrop = defineTransform({
   fields: {
     target_aspect: ratio.default([9, 16]).describe("Width to height."),
     face_selection: z
-      .enum(["largest", "centered", "index"])
+      .enum(["largest", "centered", "left", "right", "index"])
       .default("largest")
-      .describe("Follow the largest face, the one nearest the middle, or the one at face_index."),
+      .describe(
+        "Follow the largest face, the one nearest the middle, the person on the left or right, or the one at face_index.",
+      ),
     face_index: z
       .int()
       .min(0)

@@ -1,6 +1,6 @@
 import { areaOf, type Box } from "../../core/geometry.ts";
-import { mean } from "../../core/numbers.ts";
-import { lengthOf, type Range } from "../../core/time.ts";
+import { mean, sum } from "../../core/numbers.ts";
+import { lengthOf, overlap, type Range } from "../../core/time.ts";
 import { SURE_FACE_SCORE } from "../../models/faces/index.ts";
 import type { Look } from "./examine.ts";
 import { type Track, tracksIn } from "./tracks.ts";
@@ -10,9 +10,13 @@ export interface Take extends Range {
   readonly face: Track | undefined;
 }
 
+export type Side = "left" | "right";
+
 export interface Casting {
-  selection: "largest" | "centered" | "index";
+  selection: "largest" | "centered" | "index" | Side;
   index: number;
+  /** Of faces that are about as good, the one on this side is taken. */
+  favours?: Side | undefined;
   /** Whether to stay with a face that is gone, however long that lasts. */
   waits: boolean;
   fps: number;
@@ -25,16 +29,22 @@ const SHORTEST_TAKE_SECONDS = 2;
 const SHORTEST_EMPTY_TAKE_SECONDS = 1;
 /** Another face must be this much better for the camera to leave the one it has. */
 const LOYALTY = 1.5;
+/** A face with less than this share of another's area is in the background. */
+const BACKGROUND_AREA = 0.2;
+/** A face is not the one on a side if another is farther out for this share of its time. */
+const OUTFLANKED_SHARE = 0.25;
 
 /** Decides whom to follow through a shot. The takes tile it. */
 export function takesIn(shot: Range, looks: readonly Look[], casting: Casting): Take[] {
   const { fps } = casting;
   const shortest = Math.min(GLIMPSE_SECONDS * fps, lengthOf(shot) / 3);
-  const faces = tracksIn(shot, looks, { patience: LOST_SECONDS * fps, reach: 2 })
-    .filter(
-      (face) => lengthOf(face) >= shortest && face.sightings.some(({ score }) => score >= SURE_FACE_SCORE),
-    )
-    .map((face) => ({ face, merit: meritOf(face, casting) }));
+  const tracks = tracksIn(shot, looks, { patience: LOST_SECONDS * fps, reach: 2 }).filter(
+    (face) => lengthOf(face) >= shortest && face.sightings.some(({ score }) => score >= SURE_FACE_SCORE),
+  );
+  const { selection } = casting;
+  const faces = (selection === "left" || selection === "right" ? outermost(tracks, selection) : tracks).map(
+    (face) => ({ face, merit: mean(face.sightings.map((box) => meritOf(box, casting))) }),
+  );
   const takes: Take[] = [];
   for (let from = shot.from; from < shot.to; ) {
     const current = takes.at(-1)?.face;
@@ -48,18 +58,40 @@ export function takesIn(shot: Range, looks: readonly Look[], casting: Casting): 
   return withoutGaps(takes, casting.waits ? Infinity : SHORTEST_EMPTY_TAKE_SECONDS * fps);
 }
 
-function meritOf({ sightings }: Track, { selection }: Casting): number {
-  const centrality = ({ x, y, width, height }: Box): number =>
-    1 / (0.1 + Math.hypot(x + width / 2 - 0.5, y + height / 2 - 0.5));
-  return mean(sightings.map(selection === "centered" ? centrality : areaOf));
+export function meritOf(face: Box, { selection }: Casting): number {
+  const { x, y, width, height } = face;
+  return selection === "centered"
+    ? 1 / (0.1 + Math.hypot(x + width / 2 - 0.5, y + height / 2 - 0.5))
+    : areaOf(face);
+}
+
+/** How far towards a side of the frame a face is, from 0 to 1. */
+function reachOf({ sightings }: Track, side: Side): number {
+  const across = mean(sightings.map(({ x, width }) => x + width / 2));
+  return side === "right" ? across : 1 - across;
+}
+
+/** The faces that are on a side of the others. So while that person looks away, the camera does not leave. */
+function outermost(tracks: readonly Track[], side: Side): Track[] {
+  const sizeOf = ({ sightings }: Track): number => mean(sightings.map(areaOf));
+  const unbeaten = (faces: readonly Track[], beats: (other: Track, face: Track) => boolean): Track[] =>
+    faces.filter((face) => {
+      const beaten = faces.flatMap((other) => (beats(other, face) && overlap(other, face)) || []);
+      return sum(beaten.map(lengthOf)) < OUTFLANKED_SHARE * lengthOf(face);
+    });
+  const foreground = unbeaten(tracks, (other, face) => sizeOf(face) < BACKGROUND_AREA * sizeOf(other));
+  return unbeaten(foreground, (other, face) => reachOf(other, side) > reachOf(face, side));
 }
 
 function choose(
   present: readonly { face: Track; merit: number }[],
   current: Track | undefined,
-  { selection, index }: Casting,
+  { selection, index, favours }: Casting,
 ): Track | undefined {
-  const ranked = present.toSorted((a, b) => b.merit - a.merit);
+  const best = Math.max(...present.map(({ merit }) => merit));
+  const lead = ({ face, merit }: { face: Track; merit: number }): number =>
+    favours && merit * LOYALTY > best ? 1 + reachOf(face, favours) : 0;
+  const ranked = present.toSorted((a, b) => lead(b) - lead(a) || b.merit - a.merit);
   const wanted = ranked[selection === "index" ? index : 0] ?? ranked[0];
   const held = ranked.find(({ face }) => face === current);
   const isAsGood = held && wanted && Math.abs(Math.log(wanted.merit / held.merit)) < Math.log(LOYALTY);

@@ -110,3 +110,29 @@ test("a lone change is a cut; a flash and steady motion are not", () => {
   const changes = [0, 1, 1, 40, 1, 1, 1, 1, 60, 60, 1, 1, 1, 20, 22, 25, 21, 20, 55, 9, 9];
   expect(shotsIn({ from: 100, to: 121 }, changes).map(({ from }) => from)).toEqual([100, 103, 118]);
 });
+
+test("left and right take the person on that side, not one in the background, and not the other while they look away", () => {
+  const cast = (frame) => [face(0.02, 0.03), (frame < 100 || frame > 220) && face(0.2), face(0.7, 0.15)];
+  const followed = (selection) =>
+    takesIn(SHOT, looksAt(cast), { ...CASTING, selection, waits: true }).map(
+      (take) => take.face.sightings[0].x,
+    );
+  expect(new Set(followed("left"))).toEqual(new Set([0.2]));
+  expect(followed("right")).toEqual([0.7]);
+});
+
+test.each([
+  [0.11, "left", 0.2],
+  [0.09, "right", 0.7],
+  [0.14, "left", 0.7],
+])(
+  "beside a face of 0.1, one of %d on the right with the %s favoured gives the one at %d",
+  (width, favours, x) => {
+    const [take] = takesIn(
+      SHOT,
+      looksAt(() => [face(0.2), face(0.7, width)]),
+      { ...CASTING, favours },
+    );
+    expect(take.face.sightings[0].x).toBe(x);
+  },
+);
