@@ -33,7 +33,7 @@ export const PROMPTS: readonly Prompt[] = [
     }) => `Make a tight cut and three vertical shorts of ${path}.
 1. analyze_video${names ? `, with these as its vocabulary: ${names}` : ""}. Read the passages in build_catalog, then get_transcript where it matters. Fix misheard names with correct_transcript.
 2. The tight cut: segments by "words", with "remove" for digressions, and the operations remove_retakes, remove_fillers and silence_removal. Check what validate_edit lists under "removed"; "keep" puts a cut back. Output loudness -16.
-3. Each short: one passage of 20 to 60 s that stands alone and opens strongly, with remove_retakes, remove_fillers and face_crop, add_subtitles in post_operations, and output 1080x1920 at loudness -14.
+3. Each short: one passage of 20 to 60 s that stands alone and opens strongly, with remove_retakes, remove_fillers and face_crop, add_subtitles (style pop, with a few keywords and emoji) in post_operations, and output 1080x1920 at loudness -14.
 ${FINISH}`,
   },
   {
