@@ -71,7 +71,7 @@ const falseStart: Rule = (candidate) => {
     (!last.mark || last.mark === "broken");
   const goesOn =
     shared === take.length && next && again.mark !== "sentence" && (!again.mark || isUnfinished(candidate));
-  if (!isCutShort && !goesOn) return undefined;
+  if ((!isCutShort && !goesOn) || isEcho(candidate)) return undefined;
 
   const isPlain = last.mark === "broken" || lexicon.neverLast.has(last.spelling);
   const isRestart =
@@ -80,9 +80,7 @@ const falseStart: Rule = (candidate) => {
   // "We tried it once. We tried it once more" says something new.
   const isNews = !isUnfinished(candidate) && lexicon.decisive.has(next?.spelling ?? "");
   const fits =
-    last.mark === "sentence"
-      ? opensClause(candidate) && (isUnfinished(candidate) || isLong)
-      : isRestart || (isLong && !last.mark);
+    last.mark === "sentence" ? isUnfinished(candidate) || isLong : isRestart || (isLong && !last.mark);
   if (!isPlain && (!fits || isNews)) return undefined;
   return { pairs: openingOf(candidate), isComplete: last.mark === "sentence" && !isUnfinished(candidate) };
 };
@@ -95,7 +93,8 @@ const repeat: Rule = (candidate) => {
     return undefined;
   const isApart = last.mark === "sentence" || last.pause >= PAUSE;
   const isChant = [last, again].every(({ word }) => word.text.endsWith("!"));
-  const fits = (!before || endsPhrase(before)) && isApart && endsPhrase(again) && !isChant;
+  const fits =
+    (!before || endsPhrase(before)) && isApart && endsPhrase(again) && !isChant && !isEcho(candidate);
   return fits && asksAlike(last, again) ? { pairs: openingOf(candidate), isComplete: true } : undefined;
 };
 
@@ -183,14 +182,24 @@ function opensClause({ before, lexicon }: Candidate): boolean {
   return !before || before.mark !== undefined || lexicon.conjunctions.has(before.spelling);
 }
 
+/** Whether the take holds only the end of a sentence, which is picked up for effect: "If so, I will. I will act." */
+function isEcho({ before, take }: Candidate): boolean {
+  const isClause = before?.mark !== undefined && take.length > SHORTEST_SENTENCE;
+  return !startsSentence(before) && !isClause && take.some(({ mark }) => mark === "sentence");
+}
+
 /** Whether the repeat is a link in "on and on and on", or a part of a number. */
 function isChain({ before, take, last, following, lexicon }: Candidate): boolean {
-  const { conjunctions, number } = lexicon;
+  const { conjunctions, openers, number } = lexicon;
   const first = take[0]?.spelling ?? "";
   const comesAgain = following[take.length]?.spelling === first;
   return (
     (conjunctions.has(last.spelling) && (take.length === 2 || comesAgain)) ||
-    (conjunctions.has(first) && (before?.spelling === last.spelling || (comesAgain && !last.mark))) ||
+    (conjunctions.has(first) && before?.spelling === last.spelling) ||
+    // "And more and more" is meant, and "and we and we" is not.
+    (conjunctions.has(first) &&
+      !last.mark &&
+      (comesAgain || (take.length === 2 && !openers.has(last.spelling)))) ||
     take.every(({ spelling }) => number.test(spelling)) ||
     take.every(({ spelling }) => spelling === first)
   );
