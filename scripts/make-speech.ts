@@ -49,7 +49,7 @@ const RECORDINGS = [
       Welcome back to the kitchen. | 0.6
       Today I am going to show you how to bake bread. | 1.1
       Today I want to show you how to bake bread. | 0.6
-      It is very, very simple. | 0.7
+      It tastes very, very good. | 0.7
       Uh. | 0.5
       The first thing you need is the, | 0.7
       The first thing you need is good flour. | 0.6

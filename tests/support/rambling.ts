@@ -5,7 +5,7 @@ const [take, other] = [spokenFixture("speech-rambling"), spokenFixture("speech")
 
 /** What the rambling take should come to. Its last sentence is said once by each of two people. */
 export const INTENDED = `Welcome back to the kitchen. Today I want to show you how to bake bread.
-  It is very, very simple. The first thing you need is good flour. We should warm the water a little.
+  It tastes very, very good. The first thing you need is good flour. We should warm the water a little.
   Then leave the bowl for about two hours. I always use a heavy pot. The small loaf takes thirty minutes.
   The large loaf takes fifty minutes. The smell is the best part.
   Every good film begins with a simple story. Every good film begins with a simple story.`;
