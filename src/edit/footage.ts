@@ -1,3 +1,4 @@
+import type { Point } from "../analysis/usual-face.ts";
 import { NOTHING, solid } from "../compose/pads.ts";
 import type { Played } from "../compose/place.ts";
 import type { Canvas } from "../compose/placement.ts";
@@ -59,6 +60,7 @@ export interface Sources {
   readonly sound: Source | undefined;
   /** For a sync group: the cameras that the content stays on. */
   readonly cameras: readonly Member[];
+  faceIn(camera: Source): Promise<Point | null>;
   /** The seconds that the main one was found to have when it was imported. */
   readonly importedSeconds: number;
 }
@@ -74,6 +76,7 @@ export async function openSources(content: Content, media: MediaPool): Promise<S
     picture,
     sound: heard?.sound ? heard : undefined,
     cameras: seen && picture ? chosenCameras(seen, picture, media) : [],
+    faceIn: (camera) => media.faceIn(camera),
     importedSeconds: kind === "image" ? Infinity : duration,
   };
 }
@@ -84,7 +87,7 @@ export function isVideo(source: Source | undefined): boolean {
 
 export function footageOf(
   content: Content,
-  { picture, sound, cameras, importedSeconds }: Sources,
+  { picture, sound, cameras, faceIn, importedSeconds }: Sources,
   canvas: Canvas,
 ): Footage {
   const source = content.picture ? picture : sound;
@@ -106,7 +109,7 @@ export function footageOf(
     throw pastEnd(source, content.end);
 
   const name = filmedPicture(content)?.layout;
-  const layout = name && { name, size: canvas.size };
+  const layout = name && { name, size: canvas.size, faceIn };
   const seen =
     picture && !isTimeless
       ? sourceStrip(picture, range, { cameras, layout, removed })

@@ -9,11 +9,12 @@ import { makeRate, overlap, toInterval, toRange, without } from "../core/time.ts
 import type { Source } from "../media/source.ts";
 import { chosenTrack, isStill } from "../media/source.ts";
 import { colour, seconds } from "../operations/fields.ts";
+import { wordIndex, wordRange } from "../operations/speech/word-range.ts";
 import type { ProjectContext } from "../project/context.ts";
 import { cameraFields, withCamera } from "./cameras.ts";
 import { type Content, ROLES } from "./edit.ts";
 import { missesScene, rangeOf, type Times } from "./select-times.ts";
-import { wordFrames, wordIndex } from "./words.ts";
+import { wordFrames } from "./words.ts";
 
 const parts = z
   .array(
@@ -30,8 +31,7 @@ const parts = z
 /** What a plan's segments and `add_clip` share for choosing footage. */
 export const selectionFields = {
   color: colour.optional().describe("In place of footage: a plain card, for duration."),
-  words: z
-    .strictObject({ from: wordIndex, to: wordIndex })
+  words: wordRange
     .optional()
     .describe(
       "In place of start and end: word indices from get_transcript, both included. Cuts land in the quiet.",

@@ -1,5 +1,6 @@
 import { fingerprintOf, openSource } from "../analysis/open-source.ts";
 import type { Shot } from "../analysis/shots/index.ts";
+import { findUsualFace, type Point } from "../analysis/usual-face.ts";
 import { groupBy, memo, once } from "../core/memo.ts";
 import { Failure, type Problem } from "../core/problem.ts";
 import type { Task } from "../core/task.ts";
@@ -29,6 +30,7 @@ export class MediaPool {
   readonly #records = new Map<string, Asset | undefined>();
   readonly #assets = new Map<string, Promise<Source>>();
   readonly #shots = new Map<string, Shot[]>();
+  readonly #faces = new Map<string, Promise<Point | null>>();
   /** By path: the assets that an edit has come to name, which are saved only if that edit is. */
   readonly #adopted = new Map<string, Asset>();
   /** By path: each file as it is heard, with the track in use. */
@@ -163,6 +165,16 @@ export class MediaPool {
   /** A source's shots. Empty if it has not been analysed. */
   shotsOf(source: Source): Shot[] {
     return memo(this.#shots, source.fingerprint, () => this.#project.shots.of(source));
+  }
+
+  /** Where a camera's person usually is. Null if it shows nobody, or the face model cannot be had. */
+  faceIn(source: Source): Promise<Point | null> {
+    return memo(this.#faces, source.fingerprint, () =>
+      findUsualFace(this.#session.runtime, source, this.#task).catch((error: unknown) => {
+        if (error instanceof Failure) return null;
+        throw error;
+      }),
+    );
   }
 
   /** What is left out of the files that were opened, with one warning for each kind. */

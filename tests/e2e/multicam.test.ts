@@ -168,7 +168,10 @@ describe("its cameras", () => {
     expect((await frameNumbers(beside, "256:ih:256:0"))[0]).toBe(10_180);
     const inset = (await server.render(plan("inset", { width: 1024, height: 576 }))).output_path;
     expect((await frameNumbers(inset, "iw:100:0:400"))[0]).toBe(10_180);
-    expect((await frameNumbers(inset, "288:100:714:40"))[0]).toBe(225);
+    // The inset is a square from the middle of her picture, which shows bars 4 to 11 of 225 in binary.
+    const [frame] = await framesOf(inset);
+    const bars = countFrom(4, 8).map((bar) => frame.at(808 + (bar + 0.5) * 21.5 - 75, 100)[1] > 127);
+    expect(bars.map(Number).join("")).toBe("01110000");
     const [own] = await framesOf((await server.render(plan("split"))).output_path);
     expect([own.width, own.height]).toEqual([256, 144]);
   });

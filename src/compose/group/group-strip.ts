@@ -1,24 +1,32 @@
+import type { Point } from "../../analysis/usual-face.ts";
 import { evenSize, type Size } from "../../core/geometry.ts";
 import { memo, once } from "../../core/memo.ts";
 import { clamp, firstIndex } from "../../core/numbers.ts";
-import { cutAt, lengthOf, overlap, type Range, shift, toRange, without } from "../../core/time.ts";
+import { cutAt, lengthOf, overlap, type Range, type Rate, shift, toRange, without } from "../../core/time.ts";
 import { camerasOf, type Group, type Member, memberMap } from "../../media/group.ts";
 import { pictureOf, type Source } from "../../media/source.ts";
 import { fit, flatten } from "../fit.ts";
 import { retime } from "../retime.ts";
 import { sequence } from "../sequence.ts";
 import type { Strip } from "../strip.ts";
-import { type Layout, laidOut } from "./layouts.ts";
+import { filling, inset, type Layout, type Pane, split } from "./layouts.ts";
 import { type Angle, anglesIn, edgesOf, switchCameras } from "./switching.ts";
 
 /** What an edit says of a group's picture. */
 export interface View {
   /** The cameras to stay on while one of them runs. Default: whichever an editor would choose. */
   readonly cameras?: readonly Member[] | undefined;
-  /** With the frame that it fills. Default: one camera, at the group's size. */
-  readonly layout?: { readonly name: Exclude<Layout, "single">; readonly size: Size } | undefined;
+  /** Default: one camera, at the group's size. */
+  readonly layout?: Arrangement | undefined;
   /** Frames that will be cut out, beside which no shot should be left too short. */
   readonly removed?: readonly Range[] | undefined;
+}
+
+/** A layout of two cameras, with the frame that it fills. */
+interface Arrangement {
+  readonly name: Exclude<Layout, "single">;
+  readonly size: Size;
+  faceIn(file: Source): Promise<Point | null>;
 }
 
 /** Every clip of a group shares its switching. */
@@ -29,56 +37,39 @@ export function groupPicture(
   source: Source,
   group: Group,
   range: Range,
-  { cameras = [], layout, removed = [] }: View,
+  view: View,
   fileStrip: (file: Source) => Strip,
 ): Pick<Strip, "size" | "picture" | "stretches" | "seen"> {
   const { rate } = source;
+  const { cameras: chosen = [], layout } = view;
   const size = layout?.size ?? evenSize(pictureOf(source).size);
   const all = memo(switched, group, () => switchCameras(group, source.frames, rate));
-  const runs = (camera: Member, part: Range): boolean => Boolean(overlap(toRange(camera, rate), part));
+  const stripOf = (camera: Member, part: Range): Strip => onClock(fileStrip(camera.file), camera, part, rate);
 
-  const stripOf = (camera: Member, part: Range): Strip => {
-    const { file } = camera;
-    const map = memberMap(camera, part, rate, file.rate).map((piece) => ({
-      ...piece,
-      ...shift(piece, -part.from),
-      at: clamp(piece.at, 0, file.frames - 1),
-    }));
-    return flatten(retime(fileStrip(file), map, { rate }));
-  };
   const shown = (camera: Member, part: Range): Strip => {
     if (!layout) return fit(stripOf(camera, part), size, "contain");
-    const others = byRecency(
-      camerasOf(group).filter((other) => runs(other, part)),
+    const paneOf = (own: Member): Pane => ({
+      strip: stripOf(own, part),
+      face: () => layout.faceIn(own.file),
+    });
+    const running = byRecency(
+      camerasOf(group).filter((other) => runsIn(other, part, rate)),
       all,
       part,
     );
+    const people = running.filter(({ speaker }) => speaker !== null);
     // A split is of two people even while the wide shot would be chosen.
-    const people = others.filter(({ speaker }) => speaker !== null);
-    const isOfPeople = layout.name === "split" && camera.speaker === null && !cameras.includes(camera);
+    const isOfPeople = layout.name === "split" && camera.speaker === null && !chosen.includes(camera);
     const main = (isOfPeople && people.length > 1 ? people[0] : undefined) ?? camera;
-    const second =
-      people.find(({ speaker }) => speaker !== main.speaker) ?? others.find((other) => other !== main);
-    if (!second) return fit(stripOf(main, part), size, "cover");
-    const swapped = seatOf(main, group) > seatOf(second, group);
-    return laidOut(layout.name, stripOf(main, part), stripOf(second, part), size, swapped);
+    const other =
+      people.find(({ speaker }) => speaker !== main.speaker) ?? running.find((one) => one !== main);
+    if (!other) return filling(paneOf(main), size);
+    if (layout.name === "inset") return inset(paneOf(main), paneOf(other), size);
+    return split(paneOf(main), paneOf(other), size, seatOf(main, group) > seatOf(other, group));
   };
 
   const track = once(() => {
-    const edges = cameras.length > 0 || layout ? edgesOf(camerasOf(group), rate) : [];
-    const parts = cutAt(
-      range,
-      without(range, removed).flatMap(({ from, to }) => [from, to]),
-    );
-    const angles = parts
-      .flatMap((part) => anglesIn(all, part, rate))
-      .flatMap((angle) =>
-        cutAt(angle, edges).map((part) => ({
-          ...part,
-          camera: cameras.find((one) => runs(one, part)) ?? angle.camera,
-        })),
-      );
-    const clips = angles.flatMap(({ camera, ...part }) =>
+    const clips = anglesFor(view, all, range, group, rate).flatMap(({ camera, ...part }) =>
       camera ? { strip: shown(camera, part), start: part.from - range.from } : [],
     );
     return sequence(clips, { size, rate, transparent: false }, lengthOf(range));
@@ -91,11 +82,44 @@ export function groupPicture(
   };
 }
 
+/** The angles of a range under a view. Where it chooses cameras or shows two, the same ones run throughout each. */
+function anglesFor(
+  { cameras = [], layout, removed = [] }: View,
+  all: readonly Angle[],
+  range: Range,
+  group: Group,
+  rate: Rate,
+): Angle[] {
+  const edges = cameras.length > 0 || layout ? edgesOf(camerasOf(group), rate) : [];
+  const cuts = without(range, removed).flatMap(({ from, to }) => [from, to]);
+  return cutAt(range, cuts)
+    .flatMap((part) => anglesIn(all, part, rate))
+    .flatMap((angle) =>
+      cutAt(angle, edges).map((part) => ({
+        ...part,
+        camera: cameras.find((camera) => runsIn(camera, part, rate)) ?? angle.camera,
+      })),
+    );
+}
+
+function runsIn(camera: Member, part: Range, rate: Rate): boolean {
+  return overlap(toRange(camera, rate), part) !== undefined;
+}
+
+/** What a member's whole strip shows during some frames of its group. */
+function onClock(whole: Strip, member: Member, part: Range, rate: Rate): Strip {
+  const map = memberMap(member, part, rate, whole.rate).map((piece) => ({
+    ...piece,
+    ...shift(piece, -part.from),
+    at: clamp(piece.at, 0, whole.frames - 1),
+  }));
+  return flatten(retime(whole, map, { rate }));
+}
+
 /** Cameras in the order of how lately they were shown before a part. */
 function byRecency(cameras: readonly Member[], angles: readonly Angle[], part: Range): Member[] {
-  const now = firstIndex(angles, ({ to }) => to > part.from);
-  const latest = (camera: Member): number =>
-    angles.findLastIndex((angle, index) => index <= now && angle.camera === camera);
+  const before = angles.slice(0, firstIndex(angles, ({ to }) => to > part.from) + 1);
+  const latest = (camera: Member): number => before.findLastIndex((angle) => angle.camera === camera);
   return cameras.toSorted((a, b) => latest(b) - latest(a));
 }
 

@@ -1,5 +1,8 @@
-import { type Box, contained, floorEven, type Size } from "../../core/geometry.ts";
-import { fit, padded } from "../fit.ts";
+import type { Point } from "../../analysis/usual-face.ts";
+import { type Box, covering, floorEven, type Size } from "../../core/geometry.ts";
+import { clamp } from "../../core/numbers.ts";
+import { cropTo } from "../../media/filter.ts";
+import { padded, scale } from "../fit.ts";
 import { overlaid } from "../pads.ts";
 import { reshape } from "../paint.ts";
 import type { Strip } from "../strip.ts";
@@ -8,67 +11,58 @@ import type { Strip } from "../strip.ts";
 export const LAYOUTS = ["single", "split", "inset"] as const;
 export type Layout = (typeof LAYOUTS)[number];
 
-/** As shares of the frame's shorter side. */
-const INSET = { side: 0.5, margin: 0.04 };
-
-/** Two strips of one length, in a frame of `size`. In a split, `main` is the left or upper one unless `swapped`. */
-export function laidOut(
-  layout: Exclude<Layout, "single">,
-  main: Strip,
-  other: Strip,
-  size: Size,
-  swapped: boolean,
-): Strip {
-  const halves = halvesOf(size);
-  const [under, over] =
-    layout === "inset"
-      ? [{ x: 0, y: 0, ...size }, cornerOf(size, other.size)]
-      : swapped
-        ? [halves[1], halves[0]]
-        : halves;
-  const back =
-    layout === "inset"
-      ? fit(main, size, "cover")
-      : padded(fit(main, sizeOf(under), "cover"), size, false, under);
-  const front = fit(other, sizeOf(over), "cover");
-  const both = reshape(back, size, async (graph, range) =>
-    overlaid(
-      graph,
-      back,
-      await back.picture(graph, range, size),
-      await front.picture(graph.alongside(), range, front.size),
-      over,
-    ),
-  );
-  return { ...both, seen: () => [...main.seen(), ...other.seen()] };
+/** A camera's picture, and where its person's face is. That is asked only once a frame is. */
+export interface Pane {
+  readonly strip: Strip;
+  face(): Promise<Point | null>;
 }
 
-function sizeOf({ width, height }: Box): Size {
-  return { width, height };
+/** As shares of the frame's shorter side. */
+const INSET = { side: 0.34, margin: 0.04 };
+/** Where a face sits in a pane. */
+const FACE_AT = { x: 0.5, y: 0.42 };
+
+/** Two panes side by side or, in a frame that is not wide, one above the other. `main` is first unless `swapped`. */
+export function split(main: Pane, other: Pane, size: Size, swapped: boolean): Strip {
+  const [first, second] = halvesOf(size);
+  const [under, over] = swapped ? [second, first] : [first, second];
+  return withPane(padded(filling(main, under), size, false, under), other, over);
+}
+
+/** The other pane is a square at the top right, away from subtitles. */
+export function inset(main: Pane, other: Pane, size: Size): Strip {
+  const shorter = Math.min(size.width, size.height);
+  const [side, margin] = [Math.max(2, floorEven(INSET.side * shorter)), floorEven(INSET.margin * shorter)];
+  const corner = { x: size.width - side - margin, y: margin, width: side, height: side };
+  return withPane(filling(main, size), other, corner);
+}
+
+/** A pane's picture, cropped around its face to fill a size. */
+export function filling({ strip, face }: Pane, { width, height }: Size): Strip {
+  const size = { width, height };
+  const whole = scale(strip, covering(strip.size, size));
+  return reshape(whole, size, async (graph, range) => {
+    const found = await face();
+    const edge = (axis: keyof Point, all: number, kept: number): number =>
+      floorEven(clamp(found ? found[axis] * all - FACE_AT[axis] * kept : (all - kept) / 2, 0, all - kept));
+    const box = { ...size, x: edge("x", whole.size.width, width), y: edge("y", whole.size.height, height) };
+    return graph.chain(await whole.picture(graph, range, whole.size), cropTo(box));
+  });
+}
+
+function withPane(back: Strip, pane: Pane, box: Box): Strip {
+  const front = filling(pane, box);
+  const both = reshape(back, back.size, async (graph, range) => {
+    const under = await back.picture(graph, range, back.size);
+    return overlaid(graph, back, under, await front.picture(graph.alongside(), range, front.size), box);
+  });
+  return { ...both, seen: () => [...back.seen(), ...front.seen()] };
 }
 
 function halvesOf({ width, height }: Size): [Box, Box] {
-  if (width > height) {
-    const half = floorEven(width / 2);
-    return [
-      { x: 0, y: 0, width: half, height },
-      { x: half, y: 0, width: width - half, height },
-    ];
-  }
-  const half = floorEven(height / 2);
+  const [x, y] = width > height ? [floorEven(width / 2), 0] : [0, floorEven(height / 2)];
   return [
-    { x: 0, y: 0, width, height: half },
-    { x: 0, y: half, width, height: height - half },
+    { x: 0, y: 0, width: x || width, height: y || height },
+    { x, y, width: width - x, height: height - y },
   ];
-}
-
-/** At the top right, away from subtitles. */
-function cornerOf(frame: Size, shape: Size): Box {
-  const shorter = Math.min(frame.width, frame.height);
-  const size = contained(shape, {
-    width: Math.min(INSET.side * shorter, frame.width / 2.5),
-    height: frame.height / 3,
-  });
-  const margin = floorEven(INSET.margin * shorter);
-  return { ...size, x: frame.width - size.width - margin, y: margin };
 }
