@@ -33,6 +33,8 @@ const RELEASE = 0.8;
 const BLEED_CUT_DECIBELS = 24;
 /** Resampling from a nominal rate near this one corrects drift to a hundredth of a part in a million. */
 const FINE_RATE = 1e8;
+/** A decoder's frames are so short that passing them on would cost more than filtering them. */
+const LONG_FRAMES = filter("asetnsamples", { nb_out_samples: 16_384, pad: 0 });
 /** `amerge` must be told its inputs' layouts. */
 const MONO = filter("aformat", { channel_layouts: "mono", sample_fmts: "fltp" });
 
@@ -74,6 +76,7 @@ export function openMix(
     const [samples, fade] = [sampleAt(end) - sampleAt(first), Math.round(FADE_SECONDS * sampleRate)];
     const placed = [
       filter("aformat", { sample_fmts: "fltp", channel_layouts: "stereo" }),
+      LONG_FRAMES,
       ...withoutDrift(member.drift, sampleRate),
       filter("asetpts", { expr: "N/SR/TB" }),
       filter("atrim", { end_sample: Math.max(1, samples) }),
@@ -81,6 +84,7 @@ export function openMix(
       filter("afade", { type: "out", start_sample: Math.max(0, samples - fade), nb_samples: fade }),
       filter("adelay", { delays: `${sampleAt(first)}S`, all: 1 }),
       filter("apad", { whole_len: length }),
+      LONG_FRAMES,
       filter("asetpts", { expr: "N/SR/TB" }),
     ];
     return { input, graph: `${graph},${chainText(placed)}[mic${index}]` };

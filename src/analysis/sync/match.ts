@@ -1,6 +1,6 @@
 import { clamp, quantile } from "../../core/numbers.ts";
 import { inOrder, type Task } from "../../core/task.ts";
-import { evenParts, hull, lengthOf, overlap, type Range, shift } from "../../core/time.ts";
+import { eachFrame, evenParts, hull, lengthOf, overlap, type Range, shift } from "../../core/time.ts";
 import { type Alignment, fileTime, groupTime } from "../../media/group.ts";
 import { type Candidate, findCandidates } from "./candidates.ts";
 import { type Delay, delayAt, WINDOW_SECONDS } from "./delay.ts";
@@ -10,8 +10,8 @@ import { agreement, type Recording, TICKS_PER_SECOND } from "./recording.ts";
 /** How one recording lies on another's clock. */
 export type Match =
   | ({ kind: "aligned"; confidence: number } & Alignment)
-  /** One of the two leaves out some time at this tick. */
-  | { kind: "paused"; recording: Recording; tick: number }
+  /** One of the two leaves out some time, somewhere in these ticks. */
+  | { kind: "paused"; recording: Recording; ticks: Range }
   /** It fits as well in another place. */
   | { kind: "ambiguous" }
   | { kind: "unrelated" };
@@ -30,6 +30,8 @@ const STRENGTH = { inCompany: 7, alone: 14 };
 const LEAST_SHARE = 0.2;
 /** Another alignment with this much of the best one's score is as good. */
 const RIVAL = 0.97;
+/** About the agreement of the two on the onset of one syllable. */
+const ONE_SYLLABLE = 3;
 
 /** Finds `b` on `a`'s clock: roughly by their onsets, and then exactly by their waveforms. */
 export async function match(a: Recording, b: Recording, task: Task): Promise<Match> {
@@ -155,11 +157,16 @@ function pauseBetween(a: Recording, b: Recording, before: Line, after: Line): Ma
   const inB = groupTime(after, last) > groupTime(before, last);
   const [paused, other, sign] = inB ? [b, a, 1] : [a, b, -1];
   const [from, to] = inB ? [toTick(last), toTick(next)] : [toTick(last) + early, toTick(next) + late];
-  // The pause is where the first line has done best against the second.
-  let [lead, best] = [0, { lead: -Infinity, tick: from }];
-  for (let tick = from; tick < to; tick++) {
+  // The pause is where the first line has done best against the second. In a silence, that is a long time.
+  let lead = 0;
+  const leads = eachFrame({ from, to: to + 1 }, (tick) => {
     lead += agreement(other, paused, tick, sign * early) - agreement(other, paused, tick, sign * late);
-    if (lead > best.lead) best = { lead, tick };
-  }
-  return { kind: "paused", recording: paused, tick: best.tick };
+    return lead;
+  });
+  const least = leads.reduce((most, value) => Math.max(most, value)) - ONE_SYLLABLE;
+  const ticks = {
+    from: leads.findIndex((value) => value > least),
+    to: leads.findLastIndex((value) => value > least),
+  };
+  return { kind: "paused", recording: paused, ticks: shift(ticks, from) };
 }

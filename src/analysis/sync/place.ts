@@ -1,7 +1,7 @@
 import { memo } from "../../core/memo.ts";
 import { Failure } from "../../core/problem.ts";
 import type { Task } from "../../core/task.ts";
-import type { Interval } from "../../core/time.ts";
+import type { Interval, Range } from "../../core/time.ts";
 import { type Alignment, fileTime, groupTime } from "../../media/group.ts";
 import type { Source } from "../../media/source.ts";
 import { type Match, match } from "./match.ts";
@@ -32,8 +32,8 @@ type Placements = Map<Entry, Placement>;
 const TIMECODE_CONFIDENCE = 0.5;
 const LEAST_PART_CONFIDENCE = 0.5;
 const DAY_SECONDS = 24 * 3600;
-/** A pause is found to within this, so so much is left out on each side of it. */
-const PAUSE_MARGIN_SECONDS = 0.5;
+/** Left out on each side of where a pause may be. */
+const PAUSE_MARGIN_SECONDS = 0.25;
 
 /** Puts files on one clock, which runs as the first one's does. A file that was paused comes back in parts. */
 export async function placeAll(entries: readonly Entry[], task: Task): Promise<Placed[]> {
@@ -42,7 +42,7 @@ export async function placeAll(entries: readonly Entry[], task: Task): Promise<P
     const placements = await aligner.place(parts);
     const { pause } = aligner;
     if (!pause) return onFirstClock(parts, placements, aligner.ambiguous);
-    parts = parts.flatMap((part) => (part.recording === pause.recording ? splitAt(part, pause.tick) : part));
+    parts = parts.flatMap((part) => (part.recording === pause.recording ? splitAt(part, pause.ticks) : part));
   }
 }
 
@@ -136,11 +136,15 @@ function longestFirst(a: Entry, b: Entry): number {
 }
 
 /** What lies before a pause and after it. Only the first part starts when the file does. */
-function splitAt(entry: Entry, tick: number): Entry[] {
-  const pause = tick / TICKS_PER_SECOND;
+function splitAt(entry: Entry, pause: Range): Entry[] {
   const parts = [
-    { ...entry, end: pause - PAUSE_MARGIN_SECONDS },
-    { ...entry, start: pause + PAUSE_MARGIN_SECONDS, stated: undefined, timecode: undefined },
+    { ...entry, end: pause.from / TICKS_PER_SECOND - PAUSE_MARGIN_SECONDS },
+    {
+      ...entry,
+      start: pause.to / TICKS_PER_SECOND + PAUSE_MARGIN_SECONDS,
+      stated: undefined,
+      timecode: undefined,
+    },
   ];
   return parts
     .filter(({ start, end }) => end > start)
