@@ -54,7 +54,7 @@ export const addSubtitles = defineEffect({
     const typeface = await typefaceFor(
       context,
       { ...values, font: values.font ?? look.font },
-      [textOf(words), ...emoji].join(" "),
+      textOf(words), emoji,
     );
     if (words.length === 0) {
       context.warn(

@@ -41,14 +41,18 @@ const RIGHT_TO_LEFT = /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{s
 /** In ems. */
 const EMOJI_WIDTH = 1.3;
 
-/** Fonts and pictures that have every character of `text` between them. Refuses if there are none. */
+/**
+ * Fonts and pictures that have every character of `text` between them. Refuses if there are none.
+ * `ornaments` are further emoji, which can be done without.
+ */
 export async function typefaceFor(
   context: Context,
   { font = "poppins-bold", font_filename }: z.output<z.ZodObject<typeof fontFields>>,
   text: string,
+  ornaments: readonly string[] = [],
 ): Promise<Typeface> {
   const chosen = await (font_filename ? fontAt(context, font_filename) : bundled(font));
-  const emoji = await picturesFor(context, text.normalize());
+  const emoji = await picturesFor(context, [text.normalize(), ...ornaments].join(" "));
   const letters = splitAtEmoji(text.normalize()).filter((part) => !emoji.has(part));
   return { fonts: await withFallbacks(context, chosen, letters.join("")), emoji };
 }

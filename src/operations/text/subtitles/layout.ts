@@ -2,6 +2,7 @@ import type { Box, Size } from "../../../core/geometry.ts";
 import { clamp, sum } from "../../../core/numbers.ts";
 import { textOf } from "../../../core/speech.ts";
 import { anchorPoint } from "../../fields.ts";
+import { emojiIn } from "../emoji/sequences.ts";
 import { anchored } from "../lettering.ts";
 import type { Line } from "../marks.ts";
 import { isRightToLeft, lineOf, type Typeface } from "../typeface.ts";
@@ -114,9 +115,10 @@ export function layoutOf(words: readonly SubtitleWord[], typeface: Typeface, loo
       y: (down + 0.5 + row * pitch) * size,
     }));
   });
-  const emoji = words.flatMap(({ emphasis }, index) =>
-    emphasis?.emoji ? { index, line: lineOf(typeface, emphasis.emoji) } : [],
-  );
+  const emoji = words.flatMap(({ emphasis }, index) => {
+    const pictured = emojiIn(emphasis?.emoji ?? "").filter((each) => typeface.emoji.has(each));
+    return pictured.length > 0 ? { index, line: lineOf(typeface, pictured.join("")) } : [];
+  });
   return { width: ems.width * size, height: ems.height * size, size, words: placed, emoji };
 }
 
