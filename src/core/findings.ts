@@ -30,6 +30,8 @@ export class Findings {
   readonly repaired: Problem[] = [];
   readonly cuts: AutomaticCut[] = [];
   readonly #said = new Set<string>();
+  /** Some things are found only while rendering, and must still reach those who have absorbed these findings. */
+  readonly #heirs: ((warning: Problem) => void)[] = [];
 
   refuse(code: ProblemCode, message: string, facts?: ProblemFacts): void {
     this.errors.push(problem(code, message, facts));
@@ -38,8 +40,10 @@ export class Findings {
   warn(code: ProblemCode, message: string, facts?: ProblemFacts): void {
     const warning = problem(code, message, facts);
     const text = JSON.stringify(warning);
-    if (!this.#said.has(text)) this.warnings.push(warning);
+    if (this.#said.has(text)) return;
     this.#said.add(text);
+    this.warnings.push(warning);
+    for (const inherit of this.#heirs) inherit(warning);
   }
 
   /** Records a change that was made, though nothing was wrong. */
@@ -70,7 +74,9 @@ export class Findings {
     this.errors.push(...part.errors.map(placed));
     this.repairs.push(...part.repairs.map(placed));
     this.repaired.push(...part.repaired.map(placed));
-    for (const { code, message, ...facts } of part.warnings) this.warn(code, message, placed(facts));
+    const inherit = ({ code, message, ...facts }: Problem): void => this.warn(code, message, placed(facts));
+    for (const warning of part.warnings) inherit(warning);
+    part.#heirs.push(inherit);
   }
 
   /** The result of `work`, or undefined once its `Failure` is recorded, with `place` filling the gaps. */

@@ -54,7 +54,8 @@ export const addSubtitles = defineEffect({
     const typeface = await typefaceFor(
       context,
       { ...values, font: values.font ?? look.font },
-      textOf(words), emoji,
+      textOf(words),
+      emoji,
     );
     if (words.length === 0) {
       context.warn(

@@ -92,13 +92,17 @@ it("emoji are told from text as whole sequences", () => {
 
 it("without their font, emoji are drawn in the text's colour, with a warning", async () => {
   const { strip, warnings } = await titled((await servedWith("")).runtime, "❤️");
-  expect(warnings).toMatchObject([{ code: "emoji_without_colour", message: expect.stringMatching(/NotoColorEmoji/) }]);
+  expect(warnings).toMatchObject([
+    { code: "emoji_without_colour", message: expect.stringMatching(/NotoColorEmoji/) },
+  ]);
   expect(inkIn(await frameOf(strip)).count).toBeGreaterThan(500);
 });
 
 it("without their font, subtitles leave a keyword's emoji out", async () => {
   const spec = { op: "add_subtitles", keywords: [{ word: "money", emoji: "💰" }] };
-  const { strip, warnings } = await applied((await servedWith("")).runtime, clip, spec, { words: said("money") });
+  const { strip, warnings } = await applied((await servedWith("")).runtime, clip, spec, {
+    words: said("money"),
+  });
   expect(warnings).toMatchObject([{ code: "emoji_without_colour" }]);
   expect(inkIn(await frameOf(strip, 6)).height).toBeLessThan(20);
 });

@@ -155,7 +155,10 @@ describe("sizes", () => {
 });
 
 it("no cue or emoji of any style lies under the apps' buttons in 9:16, at any position that may be chosen", async () => {
-  const typeface = { ...(await typefaceFor({ runtime, task: unwatched() }, {}, "")), emoji: new Map([["🔥", [{}]]]) };
+  const typeface = {
+    ...(await typefaceFor({ runtime, task: unwatched() }, {}, "")),
+    emoji: new Map([["🔥", [{}]]]),
+  };
   const word = fc.record({
     text: fc.stringMatching(/^ [A-Za-z]{1,30}$/),
     emphasis: fc.constantFrom(undefined, { emoji: "🔥" }),

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { unwatched } from "../../../src/core/task.ts";
 import { faceCrop } from "../../../src/operations/tracking/face-crop.ts";
+import { connect } from "../../support/client.ts";
 import { framesIn, stripOf } from "../../support/strips.ts";
 import { FACE_SIDE, redBox, redFaceClip, redFaceRuntime } from "./red-faces.ts";
 
@@ -91,4 +92,18 @@ test("a long clip has the same pixels however it is split, and one frame needs o
   const whole = await framesIn(strip);
   expect(split.map((frame, index) => frame.data.equals(whole[index].data))).toEqual(Array(500).fill(true));
   expectWholeFace(whole);
+});
+
+test("a render warns, at the operation's place, when there is no face to follow", async () => {
+  const { render } = await connect({ env: { REELWRIGHT_MODELS: context.runtime.settings.modelsFolder } });
+  const segments = await Promise.all(
+    [100, -100].map(async (x) => ({
+      source: await redFaceClip({ x, seconds: 1 }),
+      operations: [{ op: "face_crop" }],
+    })),
+  );
+  const { warnings } = await render({ segments });
+  expect(warnings).toMatchObject([
+    { code: "no_face", location: "segments[1].operations[0]", op: "face_crop" },
+  ]);
 });
