@@ -49,7 +49,7 @@ function jobSheets(logo: string): [string, Sheet][] {
   const subtitles = { op: "add_subtitles", style: "karaoke", font_scale: 0.08 };
   const short = {
     segments: [{ source: SAMPLE }],
-    post_operations: [{ op: "add_subtitles", style: "karaoke" }],
+    post_operations: [{ op: "add_subtitles", style: "pop" }],
     output: { width: 540, height: 960, fit: "cover" as const },
   };
   const montage = {

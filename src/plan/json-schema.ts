@@ -20,7 +20,7 @@ export const EXAMPLE_PLANS: readonly EditPlan[] = [
       },
     ],
     overlays: [{ scene_id: "beach#1", at: 4, duration: 3 }],
-    post_operations: [{ op: "add_subtitles", style: "karaoke" }],
+    post_operations: [{ op: "add_subtitles", style: "pop" }],
     music_bed: { source: "~/Music/theme.mp3", duck: 0.7, fade_out: 2 },
     output: { width: 1080, height: 1920, loudness: -14 },
   },
