@@ -1,97 +1,123 @@
-// Compares our Whisper with openai-whisper and faster-whisper: same weights, greedy decoding, word times.
-// Usage: npm run build && npx tsx bench/speech.ts CORPUS_FOLDER [--python PYTHON] [--model base]
-// PYTHON is an interpreter with the packages that speech-peer.py names. Without it, only ours runs.
+// Words wrong and time, through MCP, beside faster-whisper.
+// Usage: npm run build && npx tsx bench/speech.ts RECORDINGS_FOLDER [--python PYTHON] [--peers base,small]
+//          [--models accurate,fast] [--every N] [--errors]
+// The folder's manifest.json lists files under read/ and languages/, each with its duration and transcript.
+// PYTHON has the packages in requirements.txt. --every takes each Nth recording, and --errors prints the mistakes.
 import { readFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { execa } from "execa";
-import { openSource } from "../src/analysis/open-source.ts";
-import { findSpeech } from "../src/analysis/speech.ts";
-import { quantile, roundTo, sum } from "../src/core/numbers.ts";
-import { textOf, type Word } from "../src/core/speech.ts";
+import { sum } from "../src/core/numbers.ts";
 import { unwatched } from "../src/core/task.ts";
-import { checkpointOf, fetchCheckpoint } from "../src/models/speech/checkpoint.ts";
-import { installWhisper } from "../src/models/whisper/index.ts";
+import { fetchCheckpoint } from "../src/models/speech/checkpoint.ts";
+import { installSpeechModel } from "../src/models/speech/install.ts";
+import { modelInSettings, type SpeechModel } from "../src/models/speech/models.ts";
 import { Runtime } from "../src/runtime/runtime.ts";
 import { readSettings } from "../src/runtime/settings.ts";
-import { shippedFile } from "../src/runtime/shipped.ts";
-import { edgeErrors, pcmOf, plainWords, spokenFixture, wordErrors } from "../tests/support/speech.ts";
-import { withFolder } from "./harness.ts";
+import { plainWords, wordErrors } from "../tests/support/speech.ts";
+import { rounded, timed, withServer } from "./harness.ts";
 
 interface Recording {
   file: string;
-  /** What is said, where that is known: an empty text for music. */
-  text?: string;
-  words?: Word[];
+  duration: number;
+  transcript: string;
 }
 
-interface Result {
-  words: Word[];
+/** `seconds` covers loading the model and decoding the files, but not downloading or converting it. */
+interface Run {
+  texts: string[];
   seconds: number;
 }
 
-const PEERS = ["openai-whisper", "faster-whisper", "faster-whisper-batched"];
+const SETS = ["read", "languages"];
+/** The recordings that thresholds were chosen on. */
+const TUNED_ON = /^read\/(1688|2033)-|^languages\/.*-00[01]\./;
 
 const { positionals, values } = parseArgs({
   allowPositionals: true,
-  options: { python: { type: "string" }, model: { type: "string", default: "base" } },
+  options: {
+    python: { type: "string" },
+    peers: { type: "string", default: "base,small" },
+    models: { type: "string", default: "accurate,fast" },
+    every: { type: "string", default: "1" },
+    errors: { type: "boolean" },
+  },
 });
-const [corpus] = positionals;
-const { python, model: whisperModel } = values;
-if (!corpus) throw new Error("Usage: bench/speech.ts CORPUS_FOLDER [--python PYTHON] [--model base]");
-const settings = { ...readSettings(), whisperModel };
+const [folder] = positionals;
+if (!folder) throw new Error("Name a folder of recordings: npx tsx bench/speech.ts FOLDER");
 
-const manifest: { file: string; transcript?: string }[] = JSON.parse(
-  await readFile(join(corpus, "manifest.json"), "utf8"),
-);
-const warmUp: Recording = { file: spokenFixture("speech").file };
-const long: Recording = { file: join(corpus, "speech/cc-narration-3min.mp4") };
-const timed: Recording = spokenFixture("speech-hesitant");
-const music: Recording = { file: join(corpus, "music/vibe-ace.ogg") };
-const read: Recording[] = manifest
-  .filter(({ transcript }) => /^[ -~]+$/.test(transcript ?? ""))
-  .map(({ file, transcript }) => ({ file: join(corpus, file), text: transcript }));
-const recordings = [warmUp, long, timed, music, ...read];
+const settings = readSettings();
+const manifest: Recording[] = JSON.parse(await readFile(join(folder, "manifest.json"), "utf8"));
+const recordings = manifest
+  .filter(({ file }) => SETS.includes(dirname(file)) && !TUNED_ON.test(file))
+  .filter((_, index) => index % Number(values.every) === 0);
+const paths = recordings.map(({ file }) => resolve(folder, file));
+const modelOf = (whisperModel: string): SpeechModel => modelInSettings({ whisperModel });
+const namesIn = (list: string): string[] => list.split(",").filter(Boolean);
 
-/** Decoding the file and the voice detector count, as no transcript is made without them. */
-async function ours(runtime: Runtime): Promise<Result[]> {
-  const results: Result[] = [];
-  for (const { file } of recordings) {
-    const source = await openSource(runtime, file, unwatched());
-    const began = performance.now();
-    const { words } = await findSpeech(runtime, source, {}, unwatched());
-    results.push({ words, seconds: (performance.now() - began) / 1000 });
-  }
-  return results;
+/** One call for each file, on a server with an empty cache. */
+async function ours(speech_model: string): Promise<Run> {
+  await installSpeechModel(modelOf(speech_model), new Runtime(settings), unwatched());
+  return withServer(async ({ call }) => {
+    const texts: string[] = [];
+    const seconds = await timed(async () => {
+      for (const path of paths) {
+        await call("analyze_video", { path, speech_model, profile: "editing" });
+        const { sentences } = await call<{ sentences: { text: string }[] }>("get_transcript", {
+          source: path,
+        });
+        texts.push(sentences.map(({ text }) => text).join(" "));
+      }
+    });
+    return { texts, seconds };
+  });
 }
 
-function summarise(results: Result[]): Record<string, number> {
-  const of = (recording: Recording): Result =>
-    results[recordings.indexOf(recording)] ?? { words: [], seconds: 0 };
-  const errors = sum(read.map((recording) => wordErrors(recording.text ?? "", textOf(of(recording).words))));
-  const edges = edgeErrors(timed.words ?? [], of(timed).words);
-  return {
-    "3-minute talk, s": roundTo(of(long).seconds, 2),
-    "short clips, s": roundTo(sum(read.map((recording) => of(recording).seconds)), 2),
-    "word errors, %": roundTo((100 * errors) / sum(read.map(({ text = "" }) => plainWords(text).length)), 1),
-    "median edge, ms": Math.round(1000 * quantile(edges, 0.5)),
-    "90% edge, ms": Math.round(1000 * quantile(edges, 0.9)),
-    "words over music": of(music).words.length,
+/** It gets OpenAI's own weights, converted once into the models folder. */
+async function fasterWhisper(python: string, size: string): Promise<Run> {
+  const { weights } = await fetchCheckpoint(modelOf(size).checkpoint, settings, unwatched());
+  const converted = join(settings.modelsFolder, "ctranslate2", size);
+  const script = join(import.meta.dirname, "speech-peer.py");
+  return JSON.parse((await execa(python, [script, dirname(weights), converted, ...paths])).stdout);
+}
+
+function figuresOf({ texts, seconds }: Run): Record<string, number | null> {
+  const scored = recordings.map(({ file, transcript }, index) => {
+    const text = texts[index] ?? "";
+    return {
+      file,
+      transcript,
+      text,
+      errors: wordErrors(transcript, text),
+      words: plainWords(transcript).length,
+    };
+  });
+  for (const { file, transcript, text, errors } of values.errors ? scored : []) {
+    if (errors > 0) console.log(`${file}: ${errors} wrong\n  said:  ${transcript}\n  heard: ${text}`);
+  }
+  const wrongIn = (set: string): [string, number] => {
+    const own = scored.filter(({ file }) => dirname(file) === set);
+    return [
+      `${set}, % wrong`,
+      (100 * sum(own.map(({ errors }) => errors))) / sum(own.map(({ words }) => words)),
+    ];
   };
+  const duration = sum(recordings.map(({ duration }) => duration));
+  return rounded({
+    ...Object.fromEntries(SETS.map(wrongIn)),
+    seconds,
+    "times real time": duration / seconds,
+  });
 }
 
-await withFolder(async (scratch) => {
-  const runtime = new Runtime({ ...settings, cacheFolder: join(scratch, "cache") });
-  await installWhisper(runtime, unwatched());
-  const checkpoint = dirname(
-    (await fetchCheckpoint(checkpointOf(whisperModel), settings, unwatched())).weights,
-  );
-  const pcmFiles = await Promise.all(recordings.map(({ file }) => pcmOf(scratch, "-i", file)));
-  const table = { reelwright: summarise(await ours(runtime)) };
-  for (const peer of python ? PEERS : []) {
-    const script = shippedFile("bench/speech-peer.py");
-    const { stdout } = await execa`${python} ${script} ${peer} ${checkpoint} ${scratch} ${pcmFiles}`;
-    Object.assign(table, { [peer]: summarise(JSON.parse(stdout)) });
-  }
-  console.table(table);
-});
+const table: Record<string, object> = {};
+for (const name of namesIn(values.models)) table[`reelwright ${name}`] = figuresOf(await ours(name));
+const { python } = values;
+if (python) {
+  for (const size of namesIn(values.peers))
+    table[`faster-whisper ${size}`] = figuresOf(await fasterWhisper(python, size));
+}
+console.log(
+  `${recordings.length} recordings, ${Math.round(sum(recordings.map(({ duration }) => duration)))} s`,
+);
+console.table(table);

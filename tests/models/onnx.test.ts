@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { unwatched } from "../../src/core/task.ts";
 import { Network } from "../../src/models/onnx/layers.ts";
-import { openModel } from "../../src/models/onnx/model.ts";
+import { openModel, openRowwiseModel } from "../../src/models/onnx/model.ts";
+import { RowwiseNetwork } from "../../src/models/onnx/rowwise.ts";
 import { Safetensors } from "../../src/models/onnx/safetensors.ts";
 import { ensureOnnxRuntime } from "../../src/models/onnx-runtime.ts";
 import { readSettings } from "../../src/runtime/settings.ts";
@@ -29,6 +30,33 @@ function saved(bytes: Buffer) {
 }
 
 const wave = (length: number, step: number) => Float32Array.from({ length }, (_, at) => Math.sin(at * step));
+
+test("a saved row-wise layer is within 2% of exact arithmetic, with an outlier and with quiet rows", async () => {
+  const [rows, columns] = [512, 1024];
+  const noise = (length, seed) =>
+    Float32Array.from({ length }, (_, at) => Math.sin((at % 9973) ** 2 * seed + at));
+  const [weight, bias] = [noise(rows * columns, 0.71), new Float32Array(rows).fill(0.01)];
+  const inputs = [noise(columns, 0.3).fill(100, 7, 8), noise(columns, 0.9).map((value) => value / 1000)];
+  const file = safetensorsBytes({
+    "fc.weight": ["F32", [rows, columns], weight],
+    "fc.bias": ["F32", [rows], bias],
+  });
+  const net = new RowwiseNetwork(new Safetensors(saved(file)));
+  net.output("y", net.linear(net.input("x", "float32", ["rows", columns]), "fc"));
+  const path = join(scratchFolder(), "layer.onnx");
+  net.save(path);
+
+  const x = { data: Float32Array.of(...inputs[0], ...inputs[1]), shape: [2, columns] };
+  const { data } = (await (await openRowwiseModel(onnxRuntime, path)).run({ x })).floats("y");
+
+  for (const [index, input] of inputs.entries()) {
+    const exact = bias.map((start, row) =>
+      input.reduce((sum, x, at) => sum + x * weight[row * columns + at], start),
+    );
+    const errors = exact.map((value, row) => value - data[index * rows + row]);
+    expect(Math.hypot(...errors)).toBeLessThan(0.02 * Math.hypot(...exact));
+  }
+});
 
 test.each([200, 384])("an int8 layer over %i columns is within 1% of exact arithmetic", async (columns) => {
   const [weight, bias, input] = [wave(5 * columns, 0.71), wave(5, 1), wave(columns, 0.7)];

@@ -1,7 +1,4 @@
-import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { execa } from "execa";
 import type { Word } from "../../src/core/speech.ts";
 import { shippedFile } from "../../src/runtime/shipped.ts";
 
@@ -11,13 +8,6 @@ export function spokenFixture(name: "speech" | "speech-hesitant" | "speech-numbe
     readFileSync(shippedFile(`fixtures/${name}.json`), "utf8"),
   );
   return { file: shippedFile(`fixtures/${name}.opus`), ...truth };
-}
-
-/** Writes what these FFmpeg inputs and filters give into the folder, in the form that Whisper takes. */
-export async function pcmOf(folder: string, ...ffmpegArguments: string[]) {
-  const file = join(folder, `${randomUUID()}.pcm`);
-  await execa`ffmpeg ${ffmpegArguments} -vn -ac 1 -ar 16000 -f s16le ${file}`;
-  return file;
 }
 
 /** A text's words, without case or punctuation. */

@@ -1,11 +1,11 @@
 import { memo } from "../../core/memo.ts";
 import type { Task } from "../../core/task.ts";
-import { monoBlocks } from "../../media/pcm.ts";
-import type { SoundTrack, Source } from "../../media/source.ts";
+import type { Source } from "../../media/source.ts";
 import { trackOf } from "../../media/source.ts";
 import { audibleTicks } from "../../models/speech/pauses.ts";
-import { SAMPLE_RATE, TICK_SAMPLES, TICKS_PER_SECOND } from "../../models/speech/ticks.ts";
+import { TICK_SAMPLES, TICKS_PER_SECOND } from "../../models/speech/ticks.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
+import { blocksOf, withSpeechSound } from "../speech-sound.ts";
 import { VoiceFeatures } from "./features.ts";
 
 /** A source's sound, with one value of each kind for every tick. */
@@ -21,7 +21,7 @@ export interface Envelope {
 }
 
 const VERSION = 2;
-const BLOCK = { sampleRate: SAMPLE_RATE, samples: 1000 * TICK_SAMPLES };
+const BLOCK_TICKS = 1000;
 const MOST_HELD = 16;
 
 /** A plan asks once for each cut, which is too often to read the cache. */
@@ -34,19 +34,23 @@ export async function envelopeOf(runtime: Runtime, source: Source, task: Task): 
   const name = trackOf(source);
   const envelope =
     held.get(name) ??
-    (await runtime.cache.remember(["voice", VERSION, name], task, (shared) => listen(source, track, shared)));
+    (await runtime.cache.remember(["voice", VERSION, name], task, (shared) =>
+      withSpeechSound(runtime, source, track, shared.signal, (soundFile) =>
+        listen(source, soundFile, shared),
+      ),
+    ));
   held.set(name, envelope);
   const [oldest = ""] = held.keys();
   if (held.size > MOST_HELD) held.delete(oldest);
   return envelope;
 }
 
-async function listen(source: Source, track: SoundTrack, task: Task): Promise<Envelope> {
+async function listen(source: Source, soundFile: string, task: Task): Promise<Envelope> {
   const ticks = Math.ceil(source.duration * TICKS_PER_SECOND);
   const envelope = blankEnvelope(ticks);
   const features = new VoiceFeatures();
   let tick = 0;
-  for await (const samples of monoBlocks(source, track, BLOCK, task.signal)) {
+  for await (const samples of blocksOf(soundFile, BLOCK_TICKS, task.signal)) {
     for (let at = 0; at + TICK_SAMPLES <= samples.length && tick < ticks; at += TICK_SAMPLES, tick++) {
       const { power, pitch, brightness } = features.measure(samples.subarray(at, at + TICK_SAMPLES));
       envelope.power[tick] = power;

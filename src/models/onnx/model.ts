@@ -29,7 +29,7 @@ export interface Outputs {
 const MOST_THREADS = 8;
 const THREADS = Math.min(availableParallelism(), MOST_THREADS);
 /** Idle threads would otherwise spin on the cores that FFmpeg needs. */
-const NO_SPINNING = { intra_op: { allow_spinning: "0" }, inter_op: { allow_spinning: "0" } };
+const NO_SPINNING = { intra_op: { allow_spinning: "0" } };
 
 /** `onnxRuntime` is what `ensureOnnxRuntime` returned. `source` is a file's path or a graph's bytes. */
 export function openModel(
@@ -42,13 +42,9 @@ export function openModel(
   return open(onnxRuntime, source, { intraOpNumThreads: threads, extra: { session } });
 }
 
-/**
- * For a saved `RowwiseNetwork`, whose products cannot overflow. It has thousands of nodes, and in sequential
- * mode, planning which of them share memory takes time by the square of their number.
- */
+/** For a saved `RowwiseNetwork`. Its products cannot overflow, so its weights need no slow check for that. */
 export function openRowwiseModel(onnxRuntime: string, path: string): Promise<Model> {
-  const threads = { intraOpNumThreads: THREADS, interOpNumThreads: 2 };
-  return open(onnxRuntime, path, { ...threads, executionMode: "parallel", extra: { session: NO_SPINNING } });
+  return open(onnxRuntime, path, { intraOpNumThreads: THREADS, extra: { session: NO_SPINNING } });
 }
 
 async function open(

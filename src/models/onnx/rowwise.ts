@@ -37,7 +37,13 @@ export class RowwiseNetwork extends Network {
 
   #round(input: Value): { levels: Value; steps: Value } {
     const blocks = this.op("MatMul", [this.reshape(input, -1, BLOCK), this.#mixer]);
-    const mixed = this.op("Reshape", [blocks, this.op("Shape", [input])]);
+    // A slice to a computed end hides the rank. To plan its memory, ONNX Runtime compares each value of known
+    // rank with every earlier one, which would add seconds to each load.
+    const end = this.reshape(this.op("Size", [input]), 1);
+    const mixed = this.op("Reshape", [
+      blocks,
+      this.op("Slice", [this.op("Shape", [input]), this.integers(0), end]),
+    ]);
     const largest = this.op("ReduceMax", [this.op("Abs", [mixed]), this.integers(-1)]);
     const steps = this.op("Div", [this.op("Max", [largest, this.scalar(1e-9)]), this.scalar(TOP_INPUT)]);
     return {

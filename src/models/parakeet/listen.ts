@@ -1,91 +1,93 @@
 import { sum } from "../../core/numbers.ts";
-import { hull, lengthOf, overlapping, type Range, shift } from "../../core/time.ts";
-import { doubtOf, sentencesOf } from "../speech/doubt.ts";
+import type { Range } from "../../core/time.ts";
+import { doubtOf } from "../speech/doubt.ts";
 import { type Identification, likeliestLanguage } from "../speech/languages.ts";
-import { audibleTicks } from "../speech/pauses.ts";
-import { readSound } from "../speech/recording.ts";
 import type { ListenRequest } from "../speech/request.ts";
-import type { Transcription, Window } from "../speech/transcription.ts";
-import { wordsOf } from "../speech/words.ts";
-import { biasFor } from "./bias.ts";
-import { FRAME_TICKS, LANGUAGES } from "./config.ts";
+import type { Reading, Transcription, Window } from "../speech/transcription.ts";
+import { hasSyllables } from "../speech/unread.ts";
+import { LANGUAGES } from "./config.ts";
+import { Hearing } from "./hearing.ts";
 import type { Parakeet } from "./parakeet.ts";
-import { place, type TimedWord } from "./place.ts";
+
+/** Which of Parakeet's languages a window is most like, and which other one it is in, if it surely is. */
+interface Spoken {
+  known: string;
+  foreign: string | undefined;
+}
 
 /** In ticks. This much of a window shows its language. */
 const EXCERPT = 600;
-/** The encoder needs two frames. */
-const SHORTEST_WINDOW = 2 * FRAME_TICKS;
-// In nats a token.
-/** Parakeet reads the languages that it knows with less doubt than this, unless the sound is poor. */
-const FOREIGN_DOUBT = 0.3;
-/** With more doubt than this, words count only where the detector is sure of a voice. */
-const MOST_UNVOICED_DOUBT = 0.3;
+/** In nats a token. Parakeet reads the languages that it knows with less doubt, unless the sound is poor. */
+const FOREIGN_DOUBT = 0.15;
+/** The probability that the languages which Parakeet lacks must have together, and the likeliest of them alone. */
 const SURELY_FOREIGN = 0.8;
+const LEAST_LIKELIEST = 0.4;
+/** In fewer ticks than this, a laugh or a grunt can pass for a language, so one alone must be as sure. */
+const BRIEF = 250;
 
+/**
+ * Reads all of a transcription's windows, but defers those in a language that Parakeet lacks. `identify` takes a
+ * strong accent for a language, and Parakeet doubts any poor sound, so it takes both to defer a window.
+ */
 export async function listenWithParakeet(
   parakeet: Parakeet,
   request: ListenRequest,
   transcription: Transcription,
   identify: (range: Range) => Promise<Identification>,
 ): Promise<void> {
-  const { soundFile, listening, language: given } = request;
-  const bias = biasFor(parakeet.pieces, given, request.vocabulary);
-  const decode = (tokens: number[]): string => tokens.map((token) => parakeet.pieces[token]).join("");
-  const confirmed = new Set<string>();
+  const { listening, language: given } = request;
+  const hearing = new Hearing(parakeet, request);
+  /** The languages that have been deferred, and that Parakeet need not try again. */
+  const lacked = new Set<string>();
 
-  const wordsIn = async (window: Range): Promise<TimedWord[]> => {
-    if (lengthOf(window) < SHORTEST_WINDOW) return [];
-    const audible = audibleTicks(listening.power, window);
-    const tokens = await parakeet.read(readSound(soundFile, window), bias);
-    const words = place(wordsOf(tokens, decode), audible);
-    return sentencesOf(words)
-      .filter((sentence) => {
-        const span = shift(hull(sentence) ?? window, window.from);
-        const isVoiced = overlapping(listening.voiced, span).length > 0;
-        return isVoiced || doubtOf(sentence) < MOST_UNVOICED_DOUBT;
-      })
-      .flat();
-  };
-
-  const languageIn = async (window: Range): Promise<{ known: string; foreign: string | undefined }> => {
-    const { languages } = await identify({
-      from: window.from,
-      to: Math.min(window.to, window.from + EXCERPT),
-    });
+  async function spokenIn({ from, to }: Range): Promise<Spoken> {
+    const { languages } = await identify({ from, to: Math.min(to, from + EXCERPT) });
     const known = languages.filter(({ language }) => LANGUAGES.includes(language));
     const others = languages.filter((guess) => !known.includes(guess));
-    const share = sum(others.map(({ probability }) => probability));
-    const best = likeliestLanguage(others, undefined);
+    const likeliest = likeliestLanguage(others, undefined);
     const isForeign =
-      share > SURELY_FOREIGN && best.probability > 0.5 && overlapping(listening.vowels, window).length > 0;
+      sum(others.map(({ probability }) => probability)) > SURELY_FOREIGN &&
+      likeliest.probability > (to - from < BRIEF ? SURELY_FOREIGN : LEAST_LIKELIEST);
     return {
       known: likeliestLanguage(known, transcription.usualLanguage).language,
-      foreign: isForeign ? best.language : undefined,
+      foreign: isForeign ? likeliest.language : undefined,
     };
-  };
+  }
 
-  const read = async (window: Window): Promise<void> => {
-    if (given) return transcription.accept(window, { words: await wordsIn(window), language: given });
+  /** Undefined if the window is in a language that Parakeet lacks. */
+  async function read(window: Window): Promise<Reading | undefined> {
+    if (given) return hearing.readingOf(window, await hearing.wordsIn(window), given);
     if (window.kind === "suspect") {
-      const { foreign } = await languageIn(window);
-      return foreign
-        ? transcription.defer(window)
-        : transcription.accept(window, { words: [], language: window.language });
+      const { known, foreign } = await spokenIn(window);
+      if (foreign) return undefined;
+      return hearing.readingOf(window, known === window.language ? [] : await hearing.wordsIn(window), known);
     }
-    const first = window.kind === "planned" ? await languageIn(window) : undefined;
-    if (first?.foreign && confirmed.has(first.foreign)) return transcription.defer(window);
-    const words = await wordsIn(window);
-    const isDoubtful = words.length === 0 || doubtOf(words) > FOREIGN_DOUBT;
-    const spoken =
-      first ?? (isDoubtful || !transcription.usualLanguage ? await languageIn(window) : undefined);
-    if (spoken?.foreign && isDoubtful) {
-      confirmed.add(spoken.foreign);
-      return transcription.defer(window);
+    // One syllable sounds like any language.
+    const showsLanguage = hasSyllables(listening, window);
+    let spoken = showsLanguage ? await spokenIn(window) : undefined;
+    if (spoken?.foreign && lacked.has(spoken.foreign)) return undefined;
+
+    const words = await hearing.wordsIn(window);
+    const [first] = words;
+    if (spoken?.foreign && (!first || doubtOf(words) > FOREIGN_DOUBT)) {
+      lacked.add(spoken.foreign);
+      return undefined;
     }
-    const language = spoken?.known ?? transcription.usualLanguage ?? "en";
-    transcription.accept(window, { words, language, suspiciousDoubt: FOREIGN_DOUBT });
-  };
-  for (let window = transcription.nextWindow(); window; window = transcription.nextWindow())
-    await read(window);
+    // A window may only open in another language. That part then has no words, and is read again.
+    if (first && (spoken ? spoken.foreign : !transcription.usualLanguage)) {
+      spoken = await spokenIn({ from: window.from + first.from, to: window.to });
+    }
+    const reading = await hearing.readingOf(
+      window,
+      words,
+      spoken?.known ?? transcription.usualLanguage ?? "en",
+    );
+    return { ...reading, suspiciousDoubt: FOREIGN_DOUBT };
+  }
+
+  for (let window = transcription.nextWindow(); window; window = transcription.nextWindow()) {
+    const reading = await read(window);
+    if (reading) transcription.accept(window, reading);
+    else transcription.defer(window);
+  }
 }

@@ -29,19 +29,22 @@ interface Hypothesis {
   begun: string;
 }
 
-const BEAM_WIDTH = 4;
+const BEAM_WIDTH = 6;
 // In nats.
 /** A hypothesis this far behind the best one is given up. */
 const BEAM_DEPTH = 4;
 const BONUS_PER_LETTER = 1.2;
 const MOST_BONUS = 14;
 
+/** A term is broken off if this many frames pass without a token. */
+const LONGEST_WAIT = 8;
 /** More tokens than this in one frame are a loop. */
 const MOST_TOKENS_A_FRAME = 10;
 
 /**
- * Beam search over a window's encoder frames. A hypothesis gains a bonus for each letter of a term that it
- * spells, and loses it again if it breaks off, so a term wins only where the whole of it fits the sound.
+ * Decodes a window's encoder frames. It is greedy, since a wider search finds that skipping a hard sentence is
+ * likelier than any one reading of it. It branches only into the user's terms. A branch gains a bonus for each
+ * letter, and loses it if it breaks off, so a term wins only where the whole of it fits the sound.
  */
 export async function search(decoder: Model, frames: Tensor, bias: Bias): Promise<readonly TimedToken[]> {
   const length = frames.data.length / DECODER_WIDTH;
@@ -72,13 +75,13 @@ export async function search(decoder: Model, frames: Tensor, bias: Bias): Promis
         bias,
       );
     });
-    beam = prune([...beam.filter((hypothesis) => hypothesis.frame > frame), ...successors]);
+    beam = prune([...beam.filter((hypothesis) => hypothesis.frame > frame), ...successors], bias.terms);
   }
   const [best] = beam.toSorted((a, b) => finalScore(b, bias.terms) - finalScore(a, bias.terms));
   return best?.tokens ?? [];
 }
 
-/** The hypotheses that follow from one: by each likely token, and by each token that spells on in a term. */
+/** The hypotheses that follow from one: by its likeliest token, and by each token that spells on in a term. */
 function extend(
   from: Hypothesis,
   scores: Float32Array,
@@ -90,40 +93,53 @@ function extend(
   const { terms } = bias;
   const isLooping = tokens.at(-MOST_TOKENS_A_FRAME)?.frame === frame;
   const scoreOf = (token: number): number => (scores[token] ?? 0) + (bias.tokens[token] ?? 0);
-  const by = (token: number, base: number, nowBegun: string): Hypothesis => ({
-    tokens: [...tokens, { token, probability: Math.exp(scores[token] ?? 0), frame, frames: duration }],
-    memory,
-    frame: frame + (isLooping ? Math.max(duration, 1) : duration),
-    score: base + scoreOf(token),
-    begun: nowBegun,
-  });
+  const by = (token: number, base: number, spelt: string): Hypothesis => {
+    // A term's rare spelling is no reason to doubt that it was said.
+    const probability = Math.min(Math.exp((scores[token] ?? 0) + bonusOf(spelt)), 1);
+    return {
+      tokens: [...tokens, { token, probability, frame, frames: duration }],
+      memory,
+      frame: frame + (isLooping ? Math.max(duration, 1) : duration),
+      score: base + scoreOf(token),
+      begun: spelt,
+    };
+  };
 
-  let best = Number.NEGATIVE_INFINITY;
-  for (let token = 0; token <= BLANK; token++) best = Math.max(best, scoreOf(token));
-  const successors = [{ ...from, frame: frame + Math.max(duration, 1), score: from.score + scoreOf(BLANK) }];
+  let best = BLANK;
+  for (let token = 0; token < BLANK; token++) if (scoreOf(token) > scoreOf(best)) best = token;
   const settled = finalScore(from, terms);
-  for (let token = 0; token < BLANK; token++) {
-    if (scoreOf(token) > best - BEAM_DEPTH) successors.push(by(token, settled, ""));
+  const isWaiting = frame - (tokens.at(-1)?.frame ?? 0) < LONGEST_WAIT;
+  const silent = {
+    ...from,
+    frame: frame + Math.max(duration, 1),
+    score: (isWaiting ? from.score : settled) + scoreOf(BLANK),
+    begun: isWaiting ? begun : "",
+  };
+  const successors = [best === BLANK ? silent : by(best, settled, "")];
+  for (const [token, spelt] of terms.stepsFrom("")) {
+    if (scoreOf(token) + bonusOf(spelt) > scoreOf(best) - BEAM_DEPTH)
+      successors.push(by(token, settled, spelt));
   }
-  for (const [token, next] of terms.stepsFrom("")) {
-    if (scoreOf(token) + bonusOf(next) > best - BEAM_DEPTH) successors.push(by(token, settled, next));
-  }
-  for (const [token, next] of begun ? terms.stepsFrom(begun) : [])
-    successors.push(by(token, from.score, next));
+  for (const [token, spelt] of begun ? terms.stepsFrom(begun) : [])
+    successors.push(by(token, from.score, spelt));
   return successors;
 }
 
-/** The best few hypotheses. Of those that differ only in the times of their tokens, one stays. */
-function prune(hypotheses: readonly Hypothesis[]): Hypothesis[] {
+/** The best few hypotheses, among them the one that is best if no term that has been begun is finished. */
+function prune(hypotheses: readonly Hypothesis[], terms: Terms): Hypothesis[] {
   const rankOf = ({ score, begun }: Hypothesis): number => score + bonusOf(begun);
-  const kept: Hypothesis[] = [];
-  for (const hypothesis of hypotheses.toSorted((a, b) => rankOf(b) - rankOf(a))) {
-    if (kept.length === BEAM_WIDTH || rankOf(hypothesis) < rankOf(kept[0] ?? hypothesis) - BEAM_DEPTH) break;
+  const ranked = hypotheses.toSorted((a, b) => rankOf(b) - rankOf(a));
+  const least = Math.max(...ranked.map(rankOf)) - BEAM_DEPTH;
+  const unbegun = ranked.filter(({ begun }) => begun === "" || terms.isWhole(begun));
+  const kept = unbegun.slice(0, 1);
+  for (const hypothesis of ranked) {
+    if (kept.length === BEAM_WIDTH || rankOf(hypothesis) < least) break;
     if (!kept.some((other) => isSame(other, hypothesis))) kept.push(hypothesis);
   }
   return kept;
 }
 
+/** Whether two differ only in the times of their tokens. */
 function isSame(a: Hypothesis, b: Hypothesis): boolean {
   return (
     a.frame === b.frame &&

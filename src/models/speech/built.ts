@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { CheckpointFiles } from "./checkpoint.ts";
 
 /** Raise it when the graphs or the stored config change, so that installed models are built again. */
-export const BUILD_VERSION = 3;
+export const BUILD_VERSION = 4;
 
 /** What a family's `build.ts` is given. */
 export interface BuildRequest {

@@ -1,8 +1,10 @@
-import { hull, lengthOf, type Range, shift } from "../../core/time.ts";
+import { sum } from "../../core/numbers.ts";
+import { hull, lengthOf, type Range, shift, without } from "../../core/time.ts";
 import { coverSound } from "./cover.ts";
 import { doubtfulSentences } from "./doubt.ts";
 import { type AnchoredWord, fitToSound } from "./edges.ts";
 import { audibleTicks } from "./pauses.ts";
+import { WINDOW_TICKS } from "./ticks.ts";
 import { type Listening, unreadParts } from "./unread.ts";
 import { type ListedWord, WordList } from "./word-list.ts";
 import type { HeardWord } from "./words.ts";
@@ -45,7 +47,7 @@ export interface Heard {
 export class Transcription {
   readonly listening: Listening;
   readonly #onProgress: (fraction: number, part: Part) => void;
-  readonly #unread: Window[];
+  #unread: Window[];
   readonly #reading = new Set<Window>();
   readonly #foreign: Range[] = [];
   readonly #list = new WordList();
@@ -61,7 +63,7 @@ export class Transcription {
     this.listening = listening;
     this.#onProgress = onProgress;
     this.#unread = planned.map((range) => ({ ...range, kind: "planned" }));
-    this.#plannedTicks = planned.reduce((total, range) => total + lengthOf(range), 0);
+    this.#plannedTicks = sum(planned.map(lengthOf));
   }
 
   /** The language of most of the words so far. */
@@ -85,15 +87,18 @@ export class Transcription {
     }
     const audible = audibleTicks(this.listening.power, window);
     const fitted = fitToSound(reading.words, audible);
+    const covered = coverSound(fitted, audible, this.listening.voiced, window.from);
     const onClock = <T extends Range>(range: T): T => ({ ...range, ...shift(range, window.from) });
-    const words = coverSound(fitted, audible, this.listening.voiced, window.from).map(onClock);
+    const words = covered.map(onClock);
 
     const gaps = unreadParts(this.listening, window, words, isSurelySpeech);
+    const written = reading.isUnwritten ? [] : words;
     if (window.kind === "suspect") this.#list.clear(window);
-    if (window.kind !== "gap") this.#list.add(words, language);
-    else if (!reading.isUnwritten) gaps.push(...this.#list.fillGap(words, language));
+    if (window.kind === "gap") gaps.push(...this.#list.fillGap(written, language));
+    else this.#list.add(written, language);
+    const heard = fitted.map((word, index) => ({ ...word, ...covered[index] }));
     const suspects =
-      window.kind === "suspect" ? [] : doubtfulSentences(fitted, audible.length, suspiciousDoubt);
+      window.kind === "suspect" ? [] : doubtfulSentences(heard, audible.length, suspiciousDoubt);
     this.#unread.unshift(
       ...suspects.map((range): Window => ({ ...onClock(range), kind: "suspect", language })),
       ...gaps.map(({ from, to }): Window => ({ from, to, kind: "gap" })),
@@ -104,12 +109,23 @@ export class Transcription {
   /** Leaves a window to another model, with whatever was to be read inside it. */
   defer(window: Window): void {
     this.#list.clear(window);
-    this.#foreign.push({ from: window.from, to: window.to });
+    this.#foreign.push(...without(window, this.#foreign));
+    this.#unread = this.#unread.flatMap((other) =>
+      without(other, [window]).map((rest) => ({ ...other, ...rest })),
+    );
     this.#finish(window);
   }
 
   heard(): Heard {
-    return { words: this.#list.words, foreign: this.#foreign };
+    const foreign: Range[] = [];
+    for (const range of this.#foreign.toSorted((a, b) => a.from - b.from)) {
+      const last = foreign.at(-1);
+      // Pieces that meet are read together, as they may be halves of one sentence.
+      if (last?.to === range.from && range.to - last.from <= WINDOW_TICKS)
+        foreign.splice(-1, 1, { ...last, to: range.to });
+      else foreign.push(range);
+    }
+    return { words: this.#list.words, foreign };
   }
 
   #finish(window: Window): void {

@@ -19,6 +19,7 @@ export interface Listening {
 const SHORTEST_SPLIT = 400;
 /** Less than this is no syllable. */
 const LEAST_VOWEL = 8;
+const SEVERAL_VOWELS = 20;
 /** A vowel this near to a word's edge is the word's. */
 const EDGE_DOUBT = 5;
 /** The consonants around a vowel, and a little quiet, lie within this reach. */
@@ -54,6 +55,11 @@ export function unreadParts(
   return without(window, words).flatMap(
     (gap) => voiceIn(listening, gap) ?? (isLively(levelsIn(gap)) ? gap : []),
   );
+}
+
+/** Whether a voice says more than one short syllable in a range. */
+export function hasSyllables({ vowels }: Listening, range: Range): boolean {
+  return sum(overlapping(vowels, range).map(lengthOf)) >= SEVERAL_VOWELS;
 }
 
 /** A window cut at a pause near its middle, or nothing if it is too short for that. */

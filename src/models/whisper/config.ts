@@ -96,5 +96,3 @@ function readJson<T>(path: string, schema: z.ZodType<T>): T {
     throw unusableModel(path, messageOf(error));
   }
 }
-
-export { WINDOW_TICKS } from "../speech/ticks.ts";

@@ -67,7 +67,7 @@ export function listenWithWhisper(
       words: spoken.length === aligned.length ? spoken : align(spoken, audible, config.attentionLead),
       ...(!language && { suspiciousDoubt: TRANSLATION_DOUBT }),
       // After the prompt of fillers, Whisper writes one for any short sound.
-      isUnwritten: spoken.every(({ text }) => isFillerWord(text, verdict.language)),
+      isUnwritten: window.kind === "gap" && spoken.every(({ text }) => isFillerWord(text, verdict.language)),
     });
   }
   return whisper.readAll(request.soundFile, () => transcription.nextWindow(), read);
