@@ -11,6 +11,7 @@ import type { ProjectContext } from "../project/context.ts";
 import { corrected, differences, touches } from "../project/corrections.ts";
 import { type StoredTranscript, uncorrectedWords } from "../project/transcripts.ts";
 import { sentencesOf } from "./sentences.ts";
+import { changedSpeakers, type SpeakerSummary, speakersAmong } from "./speakers.ts";
 
 /** Word indices, both included. */
 interface Indices {
@@ -21,7 +22,9 @@ interface Indices {
 export interface Changes {
   /** What to undo first. True: everything. */
   reset: boolean | readonly Indices[];
-  corrections: readonly (Indices & { text: string })[];
+  corrections: readonly (Indices & { text?: string | undefined; speaker?: string | undefined })[];
+  /** Names, by id. */
+  speakers?: Readonly<Record<string, string>> | undefined;
 }
 
 export interface Change {
@@ -34,6 +37,8 @@ export interface Change {
 export interface Changed {
   corrected: Change[];
   reset?: Change[];
+  /** All of them, if any was named or corrected. */
+  speakers?: SpeakerSummary[];
 }
 
 export interface TranslationChanged {
@@ -51,15 +56,19 @@ const ALL_TIME: Interval = { start: 0, end: Infinity };
 export async function correctWords(
   context: ProjectContext,
   source: Source,
-  { reset, corrections }: Changes,
+  { reset, corrections, speakers: names }: Changes,
 ): Promise<Changed> {
   const { project } = context;
   const shown = await context.transcriptOf(source);
   const undone = intervalsToReset(shown, reset);
-  const made = corrections.map(({ text, ...indices }) => ({
-    ...indices,
-    correction: { ...intervalOf(shown, indices, "corrections"), text: text.trim() },
+  const located = corrections.map((given) => ({
+    ...given,
+    interval: intervalOf(shown, given, "corrections"),
   }));
+  const made = located.flatMap(({ from, to, text, interval }) =>
+    text === undefined ? [] : { from, to, correction: { ...interval, text: text.trim() } },
+  );
+  const turns = located.flatMap(({ speaker, interval }) => (speaker ? { ...interval, speaker } : []));
   const recorded = uncorrectedWords(shown);
   const original = recorded ?? (reset ? await heardAgain(context, source, shown) : shown.words);
 
@@ -72,7 +81,14 @@ export async function correctWords(
       shown.id,
       made.map(({ correction }) => correction),
     );
+    const changesSpeakers = names || turns.length > 0 || (reset && before.speakers.corrections.length > 0);
+    const relabelled =
+      changesSpeakers &&
+      project.transcripts.changeSpeakers(shown.id, (earlier) =>
+        changedSpeakers(earlier, { names: names ?? {}, undone, corrections: turns }),
+      );
     return {
+      ...(relabelled && { speakers: speakersAmong(relabelled.words, relabelled) }),
       corrected: made.map(({ from, to = from, correction }) => ({
         from,
         to,
@@ -104,7 +120,7 @@ export async function translateSentences(
     return sentence ? Math.min(firstWord + sentence.last, ...later) : from;
   };
   const removals = intervalsToReset(transcript, reset).map((interval) => ({ ...interval, text: "" }));
-  const given = corrections.map(({ from, to = lastAfter(from), text }) => ({
+  const given = corrections.map(({ from, to = lastAfter(from), text = "" }) => ({
     ...intervalOf(transcript, { from, to }, "corrections"),
     text: text.trim(),
   }));

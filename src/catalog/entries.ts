@@ -1,12 +1,14 @@
 import { type Flaw, nearDuplicates } from "../analysis/quality.ts";
+import { transcriptSoFar } from "../analysis/speech.ts";
 import { memo } from "../core/memo.ts";
 import { firstIndex, roundTo } from "../core/numbers.ts";
-import { textOf, type Word } from "../core/speech.ts";
-import { lengthOf, shownSeconds, toSeconds } from "../core/time.ts";
+import { centredIn, textOf, type Word } from "../core/speech.ts";
+import { lengthOf, shownSeconds, toInterval, toSeconds } from "../core/time.ts";
 import { isStill, type Source } from "../media/source.ts";
 import type { ProjectContext } from "../project/context.ts";
 import type { Scene } from "./scenes.ts";
 import { passagesOf, wordsBetween } from "./sentences.ts";
+import { namesAmong } from "./speakers.ts";
 import { stagesFor } from "./stages/index.ts";
 import type { Describer } from "./stages/stage.ts";
 
@@ -23,6 +25,7 @@ export interface Entry {
   has_speech: boolean | null;
   has_faces: boolean | null;
   /** The rest are left out when there is nothing to say. */
+  speakers?: string[];
   subjects?: string[];
   sound?: string[];
   flaws?: readonly Flaw[];
@@ -66,7 +69,9 @@ export function entriesOf(context: ProjectContext, scenes: readonly Scene[]): En
     );
     const index = firstIndex(shots, ({ to }) => to > shot.from);
     const speech = wordsOf(context, scene);
-    const transcript = textOf(speech?.words ?? []);
+    const transcript = textOf(speech?.words ?? draftedWords(context, scene));
+    const known = context.knownTranscript(source)?.speakers;
+    const speakers = speech && known ? namesAmong(speech.words, known) : [];
     const entry: Entry = {
       id,
       source: source.path,
@@ -81,6 +86,7 @@ export function entriesOf(context: ProjectContext, scenes: readonly Scene[]): En
     };
     return {
       ...Object.assign(entry, ...stages.map((describe) => describe(scene, index))),
+      ...(speakers.length > 0 && { speakers }),
       ...(shot.flaws.length > 0 && { flaws: shot.flaws }),
       ...(twins.has(scene) && { duplicate_of: twins.get(scene) }),
       ...(isStill(source) && { still: true }),
@@ -90,6 +96,12 @@ export function entriesOf(context: ProjectContext, scenes: readonly Scene[]): En
         !scene.words && { passages: passagesIn(speech.words, speech.firstWord) }),
     };
   });
+}
+
+/** What has been heard of a scene whose source is being transcribed. */
+function draftedWords({ runtime }: ProjectContext, { source, from, to }: Scene): Word[] {
+  const { start, end } = toInterval({ from, to }, source.rate);
+  return centredIn(transcriptSoFar(runtime, source)?.words ?? [], start, end);
 }
 
 function passagesIn(words: readonly Word[], firstWord: number): Entry["passages"] {

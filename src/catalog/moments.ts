@@ -1,5 +1,6 @@
 import { cachedCaption } from "../analysis/captions.ts";
 import { firstIndex, roundTo } from "../core/numbers.ts";
+import { speakerName } from "../core/speakers.ts";
 import { shownSeconds, toFrames } from "../core/time.ts";
 import type { Source } from "../media/source.ts";
 import type { ProjectContext } from "../project/context.ts";
@@ -30,16 +31,17 @@ export function momentsOf(context: ProjectContext, label: string, source: Source
     ];
   });
 
-  const { words = [], firstWord = 0 } = context.knownTranscript(source) ?? {};
+  const { words = [], firstWord = 0, speakers } = context.knownTranscript(source) ?? {};
   const thoughts: Sentence[] = [];
   for (const sentence of sentencesOf(words)) {
     const open = thoughts.at(-1);
     const joins =
       open && open.last - open.first + 1 < FEWEST_WORDS && sentence.start - open.end < LONGEST_PAUSE_SECONDS;
-    if (joins) thoughts[thoughts.length - 1] = spanOf(words, open.first, sentence.last);
+    if (joins && open.speaker === sentence.speaker)
+      thoughts[thoughts.length - 1] = spanOf(words, open.first, sentence.last);
     else thoughts.push(sentence);
   }
-  const heard = thoughts.map(({ start, end, text, first, last }): Moment => {
+  const heard = thoughts.map(({ start, end, text, first, last, speaker }): Moment => {
     const middle = toFrames((start + end) / 2, source.rate);
     const scene = scenes[firstIndex(scenes, ({ to }) => to > middle)] ?? scenes.at(-1);
     const times = { start: roundTo(start, 2), end: roundTo(end, 2) };
@@ -50,6 +52,7 @@ export function momentsOf(context: ProjectContext, label: string, source: Source
       text,
       first_word: firstWord + first,
       last_word: firstWord + last,
+      ...(speakers && speaker && { speaker: speakerName(speakers, speaker) }),
     };
   });
   return [...heard, ...seen];

@@ -10,6 +10,7 @@ import type { ProjectContext } from "../project/context.ts";
 import { differences } from "../project/corrections.ts";
 import { changedSinceAnalysis } from "../project/media-pool.ts";
 import type { Project } from "../project/project.ts";
+import { joinedSpeakers } from "../project/speakers.ts";
 import { type StoredTranscript, SUBTITLES } from "../project/transcripts.ts";
 import type { Outcome } from "./stages/index.ts";
 import { isDone, outcomesOf, stagesFor } from "./stages/index.ts";
@@ -33,7 +34,7 @@ interface SavedContent {
   transcript:
     | (Transcript &
         Pick<StoredTranscript, "model" | "hints"> &
-        Partial<Pick<StoredTranscript, "corrections" | "uncorrected" | "translations">>)
+        Partial<Pick<StoredTranscript, "corrections" | "uncorrected" | "translations" | "speakers">>)
     | null;
   /** The other stages' results, by the digests of their cache keys. */
   results: Record<string, unknown>;
@@ -67,6 +68,7 @@ export function analysisText(context: ProjectContext, source: Source): string {
           corrections: known.corrections,
           uncorrected: known.uncorrected,
           translations: known.translations,
+          speakers: known.speakers,
         }
       : null,
     results: Object.fromEntries(keys.map((key) => [digest(key), runtime.cache.get(key)])),
@@ -96,7 +98,7 @@ export async function loadAnalysis(
   return source;
 }
 
-/** Keeps the corrections and translations of both the file and the project. Where they differ, the project's stand. */
+/** Keeps the corrections, translations and speakers of both the file and the project. Where they differ, the project's stand. */
 function loadTranscript(
   { transcripts }: Project,
   source: Source,
@@ -112,6 +114,8 @@ function loadTranscript(
   if (theirs.length > 0) transcripts.correct(id, [...theirs, ...(own?.corrections ?? [])]);
   for (const [language, lines] of Object.entries(translations))
     transcripts.translate(id, language, [...lines, ...(own?.translations[language] ?? [])]);
+  const { speakers } = saved;
+  if (speakers) transcripts.changeSpeakers(id, (ours) => joinedSpeakers(speakers, ours));
 }
 
 async function readContent(path: string): Promise<SavedContent> {

@@ -1,4 +1,5 @@
 import Database from "better-sqlite3";
+import { dot } from "../core/numbers.ts";
 import { UNSPACED } from "../core/speech.ts";
 
 /** A few sentences of speech, or a scene's caption. */
@@ -11,6 +12,8 @@ export interface Moment {
   /** For speech: its word indices, both included. */
   first_word?: number;
   last_word?: number;
+  /** For speech: the name, or else the id, of who says it. A query can hold it. */
+  speaker?: string;
 }
 
 /** Below this, two texts have no more in common than any two. */
@@ -42,13 +45,15 @@ export class SearchIndex {
     );
     const insert = this.#words.prepare("INSERT INTO moments (rowid, text) VALUES (?, ?)");
     this.#words.transaction(() => {
-      for (const [index, { text }] of moments.entries()) insert.run(index, spaced(text));
+      for (const [index, { speaker = "", text }] of moments.entries())
+        insert.run(index, spaced(`${speaker} ${text}`));
     })();
   }
 
   search(query: string, vector: Float32Array | undefined, limit: number): Moment[] {
     const scores = this.#moments.map((_, index) => {
-      const likeness = dot(this.#vectors[index], vector);
+      const own = this.#vectors[index];
+      const likeness = own && vector ? dot(own, vector) : 0;
       return likeness >= LEAST_LIKENESS ? likeness : 0;
     });
     const terms = query.toLowerCase().match(/[\p{L}\p{N}\p{M}]+/gu) ?? [];
@@ -81,10 +86,4 @@ function quoted(text: string): string {
 /** Scripts that have no spaces are matched character by character. */
 function spaced(text: string): string {
   return text.replace(new RegExp(UNSPACED, "gu"), " $& ");
-}
-
-function dot(a: Float32Array | undefined, b: Float32Array | undefined): number {
-  let total = 0;
-  for (let index = 0; a && b && index < a.length; index++) total += (a[index] ?? 0) * (b[index] ?? 0);
-  return total;
 }

@@ -8,6 +8,8 @@ export interface Sentence {
   text: string;
   first: number;
   last: number;
+  /** Of its first word. */
+  speaker: string | undefined;
 }
 
 /** Speech without full stops is broken at a clause after this many words, and anywhere after twice as many. */
@@ -25,7 +27,8 @@ export function sentencesOf(
     const count = last - first + 1;
     const pause = (words[last + 1]?.start ?? Infinity) - word.end;
     const isLong = count >= LONG_SENTENCE_WORDS * (endsClause(word) ? 1 : 2);
-    if (!endsSentence(word) && !isLong && pause < pauseSeconds && !endsAt(last)) return;
+    const turnEnds = words[last + 1]?.speaker !== word.speaker;
+    if (!endsSentence(word) && !isLong && pause < pauseSeconds && !turnEnds && !endsAt(last)) return;
     sentences.push(spanOf(words, first, last));
     first = last + 1;
   });
@@ -34,7 +37,14 @@ export function sentencesOf(
 
 export function spanOf(words: readonly Word[], first: number, last: number): Sentence {
   const text = textOf(words.slice(first, last + 1));
-  return { start: words[first]?.start ?? 0, end: words[last]?.end ?? 0, text, first, last };
+  return {
+    start: words[first]?.start ?? 0,
+    end: words[last]?.end ?? 0,
+    text,
+    first,
+    last,
+    speaker: words[first]?.speaker,
+  };
 }
 
 /** The positions of the words whose middles lie from `start` up to `end`. */

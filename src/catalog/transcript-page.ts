@@ -8,6 +8,7 @@ import { translated } from "../operations/speech/translated-words.ts";
 import type { ProjectContext } from "../project/context.ts";
 import { sourceNamed } from "./scenes.ts";
 import { type Sentence, sentencesOf, wordsBetween } from "./sentences.ts";
+import { type SpeakerSummary, speakersAmong } from "./speakers.ts";
 
 /** Which part of a transcript to show, and how. */
 export interface PageRequest {
@@ -41,6 +42,8 @@ export interface TranscriptPage {
   language: string | null;
   /** The languages of the translations that are stored, if any. */
   translations?: string[];
+  /** If they are known. In an edit's transcript, each has its source. */
+  speakers?: (SpeakerSummary & { source?: string })[];
   sentences: ShownSentence[];
   words?: IndexedWord[];
   /** If there is more: the `start` of the next page. */
@@ -95,10 +98,10 @@ export function pageOf(whole: Pageable, request: PageRequest, tokens: number): T
   const translation = language ? translated(whole.words, language) : undefined;
   const rows = whole.sentences
     .filter(({ first, last }) => last >= from && first < to)
-    .map(({ first, last, start, end, text }) => {
+    .map(({ first, last, start, end, text, speaker }) => {
       const words = whole.words.slice(first, last + 1).map((word) => indexed(word, whole));
       const sentence: ShownSentence = {
-        ...rounded({ start, end, text }),
+        ...rounded({ start, end, text, ...(speaker && { speaker }) }),
         ...(whole.namesSources && { source: words[0]?.source }),
         first_word: words[0]?.index ?? 0,
         last_word: words.at(-1)?.index ?? 0,
@@ -116,9 +119,18 @@ export function pageOf(whole: Pageable, request: PageRequest, tokens: number): T
   const next = rows[page.length]?.sentence.start;
   const transcripts = [...new Set(whole.words.map(({ transcript }) => transcript))];
   const translations = [...new Set(transcripts.flatMap((it) => Object.keys(it.translations ?? {})))];
+  const speakers = transcripts.flatMap((transcript) => {
+    const own = whole.words.filter((word) => word.transcript === transcript);
+    const source = whole.namesSources && { source: own[0]?.source.path };
+    return speakersAmong(
+      own.map(({ word }) => word),
+      transcript,
+    ).map((speaker) => ({ ...speaker, ...source }));
+  });
   return {
     language: transcripts[0]?.language ?? null,
     ...(translations.length > 0 && { translations }),
+    ...(speakers.length > 0 && { speakers }),
     sentences: page.map((row) => row.sentence),
     ...(request.words && { words: page.flatMap((row) => row.words) }),
     ...(next !== undefined && { next_start: next }),
@@ -134,6 +146,6 @@ function indexed(
   return { index, ...rounded(word), ...(namesSources && { source: source.path }) };
 }
 
-function rounded({ start, end, text }: Word): Word {
-  return { start: roundTo(start, 2), end: roundTo(end, 2), text: text.trim() };
+export function rounded({ start, end, text, speaker }: Word): Word {
+  return { start: roundTo(start, 2), end: roundTo(end, 2), text: text.trim(), ...(speaker && { speaker }) };
 }

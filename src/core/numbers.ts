@@ -40,6 +40,12 @@ export function mean(values: ArrayLike<number> & Iterable<number>): number {
   return sum(values) / (values.length || 1);
 }
 
+export function dot(a: Float32Array, b: Float32Array): number {
+  let total = 0;
+  for (let index = 0; index < a.length; index++) total += (a[index] ?? 0) * (b[index] ?? 0);
+  return total;
+}
+
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }

@@ -1,4 +1,5 @@
 import { firstIndex } from "./numbers.ts";
+import type { Speakers } from "./speakers.ts";
 import type { Interval } from "./time.ts";
 
 /** A spoken word, with any punctuation that belongs to it. */
@@ -16,6 +17,7 @@ export interface Transcript {
   words: Word[];
   /** By language tag: what runs of words mean, in order. */
   translations?: Record<string, Word[]>;
+  speakers?: Speakers;
 }
 
 export function textOf(words: readonly Word[]): string {

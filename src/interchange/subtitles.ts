@@ -20,6 +20,8 @@ export interface Subtitle {
   start: number;
   end: number;
   lines: string[];
+  /** A name, or else an id. */
+  speaker?: string | undefined;
 }
 
 const LINE_LENGTH = 42;
@@ -76,6 +78,7 @@ async function speechOf(
       start,
       end: Math.min(end, toSeconds(strip.frames, strip.rate)),
       lines: twoLines(words),
+      speaker: words[0]?.speaker,
     }),
   );
   return { subtitles, warnings };

@@ -1,8 +1,10 @@
 import type Database from "better-sqlite3";
 import { Failure } from "../core/problem.ts";
+import type { Speakers } from "../core/speakers.ts";
 import type { Transcript, Word } from "../core/speech.ts";
 import type { Source } from "../media/source.ts";
 import { type Correction, corrected, withLater } from "./corrections.ts";
+import { withSpeakers } from "./speakers.ts";
 import { withLines } from "./translations.ts";
 
 /** The `model` of a transcript whose words are those of the user's subtitle file. */
@@ -11,13 +13,14 @@ export const SUBTITLES = "subtitles";
 /** A transcript whose words have indices, starting at `firstWord`, that never come to mean other words. */
 export interface StoredTranscript extends Transcript {
   id: number;
-  /** Goes up with each correction and translation. */
+  /** Goes up with each change to its words, translations or speakers. */
   edition: number;
   /** What has been respelt in `words`. Null if that was not recorded, as in format 1. */
   corrections: Correction[] | null;
   /** Each word's text before any correction. Null if there is none, or if it was made before format 3. */
   uncorrected: string[] | null;
   translations: Record<string, Word[]>;
+  speakers: Speakers;
   firstWord: number;
   /** What made it. */
   model: string;
@@ -25,7 +28,7 @@ export interface StoredTranscript extends Transcript {
 }
 
 /** The fields that can change. Each is a column of JSON. */
-const BODY = ["words", "corrections", "uncorrected", "translations"] as const;
+const BODY = ["words", "corrections", "uncorrected", "translations", "speakers"] as const;
 type Body = Pick<StoredTranscript, (typeof BODY)[number]>;
 type Head = Omit<StoredTranscript, keyof Body>;
 
@@ -70,8 +73,8 @@ export class TranscriptStore {
   }
 
   /**
-   * Makes a transcript the source's current one, with the translations of the one before. Corrections are carried
-   * over by time, except into the user's own subtitles. If it is new, its indices follow all that were given out.
+   * Makes a transcript the source's current one, with the translations and speakers of the one before. Corrections
+   * are carried over by time, except into the user's own subtitles. If it is new, its indices follow all that were given out.
    */
   choose(
     source: Source,
@@ -86,10 +89,10 @@ export class TranscriptStore {
       if (database.prepare(update).run(values).changes > 0) return false;
       database
         .prepare(
-          `INSERT INTO transcripts
-           SELECT NULL, :fingerprint, :stream, :path, :model, :hints, :language,
-             coalesce(max(first_word + word_count), 0), :count, ${latest}, 0, :words, :corrections,
-             :uncorrected, '{}'
+          `INSERT INTO transcripts (fingerprint, stream, path, model, hints, language,
+             first_word, word_count, chosen, edition, words, corrections, uncorrected)
+           SELECT :fingerprint, :stream, :path, :model, :hints, :language,
+             coalesce(max(first_word + word_count), 0), :count, ${latest}, 0, :words, :corrections, :uncorrected
            FROM transcripts WHERE fingerprint = :fingerprint OR path = :path`,
         )
         .run({
@@ -108,8 +111,9 @@ export class TranscriptStore {
       const chosen = this.current(source);
       if (!chosen) throw new Error("The transcript was not stored");
       if (!earlier || earlier.id === chosen.id) return chosen;
-      const translated = this.#revise(chosen.id, () => ({ translations: earlier.translations }));
-      if (made.model === SUBTITLES || !heard?.corrections || heard.id === chosen.id) return translated;
+      const { translations, speakers } = earlier;
+      const carried = this.#revise(chosen.id, () => ({ translations, speakers }));
+      if (made.model === SUBTITLES || !heard?.corrections || heard.id === chosen.id) return carried;
       // Corrections that were reset since it was last chosen must not come back with it.
       const original = uncorrectedWords(chosen);
       if (!isNew && original) return this.recorrect(chosen.id, original, heard.corrections);
@@ -164,6 +168,11 @@ export class TranscriptStore {
     });
   }
 
+  /** Changes who speaks when, and labels the words anew. */
+  changeSpeakers(id: number, change: (speakers: Speakers) => Speakers): StoredTranscript {
+    return this.#revise(id, ({ speakers }) => ({ speakers: change(speakers) }));
+  }
+
   /** Changes a transcript as it is now, while no other server can. */
   #revise(id: number, change: (known: StoredTranscript) => Partial<Body> | undefined): StoredTranscript {
     const database = this.#database();
@@ -172,6 +181,8 @@ export class TranscriptStore {
       if (!known) throw new Error(`There is no transcript ${id}`);
       const changed = change(known);
       if (!changed) return known;
+      if (changed.words || changed.speakers)
+        changed.words = withSpeakers(changed.words ?? known.words, changed.speakers ?? known.speakers);
       const columns = Object.keys(changed).map((name) => `${name} = ?`);
       database
         .prepare(`UPDATE transcripts SET ${columns.join(", ")}, edition = edition + 1 WHERE id = ?`)

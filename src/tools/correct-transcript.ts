@@ -8,28 +8,41 @@ import {
 import { sourceNamed } from "../catalog/scenes.ts";
 import { LIMITS } from "../core/limits.ts";
 import { Failure } from "../core/problem.ts";
-import { wordIndex } from "../edit/words.ts";
+import { wordIndex } from "../operations/speech/word-range.ts";
 import { spokenSource } from "./shared/fields.ts";
 import { defineTool, type RequestOf } from "./shared/tool.ts";
 
 const indices = { from: wordIndex, to: wordIndex.optional() };
+const speakerName = z
+  .string()
+  .max(100)
+  .overwrite((name) => name.replace(/\s+/g, " ").trim());
 
-/** Respells misheard words, undoes that, or stores a translation. The words' indices and times stay. */
+/** Respells misheard words, names and corrects speakers, undoes that, or stores a translation. The words' indices and times stay. */
 export const correctTranscript = defineTool({
   name: "correct_transcript",
   title: "Correct words",
   description:
-    "Respells misheard words, for subtitles and search, or stores a translation. Indices and times stay. Include any punctuation.",
+    "Respells misheard words, for subtitles and search, names speakers, or stores a translation. Indices and times stay. Include any punctuation.",
   group: "footage",
   effect: "replaces",
   job: {},
   input: {
     source: spokenSource,
     corrections: z
-      .array(z.strictObject({ ...indices, text: z.string().max(LIMITS.textLength) }))
+      .array(
+        z.strictObject({
+          ...indices,
+          text: z.string().max(LIMITS.textLength).optional(),
+          speaker: speakerName.optional(),
+        }),
+      )
       .max(1000)
       .default([])
-      .describe("The word at index from, or the words from..to, become text."),
+      .describe(
+        "The word at index from, or the words from..to, become text, or go to speaker (an id or a name).",
+      ),
+    speakers: z.record(z.string(), speakerName).optional().describe('Names, such as {"S1": "Ana"}.'),
     reset: z
       .union([z.boolean(), z.array(z.strictObject(indices)).max(1000)])
       .default(false)
@@ -40,8 +53,14 @@ export const correctTranscript = defineTool({
       .describe('Such as "es": corrections (one a sentence) and reset then change that translation.'),
   },
   async run({ source: name, language, ...changes }, context): Promise<Changed & Partial<TranslationChanged>> {
-    if (changes.corrections.length === 0 && !changes.reset)
-      throw new Failure("invalid_arguments", "Give corrections or reset.", { field: "corrections" });
+    const { corrections, speakers, reset } = changes;
+    const refuse = (message: string): Failure =>
+      new Failure("invalid_arguments", message, { field: "corrections" });
+    if (corrections.length === 0 && !speakers && !reset) throw refuse("Give corrections, speakers or reset.");
+    if (corrections.some(({ text, speaker }) => text === undefined && !speaker))
+      throw refuse("Each correction needs a text or a speaker.");
+    if (language && (speakers || corrections.some(({ speaker }) => speaker)))
+      throw refuse("Change speakers in a call without language.");
     const { source } = await sourceNamed(context, name);
     if (!language) return correctWords(context, source, changes);
     return { corrected: [], ...(await translateSentences(context, source, language, changes)) };

@@ -1,11 +1,14 @@
 import { z } from "zod";
+import { type DraftPage, draftPage } from "../catalog/draft-page.ts";
+import type { TranscriptPage } from "../catalog/transcript-page.ts";
 import { BUDGET } from "../core/budget.ts";
 import { seconds } from "../operations/fields.ts";
 import { plan, spokenSource } from "./shared/fields.ts";
 import { readTranscript } from "./shared/read-transcript.ts";
 import { defineTool } from "./shared/tool.ts";
 
-const TOKENS_FOR_WARNINGS = 500;
+/** Some are kept free for the speakers and for warnings. */
+const TOKENS = BUDGET.tokens - 1000;
 
 /** A page of the sentences of a source or an edit, with times and word indices. */
 export const getTranscript = defineTool({
@@ -29,5 +32,9 @@ export const getTranscript = defineTool({
       .describe("Also list each word. Ten times as long, so give a short range."),
     language: z.string().optional().describe("Also show this stored translation."),
   },
-  run: (request, context) => readTranscript(context, request, BUDGET.tokens - TOKENS_FOR_WARNINGS),
+  async run(request, context): Promise<TranscriptPage | DraftPage> {
+    const { source, plan } = request;
+    const draft = source && !plan && (await draftPage(context, { ...request, source }, TOKENS));
+    return draft || readTranscript(context, request, TOKENS);
+  },
 });

@@ -1,5 +1,5 @@
 import { type Task, unwatched } from "../../core/task.ts";
-import { overlapping, type Range } from "../../core/time.ts";
+import { overlapping, type Range, shift } from "../../core/time.ts";
 import { type Source, trackOf } from "../../media/source.ts";
 import { runsOf, toTicks } from "../../models/speech/ticks.ts";
 import { VOICE_MODEL } from "../../models/voice/index.ts";
@@ -15,10 +15,17 @@ export interface VoiceActivity {
   readonly voiced: readonly Range[];
   /** Where it is not: a distant "yeah" or a whisper, but also some music and noise. */
   readonly doubtful: readonly Range[];
+  /** Where it hears one voice alone. */
+  readonly solos: readonly Solo[];
 }
 
-const VERSION = 2;
-const NO_VOICE: VoiceActivity = { voiced: [], doubtful: [] };
+export interface Solo extends Range {
+  /** The detector tells voices apart only within a window, so no two windows share a number. */
+  readonly voice: number;
+}
+
+const VERSION = 3;
+const NO_VOICE: VoiceActivity = { voiced: [], doubtful: [], solos: [] };
 
 /** Of the length that the model was trained on. */
 const WINDOWS = { ticks: 1000, step: 1000 };
@@ -55,15 +62,27 @@ export function hasVoice({ voiced }: VoiceActivity, start: number, end: number):
 }
 
 async function listen(runtime: Runtime, source: Source, task: Task): Promise<VoiceActivity> {
+  const solos: Solo[] = [];
+  const onSoloists = (start: number, soloists: Uint8Array): void => {
+    const found = [...new Set(soloists)]
+      .filter(Boolean)
+      .flatMap((voice) =>
+        runsOf({ from: 0, to: soloists.length }, (tick) => soloists[tick] === voice).map((run) => ({
+          ...shift(run, start),
+          voice: start + voice,
+        })),
+      );
+    solos.push(...found.sort((a, b) => a.from - b.from));
+  };
   const [probabilities, envelope] = await Promise.all([
-    voiceProbabilities(runtime, source, WINDOWS, task),
+    voiceProbabilities(runtime, source, { ...WINDOWS, onSoloists }, task),
     envelopeOf(runtime, source, unwatched(task.signal)),
   ]);
   const runs = runsOf({ from: 0, to: probabilities.length }, (tick) => (probabilities[tick] ?? 0) > PROBABLE);
   const isVoice = (run: Range): boolean =>
     probabilities.subarray(run.from, run.to).some((value) => value > SURE) && isLikeVoice(envelope, run);
   const voiced = new Set(runs.filter(isVoice));
-  return { voiced: [...voiced], doubtful: runs.filter((run) => !voiced.has(run)) };
+  return { voiced: [...voiced], doubtful: runs.filter((run) => !voiced.has(run)), solos };
 }
 
 /** The model takes beeps and gusts for speech. But a gust has no pitch, and a beep's timbre never changes. */

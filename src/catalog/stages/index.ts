@@ -3,12 +3,20 @@ import type { ProjectContext } from "../../project/context.ts";
 import { captionsStage } from "./captions.ts";
 import { facesStage } from "./faces.ts";
 import { soundStage } from "./sound.ts";
+import { speakersStage } from "./speakers.ts";
 import { speechStage } from "./speech.ts";
 import type { Stage, StageInput } from "./stage.ts";
 import { voiceStage } from "./voice.ts";
 
 /** To add a stage, write its file and list it here. */
-export const STAGES: readonly Stage[] = [soundStage, voiceStage, speechStage, facesStage, captionsStage];
+export const STAGES: readonly Stage[] = [
+  soundStage,
+  speechStage,
+  voiceStage,
+  speakersStage,
+  facesStage,
+  captionsStage,
+];
 
 export function stagesFor(source: Source): Stage[] {
   // A group's picture is made by each edit, from cameras that can be analysed by themselves.

@@ -2,6 +2,7 @@ import type { Task } from "../../core/task.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import { fetchModelFile, type HubFile } from "../download.ts";
 import { ensureOnnxRuntime } from "../onnx-runtime.ts";
+import type { Detection } from "./detect.ts";
 
 /** pyannote segmentation 3.0. */
 export const VOICE_MODEL: HubFile = {
@@ -15,10 +16,10 @@ export const VOICE_MODEL: HubFile = {
 const IDLE_SECONDS = 2;
 
 /**
- * The probability that somebody speaks, for each tick of a window of 16 kHz samples. The window is padded
+ * Who speaks, for each tick of a window of 16 kHz samples. The window is padded
  * with silence to `ticks`.
  */
-export type VoiceDetector = (samples: Float32Array, ticks: number, task: Task) => Promise<Float32Array>;
+export type VoiceDetector = (samples: Float32Array, ticks: number, task: Task) => Promise<Detection>;
 
 export async function openVoiceDetector(runtime: Runtime, task: Task): Promise<VoiceDetector> {
   const { settings } = runtime;

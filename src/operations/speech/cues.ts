@@ -21,7 +21,7 @@ const LINGER_SECONDS = 0.3;
 /** Such a word is mostly an article or a preposition, which belongs with what follows. */
 const SHORT_WORD = /^ \p{Ll}{1,3}$/u;
 
-/** Groups words into cues of even length, which end at sentences and pauses, and where they can at commas. */
+/** Groups words into cues of even length, which end at sentences, pauses and changes of speaker, and where they can at commas. */
 export function cuesOf<W extends Word>(words: readonly W[], limits: CueLimits = {}): Cue<W>[] {
   const groups = phrasesOf(words).flatMap((phrase) => divided(phrase, limits));
   return groups.map((group, index) => {
@@ -50,7 +50,8 @@ function phrasesOf<W extends Word>(words: readonly W[]): W[][] {
   const phrases: W[][] = [];
   words.forEach((word, index) => {
     const previous = words[index - 1];
-    if (!previous || endsSentence(previous) || word.start - previous.end >= PAUSE_SECONDS) phrases.push([]);
+    const goesOn = previous && previous.speaker === word.speaker && word.start - previous.end < PAUSE_SECONDS;
+    if (!goesOn || endsSentence(previous)) phrases.push([]);
     phrases.at(-1)?.push(word);
   });
   return phrases;

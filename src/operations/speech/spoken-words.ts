@@ -2,6 +2,7 @@ import type { Passage, Strip } from "../../compose/strip.ts";
 import { isVoice } from "../../compose/strip.ts";
 import { memo } from "../../core/memo.ts";
 import { firstIndex } from "../../core/numbers.ts";
+import { speakerName } from "../../core/speakers.ts";
 import { masked, type Transcript, type Word } from "../../core/speech.ts";
 import type { Interval, Mutable } from "../../core/time.ts";
 import { toSeconds } from "../../core/time.ts";
@@ -26,6 +27,9 @@ interface Playing<T> extends Mutable<Interval> {
 /** Rounding to frames may leave this many seconds between passages that follow on each other. */
 const SLACK = 0.05;
 
+const SEVERAL_SPEAKERS = new WeakMap<readonly Word[], boolean>();
+
+/** A word for readers. Its `speaker` is a name, or else an id if its source has several speakers. */
 export interface SpokenWord extends Word {
   language: string | null;
 }
@@ -57,8 +61,14 @@ export async function spokenWords(
   return (await playedWords(strip, resources)).map(asSpoken);
 }
 
-export function asSpoken({ word, transcript }: PlayedWord): SpokenWord {
-  return { ...word, language: transcript.language };
+export function asSpoken({ word: { speaker, ...word }, transcript }: PlayedWord): SpokenWord {
+  const { language, speakers } = transcript;
+  const isShown = speaker && speakers && (speaker in speakers.names || hasSeveralSpeakers(transcript.words));
+  return { ...word, language, ...(isShown && { speaker: speakerName(speakers, speaker) }) };
+}
+
+function hasSeveralSpeakers(words: readonly Word[]): boolean {
+  return memo(SEVERAL_SPEAKERS, words, () => words.some(({ speaker }) => speaker !== words[0]?.speaker));
 }
 
 /** Like `spokenWords`, with where each comes from. */
