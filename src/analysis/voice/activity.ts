@@ -63,17 +63,8 @@ export function hasVoice({ voiced }: VoiceActivity, start: number, end: number):
 
 async function listen(runtime: Runtime, source: Source, task: Task): Promise<VoiceActivity> {
   const solos: Solo[] = [];
-  const onSoloists = (start: number, soloists: Uint8Array): void => {
-    const found = [...new Set(soloists)]
-      .filter(Boolean)
-      .flatMap((voice) =>
-        runsOf({ from: 0, to: soloists.length }, (tick) => soloists[tick] === voice).map((run) => ({
-          ...shift(run, start),
-          voice: start + voice,
-        })),
-      );
-    solos.push(...found.sort((a, b) => a.from - b.from));
-  };
+  const onSoloists = (start: number, soloists: Uint8Array): unknown =>
+    solos.push(...solosIn(soloists, start));
   const [probabilities, envelope] = await Promise.all([
     voiceProbabilities(runtime, source, { ...WINDOWS, onSoloists }, task),
     envelopeOf(runtime, source, unwatched(task.signal)),
@@ -83,6 +74,16 @@ async function listen(runtime: Runtime, source: Source, task: Task): Promise<Voi
     probabilities.subarray(run.from, run.to).some((value) => value > SURE) && isLikeVoice(envelope, run);
   const voiced = new Set(runs.filter(isVoice));
   return { voiced: [...voiced], doubtful: runs.filter((run) => !voiced.has(run)), solos };
+}
+
+/** The solos of a window that begins at the tick `start`, in order. */
+function solosIn(soloists: Uint8Array, start: number): Solo[] {
+  const solosOf = (voice: number): Solo[] => {
+    const runs = runsOf({ from: 0, to: soloists.length }, (tick) => soloists[tick] === voice);
+    return runs.map((run) => ({ ...shift(run, start), voice: start + voice }));
+  };
+  const voices = [...new Set(soloists)].filter((voice) => voice > 0);
+  return voices.flatMap(solosOf).sort((a, b) => a.from - b.from);
 }
 
 /** The model takes beeps and gusts for speech. But a gust has no pitch, and a beep's timbre never changes. */
