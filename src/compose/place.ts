@@ -52,7 +52,7 @@ export function place(clip: Placement, played: Played, canvas: Canvas, isLowest:
       .heard()
       .map((passage) => ({ ...passage, ...shift(passage, -soundLead) }));
   const strip = withLevel(soundLead || soundLag ? { ...shown, heard } : shown, clip);
-  if (!played.hasPicture)
+  if (!played.hasPicture && !played.strip.isDrawn)
     return { ...framed(strip, { fit: clip.fit }, canvas.size, isLowest), isUnseen: true };
   return withOpacity(framed(strip, clip, canvas.size, isLowest), clip, isLowest);
 }

@@ -24,6 +24,8 @@ export interface Strip {
   readonly rate: Rate;
   readonly frames: number;
   readonly transparent: boolean;
+  /** Set once an operation has given it a picture to show, even if its source has only sound. */
+  readonly isDrawn?: boolean;
   /**
    * Adds exactly the frames `range` to a graph, scaled to `size`: yuv420p (yuva420p if transparent),
    * BT.709, numbered from 0. A frame's pixels do not depend on the range that it is asked for in.

@@ -35,12 +35,12 @@ interface Decoder {
 
 /** Random access to sources' sound, as interleaved stereo, in bounded memory. Make one read at a time. */
 export class PcmReader {
-  readonly #signal: AbortSignal;
+  readonly signal: AbortSignal;
   /** The most recently used comes last. */
   #decoders: Decoder[] = [];
 
   constructor(signal: AbortSignal) {
-    this.#signal = signal;
+    this.signal = signal;
   }
 
   /** Samples on the source's clock. Whatever it does not have is silence. */
@@ -124,7 +124,7 @@ export class PcmReader {
         encoding: "f32le",
       });
       // Damaged packets become silence. FFmpeg would otherwise fail once they are the greater part.
-      return readBlocks(["-max_error_rate", "1", ...args], BLOCK_BYTES, { signal: this.#signal });
+      return readBlocks(["-max_error_rate", "1", ...args], BLOCK_BYTES, { signal: this.signal });
     };
     const mayRun = this.#decoders.filter(({ running }) => running).length < MOST_RUNNING;
     return {

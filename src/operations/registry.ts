@@ -4,6 +4,7 @@ import { spelledAs, suggest } from "../core/suggest.ts";
 import { ofKind } from "../core/values/kind.ts";
 import type { Operation, OperationSpec } from "./definition.ts";
 import { EFFECTS } from "./effects/index.ts";
+import { SOUND_OPERATIONS } from "./sound/index.ts";
 import { SPEECH_OPERATIONS } from "./speech/index.ts";
 import { TEXT_OPERATIONS } from "./text/index.ts";
 import { TRACKING_OPERATIONS } from "./tracking/index.ts";
@@ -12,6 +13,7 @@ import { TRANSFORMS } from "./transforms/index.ts";
 export const OPERATIONS: readonly Operation[] = [
   ...TRANSFORMS,
   ...SPEECH_OPERATIONS,
+  ...SOUND_OPERATIONS,
   ...TRACKING_OPERATIONS,
   ...EFFECTS,
   ...TEXT_OPERATIONS,

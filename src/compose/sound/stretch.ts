@@ -1,3 +1,4 @@
+import { memo } from "../../core/memo.ts";
 import { lengthOf, overlap } from "../../core/time.ts";
 import { CHANNELS, type PcmReader } from "../../media/pcm-reader.ts";
 import { add, type Sound } from "./sound.ts";
@@ -25,9 +26,11 @@ interface Grain {
 
 /** `positionAt` gives the input sample that an output sample plays. */
 export function stretched(sound: Sound, positionAt: (sample: number) => number): Sound {
-  const grains = new Map<number, Grain>();
+  // Each view of a reader hears its own sound.
+  const grainsOf = new WeakMap<PcmReader, Map<number, Grain>>();
 
   async function grainAt(reader: PcmReader, index: number): Promise<Grain> {
+    const grains = memo(grainsOf, reader, () => new Map());
     const known = grains.get(index);
     if (known) return known;
     const middle = Math.round(positionAt(index * HOP));
