@@ -4,6 +4,8 @@ export interface Lexicon {
   readonly neverDoubled: ReadonlySet<string>;
   /** Words that clauses begin with. Further in, two may meet by chance, as in "I told you you could". */
   readonly openers: ReadonlySet<string>;
+  /** Openers that may come twice even there, as in "die, die das tun". */
+  readonly oftenDoubled: ReadonlySet<string>;
   readonly conjunctions: ReadonlySet<string>;
   /** Words that no phrase ends on, such as articles. */
   readonly neverLast: ReadonlySet<string>;
@@ -30,10 +32,11 @@ type Entries = Record<Exclude<keyof Lexicon, "restart" | "apology">, string> &
 
 const ENGLISH: Entries = {
   neverDoubled:
-    "i i'm i've i'll i'd we we're we've we'll they they're he she it's the an and but if my our your their",
+    "i i'm i've i'll i'd we we're we've we'll they they're he she it's the an and but if our your their",
   openers:
     "a it you you're this that that's these those there there's he's she's let's what what's when where which who " +
-    "how because or in on at of to for with from is are was can do",
+    "how my because or in on at of to for with from is are was can do",
+  oftenDoubled: "that my",
   conjunctions: "and but or so because",
   neverLast: "the a an my our your their",
   seldomLast:
@@ -65,8 +68,9 @@ const ENGLISH: Entries = {
 };
 
 const GERMAN: Entries = {
-  neverDoubled: "ich wir er und aber wenn weil dass im zum zur mein meine unser unsere",
-  openers: "der die das den dem ein eine einen es du man was wie wo in auf mit für von zu bei heute",
+  neverDoubled: "ich wir er aber wenn weil dass im zum zur mein meine unser unsere",
+  openers: "und der die das den dem ein eine einen es du man was wie wo in auf mit für von zu bei heute",
+  oftenDoubled: "der die das den dem und",
   conjunctions: "und aber oder denn weil also",
   neverLast: "des dem im am zum zur vom beim",
   seldomLast: "der die den ein eine einen ich wir und aber oder weil dass wenn wie mit für von zu in",
@@ -94,6 +98,7 @@ const GERMAN: Entries = {
 const SPANISH: Entries = {
   neverDoubled: "yo el los las un una y pero de del en con por al mi",
   openers: "la lo a que es me se te nos esto este esta hoy cuando como porque si para vamos voy",
+  oftenDoubled: "que para",
   conjunctions: "y pero o porque entonces",
   neverLast: "el la los las del al mi su sus",
   seldomLast: "un una y pero o que de en con por para a es se me te porque si cómo",
@@ -118,6 +123,7 @@ const SPANISH: Entries = {
 const FRENCH: Entries = {
   neverDoubled: "je j'ai tu il ils on le les un une et mais de du des dans c'est ce mon ma mes",
   openers: "la elle à en que qui pour avec sur si quand ça cette aujourd'hui",
+  oftenDoubled: "que",
   conjunctions: "et mais ou donc alors",
   neverLast: "le la les du des au aux mon ma mes notre votre",
   seldomLast: "un une je on et mais ou que qui de à en dans pour avec sur est c'est vais va allons comment",
@@ -140,6 +146,7 @@ const FRENCH: Entries = {
 const PORTUGUESE: Entries = {
   neverDoubled: "eu nós ele ela o os um uma e mas de do da em na com meu minha",
   openers: "a as é no por você isso esse essa este esta hoje quando como porque vamos vou",
+  oftenDoubled: "que para",
   conjunctions: "e mas ou porque então",
   neverLast: "o os do da dos das ao na pelo pela",
   seldomLast: "a as um uma e mas ou que de em no com por para é se porque como vou vamos",
@@ -158,13 +165,20 @@ const PORTUGUESE: Entries = {
   apology: ["desculpa|desculpe|desculpem|perdão|espera|peraí|opa|de novo|outra vez|quer dizer|aliás"],
 };
 
-function compiled({ number, synonyms, restart, apology, ...lists }: Entries): Lexicon {
-  const setOf = (...texts: string[]): Set<string> => new Set(texts.join(" ").match(/\S+/g));
+function compiled({
+  number = "",
+  synonyms = "",
+  restart = [],
+  apology = [],
+  ...lists
+}: Partial<Entries>): Lexicon {
+  const setOf = (...texts: (string | undefined)[]): Set<string> => new Set(texts.join(" ").match(/\S+/g));
   const anyOf = (patterns: readonly string[]): RegExp => new RegExp(`^(?:${patterns.join("|")})$`, "u");
   const groups = synonyms.split(", ").map((group) => group.split(" "));
   return {
     neverDoubled: setOf(lists.neverDoubled),
     openers: setOf(lists.openers, lists.neverDoubled),
+    oftenDoubled: setOf(lists.oftenDoubled),
     conjunctions: setOf(lists.conjunctions),
     neverLast: setOf(lists.neverLast),
     seldomLast: setOf(lists.seldomLast, lists.neverLast),
@@ -185,10 +199,7 @@ const LEXICONS = new Map(
 );
 
 /** With it, only long and exact repeats are found. */
-const UNKNOWN = compiled({
-  ...{ neverDoubled: "", openers: "", conjunctions: "", neverLast: "", seldomLast: "", light: "" },
-  ...{ decisive: "", number: "", synonyms: "", interjections: "", restart: [], apology: [] },
-});
+const UNKNOWN = compiled({});
 
 export function lexiconOf(language: string | null): Lexicon {
   return LEXICONS.get(language ?? "") ?? UNKNOWN;

@@ -37,6 +37,7 @@ describe("in English", () => {
     "[I] I think so.",
     "[I, I,] I think so.",
     "Open [the, um,] the second menu.",
+    "[I.] I think so. So do I. I do.",
     "[It] it was late.",
     "We need [th-] the [w] whole [pro-] product.",
     "[We should,] we should go now.",

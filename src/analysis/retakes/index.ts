@@ -28,9 +28,9 @@ export async function findRetakes(
   const tokens = tokensOf(words, language, lexicon);
   const pace = pacer(signal);
   const isConfirmed = async (range: Range, { pairs, isComplete }: Evidence): Promise<boolean> => {
-    const speakers = new Set(words.slice(range.from, range.to + 1).map(({ speaker }) => speaker));
+    const speakers = new Set(words.slice(range.from, range.to + 1).flatMap(({ speaker }) => speaker ?? []));
     const side = (which: 0 | 1): Word[] => [...new Set(pairs.map((pair) => pair[which].word))];
-    return speakers.size === 1 && (pairs.length === 0 || isOneVoice(side(0), side(1), isComplete));
+    return speakers.size <= 1 && (pairs.length === 0 || isOneVoice(side(0), side(1), isComplete));
   };
 
   const dropped: Range[] = [];

@@ -29,7 +29,9 @@ const SHORTEST_REWORDED = 5;
 /** In seconds. */
 const LONGEST_STUTTER_PAUSE = 1.5;
 const SENTENCE_PAUSE = 0.5;
-const NO_VOWEL = /^\p{Lu}?[b-df-hj-np-tv-xz]{0,3}$/u;
+/** The start of a word, such as "th". A capital letter would be a name. */
+const CONSONANTS = /^\s*[b-df-hj-np-tv-xz]{1,3}$/;
+const HYPHENATED = /\p{L}[-‐]$/u;
 
 /** "I I think", "th- the". */
 const stutter: Rule = (candidate) => {
@@ -37,28 +39,25 @@ const stutter: Rule = (candidate) => {
   const [next] = following;
   if (take.length > 1 || !next || last.pause > LONGEST_STUTTER_PAUSE) return undefined;
   if (!next.spelling.startsWith(last.spelling) || lexicon.number.test(last.spelling)) return undefined;
-  // A letter after a number is a unit, and a capital one is a name.
-  const isLetters =
-    NO_VOWEL.test(last.word.text.trim()) &&
-    last.spelling === last.word.text.trim() &&
-    !lexicon.number.test(before?.spelling ?? "x");
-  const isFragment = shared === 0 && (isLetters || /\p{L}[-‐]$/u.test(last.word.text));
-  const isStumble =
-    lexicon.neverDoubled.has(last.spelling) ||
-    (lexicon.openers.has(last.spelling) && opensClause(candidate) && !DOUBLED_ON_PURPOSE.has(last.spelling));
-  const isDoubled =
-    shared === 1 &&
-    !last.isName &&
-    last.mark !== "sentence" &&
-    next.mark !== "sentence" &&
-    // In "I went to the… The thing is", a new sentence begins.
-    !(/^\s*\p{Ll}/u.test(last.word.text) && /^\s*\p{Lu}/u.test(next.word.text)) &&
-    (isStumble || /\p{L}[-‐]$/u.test(last.word.text));
-  return isFragment || isDoubled ? { pairs: [], isComplete: false } : undefined;
+  const isUnit = before !== undefined && lexicon.number.test(before.spelling);
+  const isFragment =
+    shared === 0 && (HYPHENATED.test(last.word.text) || (CONSONANTS.test(last.word.text) && !isUnit));
+  return isFragment || (shared === 1 && isDoubledByMistake(candidate, next))
+    ? { pairs: [], isComplete: false }
+    : undefined;
 };
 
-/** "That that is so surprises me", "die, die das tun". */
-const DOUBLED_ON_PURPOSE = new Set(["that", "der", "die", "das", "den", "dem", "que", "para"]);
+function isDoubledByMistake(candidate: Candidate, next: Token): boolean {
+  const { before, last, lexicon } = candidate;
+  // In "So do I. I think" and "I went to the… The thing is", a new sentence begins.
+  const beginsSentence =
+    (last.mark === "sentence" && !startsSentence(before)) ||
+    (/^\s*\p{Ll}/u.test(last.word.text) && /^\s*\p{Lu}/u.test(next.word.text));
+  if (beginsSentence || last.isName || next.mark === "sentence") return false;
+  if (HYPHENATED.test(last.word.text) || lexicon.neverDoubled.has(last.spelling)) return true;
+  const isOpener = lexicon.openers.has(last.spelling) && !lexicon.oftenDoubled.has(last.spelling);
+  return isOpener && last.mark !== "sentence" && opensClause(candidate);
+}
 
 /** A phrase that is said again word for word, and then goes on: "we should, we should go". */
 const falseStart: Rule = (candidate) => {
@@ -69,8 +68,8 @@ const falseStart: Rule = (candidate) => {
     shared < take.length &&
     again.spelling.startsWith(last.spelling) &&
     (!last.mark || last.mark === "broken");
-  const goesOn =
-    shared === take.length && next && again.mark !== "sentence" && (!again.mark || isUnfinished(candidate));
+  const endsThere = again.mark === "sentence" || (again.mark !== undefined && !isUnfinished(candidate));
+  const goesOn = shared === take.length && next && !endsThere;
   if ((!isCutShort && !goesOn) || isEcho(candidate)) return undefined;
 
   const isPlain = last.mark === "broken" || lexicon.neverLast.has(last.spelling);
@@ -82,7 +81,8 @@ const falseStart: Rule = (candidate) => {
   const fits =
     last.mark === "sentence" ? isUnfinished(candidate) || isLong : isRestart || (isLong && !last.mark);
   if (!isPlain && (!fits || isNews)) return undefined;
-  return { pairs: openingOf(candidate), isComplete: last.mark === "sentence" && !isUnfinished(candidate) };
+  const isComplete = last.mark === "sentence" ? !isUnfinished(candidate) : !isPlain && startsSentence(again);
+  return { pairs: openingOf(candidate), isComplete };
 };
 
 /** A sentence that is said twice. */

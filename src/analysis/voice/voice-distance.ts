@@ -10,6 +10,8 @@ import { cepstraOf } from "./cepstra.ts";
 const VERSION = 1;
 /** More words add time, and no certainty. */
 const MOST_WORDS = 12;
+/** Words that are too short to compare count as unlike. */
+const UNMEASURABLE = 1;
 
 /**
  * How differently the same words sound at two places in a source: about 0.4 from one person, and 0.6 or more
@@ -46,7 +48,8 @@ export function voiceDistance(
       }
       const [one = [], other = []] = cepstra;
       // Noise shrinks the distances within a take as much as those between two.
-      return warpedDistance(one, other) / mean([spreadOf(one), spreadOf(other)]);
+      const ratio = warpedDistance(one, other) / mean([spreadOf(one), spreadOf(other)]);
+      return Number.isFinite(ratio) ? ratio : UNMEASURABLE;
     },
   );
 }

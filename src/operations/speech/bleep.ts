@@ -45,7 +45,8 @@ export const bleep = defineWordEffect({
     const bleeps = await bleepsFor(words, source, context);
     for (const [index, { from, to }] of words.entries()) {
       if (plays(strip, source, bleeps.slice(index, index + 1))) continue;
-      context.warn("word_not_in_edit", `Words ${from} to ${to} are not heard here, so they need no bleep.`, {
+      const named = from === to ? `Word ${from} is` : `Words ${from} to ${to} are`;
+      context.warn("word_not_in_edit", `${named} not heard here, so this bleeps nothing.`, {
         field: `words[${index}]`,
       });
     }
