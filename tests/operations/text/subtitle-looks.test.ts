@@ -96,6 +96,18 @@ describe("the spoken word", () => {
   });
 });
 
+it("a cue that would need three lines is shown in two parts", async () => {
+  const { strip } = await subtitled(
+    "WWW MMM WWW. I I I I I I I I I I I I I I I I I I",
+    { style: "pop", font_size: 40 },
+    { clip: tall },
+  );
+  const heights = (await framesIn(strip, { range: { from: 6, to: 24 } })).map(
+    (frame) => inkIn(frame, isDrawn).height,
+  );
+  expect([Math.min(...heights) > 20, Math.max(...heights) < 3 * 40]).toEqual([true, true]);
+});
+
 describe("keywords", () => {
   const marked = (text, ...keywords) =>
     emphasised(said(text), keywords).words.flatMap(({ text, emphasis }) => (emphasis ? text.trim() : []));

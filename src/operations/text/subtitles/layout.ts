@@ -14,6 +14,7 @@ import type { Look } from "./look.ts";
 export interface CueLayout extends Size {
   /** Pixels to the em. */
   size: number;
+  lines: number;
   /** Each word with its middle, from the top left of the cue's box. */
   words: (Pick<Slot, "index" | "line" | "growth" | "overshoot"> & { x: number; y: number })[];
   /** The keywords' emoji, in the order in which they are said. */
@@ -119,7 +120,14 @@ export function layoutOf(words: readonly SubtitleWord[], typeface: Typeface, loo
     const pictured = emojiIn(emphasis?.emoji ?? "").filter((each) => typeface.emoji.has(each));
     return pictured.length > 0 ? { index, line: lineOf(typeface, pictured.join("")) } : [];
   });
-  return { width: ems.width * size, height: ems.height * size, size, words: placed, emoji };
+  return {
+    width: ems.width * size,
+    height: ems.height * size,
+    size,
+    lines: rows.length,
+    words: placed,
+    emoji,
+  };
 }
 
 /** Puts a cue at a position, or as near as the look's area allows. Its emoji go above it if there is room. */

@@ -1,8 +1,16 @@
 import type { Strip } from "../../../compose/strip.ts";
 import type { Box, Size } from "../../../core/geometry.ts";
 import { groupBy, memo, once } from "../../../core/memo.ts";
-import { firstIndex } from "../../../core/numbers.ts";
-import { lengthOf, overlapping, type Range, toFrames, toSeconds } from "../../../core/time.ts";
+import { clamp, firstIndex } from "../../../core/numbers.ts";
+import {
+  lengthOf,
+  overlap,
+  overlapping,
+  type Range,
+  type Rate,
+  toFrames,
+  toSeconds,
+} from "../../../core/time.ts";
 import { overlapOf } from "../../../models/objects/detection.ts";
 import type { Resources } from "../../context.ts";
 import { facesOn } from "../../tracking/faces-on.ts";
@@ -30,7 +38,7 @@ export interface PlacedCue {
  */
 const REEL_SECONDS = 20;
 
-/** Gives at least the cues of a range, laid out and placed. Faces are looked for only once it is called. */
+/** Gives the cues of a range, laid out and placed. Faces are looked for only once it is called. */
 export function placedCues(
   strip: Strip,
   cues: () => readonly ShownCue[],
@@ -40,11 +48,12 @@ export function placedCues(
   const reelOf = ({ from }: Range): number => Math.floor(from / toFrames(REEL_SECONDS, strip.rate));
   const reels = once(() => groupBy(cues(), reelOf));
   const shots = once(() => shotsOf(strip));
-  const placeReel = async (reel: readonly ShownCue[]): Promise<PlacedCue[]> => {
-    const options = reel.map((cue) => {
-      const layout = layoutOf(cue.words, typeface, look);
-      return look.positions.map((position) => ({ cue, layout, place: placeOf(layout, look, position) }));
-    });
+  const placeReel = async (whole: readonly ShownCue[]): Promise<PlacedCue[]> => {
+    const laidOut = whole.flatMap((cue) => onTwoLines(cue, typeface, look, strip.rate));
+    const reel = laidOut.map(({ cue }) => cue);
+    const options = laidOut.map(({ cue, layout }) =>
+      look.positions.map((position) => ({ cue, layout, place: placeOf(layout, look, position) })),
+    );
     if (look.positions.length === 1) return options.flat();
     const glimpses = reel.map((cue) => glimpsesFor(cue, shots()));
     const faces = await facesOn(strip, [...new Set(glimpses.flat())], resources);
@@ -66,12 +75,24 @@ export function placedCues(
   };
   const placed = new Map<number, Promise<PlacedCue[]>>();
   return async (range) => {
-    const wanted = new Set(overlapping(cues(), range));
     const found: PlacedCue[] = [];
-    for (const reel of new Set([...wanted].map(reelOf)))
+    for (const reel of new Set(overlapping(cues(), range).map(reelOf)))
       found.push(...(await memo(placed, reel, () => placeReel(reels().get(reel) ?? []))));
-    return found.filter(({ cue }) => wanted.has(cue));
+    return found.filter(({ cue }) => overlap(cue, range));
   };
+}
+
+/** Cues are made by counting characters, so one of wide letters may need a third line. It is halved then. */
+function onTwoLines(cue: ShownCue, typeface: Typeface, look: Look, rate: Rate): Omit<PlacedCue, "place">[] {
+  const { words } = cue;
+  const layout = layoutOf(words, typeface, look);
+  if (layout.lines <= 2) return [{ cue, layout }];
+  const half = Math.ceil(words.length / 2);
+  const turn = clamp(toFrames(words[half]?.start ?? 0, rate), cue.from, cue.to);
+  return [
+    { from: cue.from, to: turn, words: words.slice(0, half) },
+    { from: turn, to: cue.to, words: words.slice(half) },
+  ].flatMap((part) => (lengthOf(part) > 0 ? onTwoLines(part, typeface, look, rate) : []));
 }
 
 /** The frames that are looked at during a cue, and in the same shots the nearest before and after it. */
