@@ -4,7 +4,7 @@ import { isSpeakerId, type Speakers, type Turn } from "../core/speakers.ts";
 import { centredIn, endsClause, endsSentence, type Word } from "../core/speech.ts";
 import type { Interval } from "../core/time.ts";
 
-/** What a change of speaker after a word costs, in seconds of speech that must speak for it. */
+/** What a change of speaker after a word costs, in seconds of overlap with the turns. */
 const CHANGE_COST = { afterSentence: 0.02, atBreak: 0.2, inPhrase: 0.5 };
 const BREAK_SECONDS = 0.3;
 

@@ -37,7 +37,7 @@ export async function speakersOf(
     groups = await merged(clustered, task, (likeness) => likeness >= SAME_PERSON);
     groups = await merged(large(groups).map(asDirection), task, (likeness) => likeness >= SAME_DIRECTION);
   } else {
-    // The last time that there are enough groups of a speaker's size, the largest are the speakers.
+    // Small groups must not use up the count, so this keeps the last step that has enough large ones.
     await merged(clustered, task, (_, all) => {
       const sized = large(all);
       if (sized.length >= count || groups.length === 0) groups = sized.length >= count ? sized : [...all];
@@ -69,7 +69,7 @@ async function merged(
     await pace();
     const one = groups[indexOfGreatest(groups.map((group) => nearest.get(group)?.likeness ?? -Infinity))];
     const { other, likeness = -Infinity } = (one && nearest.get(one)) ?? {};
-    // A mean is no more like a third group than the nearer of its parts was, so a stale likeness is never too low.
+    // Merging never raises a likeness, so a stale one needs to be found again only when it is the greatest.
     if (one && other && !groups.includes(other)) nearest.set(one, nearestTo(one));
     else if (!goesOn(likeness, groups) || !one || !other || other === one) return groups;
     else {

@@ -11,8 +11,6 @@ export const SPEAKER_MODEL: PinnedFile = {
   sha256: "92f29b94e6948786a26778c9e302525d185bb08c8b9f5252ed98776902840199",
 };
 
-const IDLE_SECONDS = 2;
-
 /** A unit vector for each range of ticks in a file of 16 kHz floats. Those of one person point in much the same direction. */
 export type SpeakerEmbedder = (
   soundFile: string,
@@ -26,7 +24,7 @@ export function speakerModelFile({ modelScope }: Settings): PinnedFile {
 
 export async function openSpeakerEmbedder(runtime: Runtime, task: Task): Promise<SpeakerEmbedder> {
   const { settings } = runtime;
-  const worker = runtime.worker<typeof import("./embed.ts")>("models/speakers/embed.js", IDLE_SECONDS);
+  const worker = runtime.worker<typeof import("./embed.ts")>("models/speakers/embed.js");
   const modelPath = await fetchModelFile(speakerModelFile(settings), settings, task);
   const onnxRuntime = await ensureOnnxRuntime(settings, task);
   return (soundFile, pieces, call) =>
