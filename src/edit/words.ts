@@ -12,8 +12,6 @@ import { programmeClocks } from "./attachments/programme-clocks.ts";
 import { clipClock, framesOf } from "./clock.ts";
 import type { Draft } from "./draft.ts";
 
-export { wordIndex };
-
 export const atWord = z.strictObject({ source: z.string().min(1), index: wordIndex });
 
 /** A source's frames for some words, with the margins that `cut` gives them. */

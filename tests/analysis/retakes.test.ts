@@ -41,6 +41,7 @@ describe("in English", () => {
     "[It] it was late.",
     "We need [th-] the [w] whole [pro-] product.",
     "[We should,] we should go now.",
+    "Everyone says [what they] what they've been doing.",
     "Put it [in the] in the oven.",
     "[The prod] the product is ready.",
     "[Today we are.] | Today we are going to bake.",

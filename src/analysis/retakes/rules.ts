@@ -15,7 +15,7 @@ export interface Candidate {
 
 /** Why a take counts as given up. */
 export interface Evidence {
-  /** The words by which the two voices can be compared. */
+  /** The words by which the two voices can be compared. With none, they are taken to be one. */
   readonly pairs: readonly Pair[];
   /** Whether it is whole, so that only the voice tells it from somebody else's echo. */
   readonly isComplete: boolean;
@@ -72,7 +72,10 @@ const falseStart: Rule = (candidate) => {
   const goesOn = shared === take.length && next && !endsThere;
   if ((!isCutShort && !goesOn) || isEcho(candidate)) return undefined;
 
-  const isPlain = last.mark === "broken" || lexicon.neverLast.has(last.spelling);
+  // Such as "they" in "what they what they said".
+  const isSubject =
+    !last.mark && lexicon.neverDoubled.has(last.spelling) && !lexicon.conjunctions.has(last.spelling);
+  const isPlain = isBroken(candidate) || isSubject;
   const isRestart =
     opensClause(candidate) && (take.length > 2 || lexicon.openers.has(take[0]?.spelling ?? ""));
   const isLong = take.length >= SHORTEST_SENTENCE;
@@ -82,7 +85,9 @@ const falseStart: Rule = (candidate) => {
     last.mark === "sentence" ? isUnfinished(candidate) || isLong : isRestart || (isLong && !last.mark);
   if (!isPlain && (!fits || isNews)) return undefined;
   const isComplete = last.mark === "sentence" ? !isUnfinished(candidate) : !isPlain && startsSentence(again);
-  return { pairs: openingOf(candidate), isComplete };
+  // A few quick words are too little to tell a voice by, and with no pause nobody else has taken over.
+  const isStumble = !isLong && !isComplete && last.pause < PAUSE;
+  return { pairs: isStumble ? [] : openingOf(candidate), isComplete };
 };
 
 /** A sentence that is said twice. */

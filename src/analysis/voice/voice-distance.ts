@@ -7,9 +7,11 @@ import { bridged } from "../../models/speech/ticks.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import { cepstraOf } from "./cepstra.ts";
 
-const VERSION = 1;
+const VERSION = 2;
 /** More words add time, and no certainty. */
 const MOST_WORDS = 12;
+/** That of a sentence in noise. A word or two has less only because it has few sounds. */
+const LEAST_SPREAD = 100;
 /** Words that are too short to compare count as unlike. */
 const UNMEASURABLE = 1;
 
@@ -48,7 +50,8 @@ export function voiceDistance(
       }
       const [one = [], other = []] = cepstra;
       // Noise shrinks the distances within a take as much as those between two.
-      const ratio = warpedDistance(one, other) / mean([spreadOf(one), spreadOf(other)]);
+      const ratio =
+        warpedDistance(one, other) / Math.max(mean([spreadOf(one), spreadOf(other)]), LEAST_SPREAD);
       return Number.isFinite(ratio) ? ratio : UNMEASURABLE;
     },
   );

@@ -18,8 +18,8 @@ const soundedWords = perTranscript(async ({ runtime, source, task, words }) => {
 
 const anySoundsOf = perTranscript(({ envelope }) => anySoundsIn(envelope).map(toTimes));
 
-/** In seconds. A sound that goes on for longer is music or noise. */
-const LONGEST_BREATH = 0.8;
+/** A sound that reaches more seconds than this into a gap is music or noise. */
+const LONGEST_BREATH = 0.5;
 
 export const silenceRemoval = defineTransform({
   name: "silence_removal",
