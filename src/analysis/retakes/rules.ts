@@ -72,10 +72,13 @@ const falseStart: Rule = (candidate) => {
   const goesOn = shared === take.length && next && !endsThere;
   if ((!isCutShort && !goesOn) || isEcho(candidate)) return undefined;
 
-  // Such as "they" in "what they what they said".
-  const isSubject =
-    !last.mark && lexicon.neverDoubled.has(last.spelling) && !lexicon.conjunctions.has(last.spelling);
-  const isPlain = isBroken(candidate) || isSubject;
+  // As in "what they what they've said".
+  const endsOnSubject =
+    take.length === 2 &&
+    !last.mark &&
+    lexicon.neverDoubled.has(last.spelling) &&
+    again.spelling.split("'")[0] === last.spelling;
+  const isPlain = isBroken(candidate) || endsOnSubject;
   const isRestart =
     opensClause(candidate) && (take.length > 2 || lexicon.openers.has(take[0]?.spelling ?? ""));
   const isLong = take.length >= SHORTEST_SENTENCE;
