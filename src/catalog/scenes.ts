@@ -53,7 +53,7 @@ export async function findScene(context: ProjectContext, id: string): Promise<Sc
   return shot && shotScene(label, source, shot, Number(index));
 }
 
-/** A source by its path, a scene id, the part of an id before the `#`, or an asset's id. */
+/** A source by its path, a scene id, the part of an id before the `#`, an asset's id or a group's name. */
 export async function sourceNamed(
   context: ProjectContext,
   name: string,
@@ -61,7 +61,8 @@ export async function sourceNamed(
   const { media, project } = context;
   const scene = await findScene(context, name);
   if (scene) return { source: scene.source, scene };
-  const analysed = media.labelled(name);
+  // A render is often named after its group, and its label must not then stand for the group.
+  const analysed = project.groups.has(name) ? undefined : media.labelled(name);
   if (analysed) return { source: await media.openAnalysed(analysed) };
   return { source: await (project.assets.get(name) ? media.openAsset(name) : media.open(name)) };
 }

@@ -118,7 +118,7 @@ export function cameraWarnings(group: Group): Problem[] {
     const cause =
       group.turns.length > 0
         ? "No camera is known to show a speaker. Sync again with the same {path, speaker} on each person's camera and microphone"
-        : "The levels do not say who speaks. Name a camera in each segment";
+        : "The levels do not say who speaks. Analyse the group, and give its speakers the cameras' names with correct_transcript";
     warnings.push(problem("cameras_not_switched", `${cause}, or the picture stays on one camera.`));
   }
   return warnings;

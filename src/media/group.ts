@@ -1,4 +1,5 @@
 import { clamp } from "../core/numbers.ts";
+import type { Turn } from "../core/speakers.ts";
 import { fpsOf, type Interval, type Range, type Rate, toFrames, toSeconds } from "../core/time.ts";
 import type { Piece } from "../core/time-map.ts";
 import { type Media, NOMINAL_RATE, type Source } from "./source.ts";
@@ -8,10 +9,8 @@ export interface Group<File = Source> {
   readonly members: readonly Member<File>[];
   /** Who speaks when, in order of their starts. They overlap in crosstalk. Empty if the levels do not tell. */
   readonly turns: readonly Turn[];
-}
-
-export interface Turn extends Interval {
-  readonly speaker: string;
+  /** In their place, once it is analysed: the turns of its transcript. Both name speakers as the members do. */
+  readonly transcribedTurns?: readonly Turn[];
 }
 
 /** Where a file lies on another clock. */

@@ -1,7 +1,10 @@
 import { isAbsolute } from "node:path";
 import type Database from "better-sqlite3";
+import { speakerName, type Turn } from "../core/speakers.ts";
+import type { Mutable } from "../core/time.ts";
 import { type Group, groupMedia } from "../media/group.ts";
 import type { Source } from "../media/source.ts";
+import type { StoredTranscript } from "./transcripts.ts";
 
 /** A member's file, as the project names it. */
 export interface MemberAsset {
@@ -23,6 +26,27 @@ export function namesGroup(path: string): boolean {
 /** A group as a source, given its members' files. */
 export function groupSource({ name, fingerprint }: StoredGroup, group: Group): Source {
   return { ...groupMedia(group), path: name, fingerprint, stamp: "", linkedFiles: [] };
+}
+
+/** A word after a longer pause starts a new turn. */
+const LONGEST_PAUSE_SECONDS = 0.6;
+
+/** A transcript's turns, with its speakers' names spelt as a group's members spell them. */
+export function turnsIn({ words, speakers }: StoredTranscript, { members }: Group): Turn[] {
+  const turns: Mutable<Turn>[] = [];
+  for (const { start, end, speaker: id } of words) {
+    if (id === undefined) continue;
+    const speaker = asSpelt(speakerName(speakers, id), members);
+    const last = turns.at(-1);
+    if (last?.speaker === speaker && start - last.end <= LONGEST_PAUSE_SECONDS) last.end = end;
+    else turns.push({ speaker, start, end });
+  }
+  return turns;
+}
+
+/** "Ana" and "ana" are one person, whose name is spelt as the first of some members has it. */
+export function asSpelt(name: string, members: readonly { speaker: string | null }[]): string {
+  return members.find(({ speaker }) => speaker?.toLowerCase() === name.toLowerCase())?.speaker ?? name;
 }
 
 export class GroupStore {

@@ -6,10 +6,11 @@ import { Failure, type Problem } from "../core/problem.ts";
 import type { Task } from "../core/task.ts";
 import { type Source, withSoundTrack } from "../media/source.ts";
 import { type Analysed, type Asset, isMissing } from "./assets.ts";
-import { groupSource, namesGroup, type StoredGroup } from "./groups.ts";
+import { groupSource, namesGroup, type StoredGroup, turnsIn } from "./groups.ts";
 import type { Input } from "./inputs.ts";
 import type { Project } from "./project.ts";
 import type { Session } from "./session.ts";
+import { soundKeyOf } from "./transcripts.ts";
 
 const MOST_FILES_NAMED = 20;
 
@@ -226,7 +227,12 @@ export class MediaPool {
       ...member,
       file: this.onTrack(await this.openAsset(asset), track),
     }));
-    return groupSource(stored, { members: await Promise.all(members), turns: stored.turns });
+    const group = { members: await Promise.all(members), turns: stored.turns };
+    const source = groupSource(stored, group);
+    const transcript = group.turns.length === 0 && this.#project.transcripts.current(source);
+    if (!transcript) return source;
+    this.#dependOn({ kind: "transcript", ...soundKeyOf(source) });
+    return { ...source, group: { ...group, transcribedTurns: turnsIn(transcript, group) } };
   }
 }
 

@@ -5,7 +5,7 @@ import { Failure } from "../core/problem.ts";
 import { chosenTrack, isStill, type Source } from "../media/source.ts";
 import { fileOf } from "./assets.ts";
 import type { ProjectContext } from "./context.ts";
-import { groupSource, type StoredGroup } from "./groups.ts";
+import { asSpelt, groupSource, type StoredGroup } from "./groups.ts";
 import type { Project } from "./project.ts";
 
 export interface MemberRequest {
@@ -59,20 +59,20 @@ export async function syncGroup(
       throw new Failure("group_in_use", message, { field: "name", value: name });
     }
     media.saveAdopted();
-    project.groups.save(group);
-    const source = groupSource(group, synced);
-    project.assets.save({
-      ...project.assets.assetFor(source),
-      ...project.assets.get(name),
-      ...fileOf(source),
-      id: name,
-      imported: true,
-    });
-    // Its cameras cut where the edit says, so it is one shot.
-    const whole = { from: 0, to: source.frames, keyframe: source.frames >> 1, flaws: [], signature: "" };
-    project.shots.save(source.fingerprint, source.rate, [whole]);
+    saveGroup(project, group, groupSource(group, synced));
     return { name, synced };
   });
+}
+
+function saveGroup({ groups, assets, shots }: Project, group: StoredGroup, source: Source): void {
+  groups.save(group);
+  const old = assets.get(group.name);
+  // The group that this replaces is gone, so no label may stay behind to name it.
+  const known = old && old.fingerprint !== source.fingerprint ? assets.save({ ...old, label: null }) : old;
+  assets.save({ ...(known ?? assets.assetFor(source)), ...fileOf(source), id: group.name, imported: true });
+  // Its cameras cut where an edit says, so it is one shot.
+  const whole = { from: 0, to: source.frames, keyframe: source.frames >> 1, flaws: [], signature: "" };
+  shots.save(source.fingerprint, source.rate, [whole]);
 }
 
 function checkedName(typed: string, { assets, groups }: Project): string {
@@ -81,7 +81,7 @@ function checkedName(typed: string, { assets, groups }: Project): string {
     new Failure("invalid_name", `"${typed}" cannot name a group. ${cause}`, { field: "name", value: typed });
   if (!NAME.test(name))
     throw refuse('Use up to 80 letters, digits, spaces, hyphens and underscores, such as "episode-12".');
-  const holder = assets.get(name) ?? assets.labelled(name);
+  const holder = assets.get(name);
   if (holder && !groups.has(name)) throw refuse(`It already stands for ${holder.path}.`);
   return name;
 }
@@ -90,7 +90,7 @@ function checkedName(typed: string, { assets, groups }: Project): string {
 function freeName(
   { members: [first] }: Synced,
   members: StoredGroup["members"],
-  { assets, groups }: Project,
+  { groups }: Project,
 ): string {
   const stem = parse(first?.file.path ?? "")
     .name.normalize("NFC")
@@ -99,7 +99,7 @@ function freeName(
   for (let copy = 1; ; copy++) {
     const name = `${stem.slice(0, 60)}-sync${copy > 1 ? `-${copy}` : ""}`;
     const known = groups.get(name);
-    if (known ? filesOf(known.members) === filesOf(members) : !assets.labelled(name)) return name;
+    if (!known || filesOf(known.members) === filesOf(members)) return name;
   }
 }
 
@@ -127,10 +127,7 @@ async function filesOf(requests: readonly MemberRequest[], { media }: ProjectCon
     if (fault)
       throw new Failure("invalid_arguments", `${file.path} ${fault}`, { field: "sources", value: file.path });
   }
-  // "Ana" and "ana" are one person.
-  const spelt = (speaker: string): string =>
-    files.find((other) => other.speaker?.toLowerCase() === speaker.toLowerCase())?.speaker ?? speaker;
-  return files.map((wanted) => ({ ...wanted, speaker: wanted.speaker && spelt(wanted.speaker) }));
+  return files.map((wanted) => ({ ...wanted, speaker: wanted.speaker && asSpelt(wanted.speaker, files) }));
 }
 
 function faultOf(file: Source, earlier: readonly Source[]): string | undefined {

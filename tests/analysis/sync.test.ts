@@ -137,6 +137,19 @@ describe("a group's sound", () => {
     expect(Math.abs(lags[scores.indexOf(Math.max(...scores))])).toBeLessThan(16);
   });
 
+  it("leaves out a mix of the microphones that it has, and keeps down that of somebody who says nothing", async () => {
+    const lapel = async (speaker, hears) => ({
+      speaker,
+      path: await recorder(`${speaker}.wav`, { start: 0, end: 35, hears }),
+    });
+    const own = await Promise.all([lapel("Ana", [0, -14]), lapel("Ben", [-14, 0]), lapel("Cy", [-14, -14])]);
+    const { group, members } = await sync(room, ...own);
+    expect(members.map((member) => member.heard_seconds)).toEqual([0, 35, 35, 35]);
+    const stored = session.project.groups.get(group);
+    expect(new Set(stored.turns.map(({ speaker }) => speaker))).toEqual(new Set(["Ana", "Ben"]));
+    for (const { microphone } of stored.members.slice(1)) expect(microphone.gain).toBeLessThan(1.5);
+  });
+
   it("is one shared recorder, while the cameras' own sound says who speaks", async () => {
     const hers = await camera("hers.mov", { start: 0, end: 35, hears: [-3, -11], reverb: -6 });
     const his = await camera("his.mov", { start: 0, end: 35, hears: [-11, -3], reverb: -6 });

@@ -1,5 +1,4 @@
 import FFT from "fft.js";
-import { groupBy } from "../../core/memo.ts";
 import { sum } from "../../core/numbers.ts";
 import { inOrder, type Task } from "../../core/task.ts";
 import { eachFrame, type Range } from "../../core/time.ts";
@@ -21,10 +20,12 @@ export interface Candidate {
 
 /** A recorder at 48,048 Hz is off by a thousandth. Crystals differ by a tenth of that. */
 export const MOST_DRIFT = 1.2e-3;
+/** A candidate with this much of the best one's score is as good. */
+export const RIVAL = 0.97;
 
 /** Short enough that drift does not smear it. */
 const EXCERPT_TICKS = 20 * TICKS_PER_SECOND;
-const MOST_EXCERPTS = 90;
+const MOST_EXCERPTS = 60;
 const BLOCK = 8192;
 const STEP = BLOCK - EXCERPT_TICKS;
 /** For each excerpt. Sound that repeats has several. */
@@ -58,9 +59,10 @@ export async function findCandidates(a: Recording, b: Recording, task: Task): Pr
       correlate(fourier, block, own, scores.subarray(index * STEP)),
     );
     const peaks = peaksIn(scores.subarray(0, a.to - origin));
-    return peaks.map(({ at, score }) => ({ ...excerpt, lag: origin + at - excerpt.from, score }));
+    const { from, to } = excerpt;
+    return peaks.map(({ at, score }) => ({ from, to, lag: origin + at - from, score }));
   });
-  return elect(found.flat());
+  return elect(found.flat(), task);
 }
 
 /** Spread evenly, with one at each end, where the two may overlap only briefly. */
@@ -123,21 +125,37 @@ export function vertexOf(before: number, here: number, after: number): number {
 }
 
 /** Each resemblance votes for those that some drift would reconcile with it. The winner's votes are then spent. */
-function elect(all: readonly Resemblance[]): Candidate[] {
-  const candidates: Candidate[] = [];
+async function elect(all: readonly Resemblance[], task: Task): Promise<Candidate[]> {
+  const elected: Candidate[] = [];
   let left = all;
-  while (left.length > 0 && candidates.length < MOST_CANDIDATES) {
-    const options = left.map((seed) => {
-      const near = left.filter(
-        ({ from, lag }) => Math.abs(lag - seed.lag) <= SLACK_TICKS + MOST_DRIFT * Math.abs(from - seed.from),
-      );
-      // Each excerpt's resemblances are in order, best first.
-      const excerpts = [...groupBy(near, ({ from }) => from).values()].flatMap((own) => own.slice(0, 1));
-      return { excerpts, score: sum(excerpts.map(({ score }) => score)) };
-    });
+  while (left.length > 0 && elected.length < MOST_CANDIDATES) {
+    const voters = left;
+    const options = await inOrder(voters, task, (seed) => supportOf(seed, voters));
     const best = options.reduce((winner, option) => (option.score > winner.score ? option : winner));
-    candidates.push(best);
+    elected.push(best);
     left = left.filter((resemblance) => !best.excerpts.includes(resemblance));
   }
-  return candidates;
+  const [winner] = elected;
+  return elected.filter(
+    (candidate) => !winner || candidate.score >= RIVAL * winner.score || addsTo(winner, candidate),
+  );
+}
+
+function supportOf(seed: Resemblance, all: readonly Resemblance[]): Candidate {
+  const excerpts: Resemblance[] = [];
+  for (const other of all) {
+    const isNear =
+      Math.abs(other.lag - seed.lag) <= SLACK_TICKS + MOST_DRIFT * Math.abs(other.from - seed.from);
+    // Each excerpt's resemblances come together, best first.
+    if (isNear && other.from !== excerpts.at(-1)?.from) excerpts.push(other);
+  }
+  return { excerpts, score: sum(excerpts.map(({ score }) => score)) };
+}
+
+/** Whether a candidate is mostly of excerpts that the winner does not explain as well, as after a pause. */
+function addsTo(winner: Candidate, { excerpts, score }: Candidate): boolean {
+  const unexplained = excerpts.filter(
+    (own) => !winner.excerpts.some((other) => other.from === own.from && other.score >= own.score / 2),
+  );
+  return sum(unexplained.map((own) => own.score)) > score / 3;
 }

@@ -2,7 +2,7 @@ import { clamp, quantile } from "../../core/numbers.ts";
 import { inOrder, type Task } from "../../core/task.ts";
 import { eachFrame, evenParts, hull, lengthOf, overlap, type Range, shift } from "../../core/time.ts";
 import { type Alignment, fileTime, groupTime } from "../../media/group.ts";
-import { type Candidate, findCandidates } from "./candidates.ts";
+import { type Candidate, findCandidates, RIVAL } from "./candidates.ts";
 import { type Delay, delayAt, WINDOW_SECONDS } from "./delay.ts";
 import { alignmentAlong, type Line, linesThrough, slopeThrough } from "./lines.ts";
 import { agreement, type Recording, TICKS_PER_SECOND } from "./recording.ts";
@@ -28,8 +28,6 @@ const MOST_WINDOWS = 48;
 /** In standard deviations. Unrelated speech seldom reaches the first, and then at no steady lag. */
 const STRENGTH = { inCompany: 7, alone: 14 };
 const LEAST_SHARE = 0.2;
-/** Another alignment with this much of the best one's score is as good. */
-const RIVAL = 0.97;
 /** About the agreement of the two on the onset of one syllable. */
 const ONE_SYLLABLE = 3;
 

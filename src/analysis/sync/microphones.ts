@@ -12,13 +12,17 @@ export interface Chosen {
   isPersonal: boolean;
 }
 
-/** In decibels. Below the least, two microphones hear the same. The usual is for one that was never compared. */
-const ISOLATION = { least: 3, usual: 12, most: 30 };
+/** In decibels. Below the least, two microphones hear the same. The usual is for one whose own is not known. */
+const ISOLATION = { least: 4.5, leastIfNamed: 3, usual: 12, most: 30 };
+/** More would make a voice of a camera's hiss. */
+const MOST_GAIN = 10;
+/** In decibels: a file whose loud moments are nearer to its background holds no usable voice. */
+const LEAST_RANGE = 10;
 /** In steps. A shorter gap in the better microphones is not worth a change of sound. */
 const SHORTEST_FILL = 2;
 
 /**
- * Chooses what is heard. The cleanest recorder always plays. Another file joins it if it hears somebody better, and
+ * Chooses what is heard. The best file always plays. Another file joins it if it hears somebody better, and
  * otherwise fills in where nothing better runs.
  */
 export function chooseMicrophones(all: readonly Levels[]): Chosen[] {
@@ -33,17 +37,22 @@ export function chooseMicrophones(all: readonly Levels[]): Chosen[] {
     const beside = covered.flatMap((part) => without(part, barred));
     const others = loudestOf(chosen, levels.power.length);
     const contrast = contrastOf(levels.power, others, beside.length > 0 ? beside : covered);
-    const isDistinct = beside.length > 0 && contrast !== undefined && contrast.isolation >= ISOLATION.least;
+    const isNamed = levels.entry.speaker !== null;
+    const least = isNamed ? ISOLATION.leastIfNamed : ISOLATION.least;
+    const isDistinct = beside.length > 0 && contrast !== undefined && contrast.isolation >= least;
     // Somebody who was given a microphone is heard, however little they say.
-    const isPersonal =
-      isDistinct || (beside.length > 0 && isRecorder(levels) && levels.entry.speaker !== null);
+    const isPersonal = isDistinct || (beside.length > 0 && isRecorder(levels) && isNamed);
     const plays = (isPersonal ? open : without(levels, covered)).filter(
       ({ from, to }) => to - from >= SHORTEST_FILL,
     );
     if (plays.length === 0 && chosen.length > 0) continue;
     const [best] = chosen;
     const isolation = isDistinct ? Math.min(contrast.isolation, ISOLATION.most) : ISOLATION.usual;
-    const sensitivity = contrast?.middle ?? toDecibels(levels.loud / (best?.levels ?? levels).loud);
+    // If they say next to nothing, what was compared is their microphone's bleed.
+    const bleed = isPersonal && !isDistinct ? isolation : 0;
+    const sensitivity = contrast
+      ? contrast.middle + bleed
+      : toDecibels(levels.loud / (best?.levels ?? levels).loud);
     for (const other of isPersonal ? chosen : []) {
       if (other.isPersonal || !other.plays.some((part) => beside.some((own) => overlap(own, part)))) continue;
       Object.assign(other, { isPersonal, isolation });
@@ -57,18 +66,19 @@ export function chooseMicrophones(all: readonly Levels[]): Chosen[] {
 export function gainOf({ sensitivity, levels }: Chosen, all: readonly Chosen[]): number {
   const personal = all.filter(({ isPersonal }) => isPersonal);
   const target = personal.length > 0 ? Math.max(...personal.map((other) => other.sensitivity)) : 0;
-  return clamp(10 ** ((target - sensitivity) / 20), 0, Math.max(1, 1 / levels.peak));
+  return Math.min(10 ** ((target - sensitivity) / 20), clamp(1 / levels.peak, 1, MOST_GAIN));
 }
 
 function isRecorder({ entry }: Levels): boolean {
   return !entry.file.picture;
 }
 
-/** A recorder that holds nothing but its own noise is worse than any camera. */
+/** Named recorders, other recorders, then cameras, each by how clean they are. A recorder of only noise ranks as a camera. */
 function bestFirst(a: Levels, b: Levels): number {
   const merit = (levels: Levels): number => {
     const range = toDecibels(levels.loud / levels.noise);
-    return range + (isRecorder(levels) && range > 10 ? 100 : 0);
+    const rank = range < LEAST_RANGE || !isRecorder(levels) ? 0 : levels.entry.speaker === null ? 1 : 2;
+    return 100 * rank + range;
   };
   return merit(b) - merit(a);
 }

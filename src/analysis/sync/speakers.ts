@@ -1,7 +1,7 @@
 import { groupBy } from "../../core/memo.ts";
 import { sum } from "../../core/numbers.ts";
+import type { Turn } from "../../core/speakers.ts";
 import { lengthOf, type Mutable, overlap, type Range } from "../../core/time.ts";
-import type { Turn } from "../../media/group.ts";
 import { type Levels, STEPS_PER_SECOND, toDecibels } from "./levels.ts";
 import { type Chosen, chooseMicrophones, loudestOf } from "./microphones.ts";
 
@@ -28,7 +28,6 @@ export function findSpeakers(all: readonly Levels[], played: readonly Chosen[]):
   const microphones = personal(played).length > 1 ? personal(played) : personal(chooseMicrophones(cameras));
   const owners = ownersOf(microphones.toSorted((a, b) => all.indexOf(a.levels) - all.indexOf(b.levels)));
   const bySpeaker = groupBy(microphones, ({ levels }) => owners.get(levels) ?? "");
-  if (bySpeaker.size < 2) return { turns: [], owners: new Map() };
   const speech = new Map(
     [...bySpeaker].map(([speaker, own]) => {
       const others = loudestOf(
@@ -38,6 +37,8 @@ export function findSpeakers(all: readonly Levels[], played: readonly Chosen[]):
       return [speaker, own.flatMap((microphone) => speechIn(microphone, others))];
     }),
   );
+  if ([...speech.values()].filter(({ length }) => length > 0).length < 2)
+    return { turns: [], owners: new Map() };
   // Once the user has named any camera, those without a name are wide shots.
   for (const levels of cameras.length > 0 ? [] : all.filter((other) => !owners.has(other))) {
     const nearest = nearestSpeaker(levels, microphones, speech);

@@ -83,8 +83,8 @@ function bestFor(
 }
 
 /** Tiles a group's frames. Through a silence, the floor stays with whoever had it. */
-function floorsOf({ turns }: Group, frames: number, rate: Rate): Floor[] {
-  const held = turns
+function floorsOf({ turns, transcribedTurns }: Group, frames: number, rate: Rate): Floor[] {
+  const held = (transcribedTurns ?? turns)
     .filter(({ start, end }) => end - start >= SHORTEST_TURN)
     .map(({ speaker, start, end }) => ({ speaker, ...toRange({ start: start - LEAD, end }, rate) }));
   const bySpeaker = [...groupBy(held, ({ speaker }) => speaker).values()];
