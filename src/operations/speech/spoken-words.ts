@@ -10,6 +10,7 @@ import { inputEnd } from "../../core/time-map.ts";
 import type { Source } from "../../media/source.ts";
 import { trackOf } from "../../media/source.ts";
 import type { Resources } from "../context.ts";
+import { withoutBleed } from "./bleed.ts";
 
 /** One playing of an item, which may run over several passages. */
 interface Playing<T> extends Mutable<Interval> {
@@ -82,7 +83,10 @@ export async function playedWords(
     transcripts.set(trackOf(source), transcript);
     return transcript.words;
   };
-  const playings = await playingsIn(strip, wordsOf, { leastShare: 0.5, skipsMuted: true });
+  const playings = withoutBleed(
+    await playingsIn(strip, wordsOf, { leastShare: 0.5, skipsMuted: true }),
+    ({ item: { text }, start, end, passage }) => ({ text, start, end, microphone: trackOf(passage.source) }),
+  );
   // Two voices may overlap in a transition or on two tracks. The later word then takes over.
   playings.forEach((playing, index) => {
     const next = playings[index + 1];
