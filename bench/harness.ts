@@ -61,6 +61,8 @@ export async function median(runs: number, measure: () => Promise<number>): Prom
 export async function withServer<T>(use: (server: Server) => Promise<T>, home?: string): Promise<T> {
   if (!home) return withFolder((folder) => withServer(use, folder));
   const env = {
+    // Most benchmarks are not about speech, and hours of it would take the default model too long.
+    REELWRIGHT_WHISPER_MODEL: "fast",
     ...process.env,
     REELWRIGHT_HOME: home,
     REELWRIGHT_MODELS: readSettings().modelsFolder,

@@ -69,6 +69,22 @@ const JOBS: Record<string, Job> = {
     sizes: [500, 5000],
     call: async (count) => ["repair_edit", { plan: { segments: cuts(count) } }],
   },
+  "segments of 30 words to subtitle": {
+    sizes: [130, 1300],
+    async call(count, server) {
+      await server.call("analyze_video", { path: SAMPLE, profile: "editing" });
+      const segments = times(count, () => ({ source: SAMPLE }));
+      return ["validate_edit", { plan: { segments, post_operations: [{ op: "add_subtitles" }] } }];
+    },
+  },
+  "minutes to analyse": {
+    sizes: [2, 20],
+    async call(count, _, folder) {
+      const path = join(folder, "long.mp4");
+      await ffmpeg("-stream_loop -1 -i", [SAMPLE], `-t ${count * 60} -c copy`, [path]);
+      return ["analyze_video", { path }];
+    },
+  },
   "segments to render": {
     sizes: [30, 300],
     call: async (count, _, folder) => rendering({ segments: cuts(count) }, folder),

@@ -50,6 +50,14 @@ async function once(
   report(title, seconds, peak);
 }
 
+/** How long a job that has run for three seconds takes to stop. */
+async function cancelling(tool: string, input: Record<string, unknown>): Promise<void> {
+  await withServer(async (server) => {
+    const { job_id } = await server.call<{ job_id?: string }>(tool, { ...input, wait_seconds: 3 });
+    if (job_id) report(`cancel_job, ${tool}`, await timed(() => server.call("cancel_job", { job_id })));
+  });
+}
+
 /** The median of five calls, after one that is not counted. */
 async function warm(
   title: string,
@@ -105,6 +113,9 @@ async function longSource(folder: string, minutes: number, isLargest: boolean): 
       output_path: join(folder, `cut-${cuts}.mp4`),
     }),
   );
+  if (!isLargest) return;
+  await cancelling("get_transcript", { source });
+  await cancelling("run_edit", { plan, output_path: join(folder, "cancelled.mp4") });
 }
 
 /** A small video followed by an MP4 box of empty space, which takes no room on the disk. */
