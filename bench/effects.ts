@@ -11,6 +11,7 @@ import {
   rounded,
   skip,
   timed,
+  useFastSpeech,
   videopython,
   withFolder,
   withServer,
@@ -33,6 +34,7 @@ const [video, python] = positionals;
 if (!video || !python) throw new Error("Name a video and a Python that has videopython.");
 const runs = Number(values.runs);
 
+useFastSpeech();
 await withFolder(async (folder) => {
   const [source = "", output_path = "", logo = ""] = ["source.mp4", "out.mp4", "logo.png"].map((name) =>
     join(folder, name),

@@ -33,6 +33,11 @@ export const X264 = [...h264.encoding({ container: "mp4", quality: "standard" })
   " ",
 );
 
+/** For a benchmark that is not about speech, hours of which would take the default model too long. */
+export function useFastSpeech(): void {
+  process.env.REELWRIGHT_WHISPER_MODEL ||= "fast";
+}
+
 export async function withFolder<T>(use: (folder: string) => Promise<T>): Promise<T> {
   const folder = await mkdtemp(join(tmpdir(), "reelwright-bench-"));
   return use(folder).finally(() => rm(folder, { recursive: true, force: true }));
@@ -61,8 +66,6 @@ export async function median(runs: number, measure: () => Promise<number>): Prom
 export async function withServer<T>(use: (server: Server) => Promise<T>, home?: string): Promise<T> {
   if (!home) return withFolder((folder) => withServer(use, folder));
   const env = {
-    // Most benchmarks are not about speech, and hours of it would take the default model too long.
-    REELWRIGHT_WHISPER_MODEL: "fast",
     ...process.env,
     REELWRIGHT_HOME: home,
     REELWRIGHT_MODELS: readSettings().modelsFolder,

@@ -13,7 +13,17 @@ import { Runtime } from "../src/runtime/runtime.ts";
 import { readSettings } from "../src/runtime/settings.ts";
 import { shippedFile } from "../src/runtime/shipped.ts";
 import type { RunResult } from "../src/tools/run-edit.ts";
-import { ffmpeg, rounded, skip, timed, videopython, withFolder, withServer, X264 } from "./harness.ts";
+import {
+  ffmpeg,
+  rounded,
+  skip,
+  timed,
+  useFastSpeech,
+  videopython,
+  withFolder,
+  withServer,
+  X264,
+} from "./harness.ts";
 import { makeReel } from "./reels.ts";
 import { graphOf, JOBS, type Job, planOf, REEL_SECONDS } from "./render-jobs.ts";
 import { videosIn } from "./shots-truth.ts";
@@ -154,6 +164,7 @@ async function measure(job: Job, gop: string, folder: string, scratch: string): 
   });
 }
 
+useFastSpeech();
 await withFolder(async (scratch) => {
   const folder = values.keep ?? scratch;
   if (!existsSync(reelAt(folder, 250))) await writeReels(folder, scratch);

@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { shippedFile } from "../src/runtime/shipped.ts";
-import { ffmpeg, type Server, timed, withFolder, withServer } from "./harness.ts";
+import { ffmpeg, type Server, timed, useFastSpeech, withFolder, withServer } from "./harness.ts";
 
 type Fields = Record<string, unknown>;
 
@@ -132,6 +132,7 @@ async function measure(job: Job, count: number): Promise<{ seconds: number; ping
   );
 }
 
+useFastSpeech();
 const pattern = new RegExp(process.argv[2] ?? "");
 const milliseconds = (seconds: number): string => `${Math.round(seconds * 1000)} ms`;
 for (const [name, job] of Object.entries(JOBS).filter(([name]) => pattern.test(name))) {

@@ -6,7 +6,16 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { sum } from "../src/core/numbers.ts";
 import { shippedFile } from "../src/runtime/shipped.ts";
-import { ffmpeg, median, type Server, timed, withFolder, withServer, X264 } from "./harness.ts";
+import {
+  ffmpeg,
+  median,
+  type Server,
+  timed,
+  useFastSpeech,
+  withFolder,
+  withServer,
+  X264,
+} from "./harness.ts";
 
 const { values } = parseArgs({
   options: {
@@ -177,6 +186,7 @@ async function timeStart(): Promise<number> {
   return withServer(async () => (performance.now() - began) / 1000);
 }
 
+useFastSpeech();
 await withFolder(async (folder) => {
   await usualSizes(folder);
   await hugeFile(folder);
