@@ -1,5 +1,6 @@
 import { Argument, type Command, InvalidArgumentError, Option } from "commander";
 import { z } from "zod";
+import { speechModelName } from "../models/speech/models.ts";
 import { Findings } from "../core/findings.ts";
 import { readInput } from "../core/input.ts";
 import type { Task } from "../core/task.ts";
@@ -46,6 +47,7 @@ export function addPipelineCommands(program: Command, session: () => Session): v
         .choices(["full", "editing"])
         .default("full"),
     )
+    .option("--speech-model <name>", "accurate (default), fast, or a Whisper's name", checked(speechModelName))
     .option("--language <code>", "of the speech, such as en (default: detected)")
     .option("--vocabulary <terms>", "names and terms as they should be spelt, with commas between", (terms) =>
       terms.split(","),

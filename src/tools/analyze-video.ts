@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { analyzePath } from "../catalog/analyze.ts";
-import { modelNamed } from "../models/speech/models.ts";
+import { speechModelName } from "../models/speech/models.ts";
 import { filePath } from "../operations/fields.ts";
 import { audioTrack } from "./shared/fields.ts";
 import { defineTool, type RequestOf } from "./shared/tool.ts";
@@ -19,12 +19,7 @@ export const analyzeVideo = defineTool({
   input: {
     path: filePath.describe("A local file or folder."),
     profile: z.enum(["full", "editing"]).default("full").describe("editing skips sound classification."),
-    speech_model: z
-      .string()
-      .refine(
-        modelNamed,
-        'Give "accurate", "fast", a size of Whisper such as "small", or its name on the hub.',
-      )
+    speech_model: speechModelName
       .optional()
       .describe("accurate (default; downloads 2.8 GB once), fast (0.3 GB), or a Whisper's name."),
     language: z.string().optional().describe('Of the speech, such as "en". Default: detected.'),

@@ -10,7 +10,8 @@ import { wholeTranscript } from "../../tools/shared/library.ts";
 import type { Answer } from "../answer.ts";
 import { clock, table } from "../text.ts";
 
-export interface AnalyzeOptions extends Omit<AnalysisOptions, "audio_track"> {
+export interface AnalyzeOptions extends Omit<AnalysisOptions, "audio_track" | "speech_model"> {
+  speechModel?: string;
   audioTrack?: number;
   add?: boolean;
 }
@@ -18,12 +19,12 @@ export interface AnalyzeOptions extends Omit<AnalysisOptions, "audio_track"> {
 export async function analyze(
   session: Session,
   paths: readonly string[],
-  { add, audioTrack, ...request }: AnalyzeOptions,
+  { add, audioTrack, speechModel, ...request }: AnalyzeOptions,
   task: Task,
 ): Promise<Answer> {
   const { workingSet } = session.project;
   if (add) workingSet.add(...workingSet.assets());
-  const data = await analyzeAll(session, paths, { ...request, audio_track: audioTrack }, task);
+  const data = await analyzeAll(session, paths, { ...request, audio_track: audioTrack, speech_model: speechModel }, task);
   const labels = new Map(workingSet.assets().map(({ path, label }) => [path, label]));
   const rows = data.sources.map(({ source, duration, width, height, fps, scenes }) => {
     const label = labels.get(source);

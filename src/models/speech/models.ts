@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { z } from "zod";
 import { PARAKEET_CHECKPOINT } from "../parakeet/checkpoint.ts";
 import { WHISPER_CHECKPOINTS } from "../whisper/checkpoints.ts";
 import { type Checkpoint, FILE_NAMES } from "./checkpoint.ts";
@@ -33,6 +34,11 @@ export function modelNamed(name: string): SpeechModel | undefined {
   if (WHISPER_SIZE.test(plain)) return whisper(`openai/whisper-${plain}`);
   return NAMED.get(plain) ?? (HUB_NAME.test(name) ? whisper(name) : undefined);
 }
+
+/** A name that a user gives. */
+export const speechModelName = z
+  .string()
+  .refine(modelNamed, 'Give "accurate", "fast", a size of Whisper such as "small", or its name on the hub.');
 
 /** The model that the `whisperModel` setting stands for. Unlike a tool's argument, it may be a folder. */
 export function modelInSettings({ whisperModel }: { whisperModel: string }): SpeechModel {
