@@ -1,12 +1,11 @@
 import { createWriteStream } from "node:fs";
-import { stat } from "node:fs/promises";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { pacer } from "../core/task.ts";
 import { monoBlocks } from "../media/pcm.ts";
 import { type SoundTrack, type Source, trackOf } from "../media/source.ts";
-import { readSound } from "../models/speech/recording.ts";
-import { SAMPLE_RATE, TICK_SAMPLES } from "../models/speech/ticks.ts";
+import { readSound, ticksInFile } from "../models/speech/recording.ts";
+import { SAMPLE_RATE } from "../models/speech/ticks.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 
 const VERSION = 1;
@@ -40,8 +39,7 @@ export async function* blocksOf(
   ticks: number,
   signal: AbortSignal,
 ): AsyncGenerator<Float32Array> {
-  const { size } = await stat(soundFile);
-  const length = Math.floor(size / Float32Array.BYTES_PER_ELEMENT / TICK_SAMPLES);
+  const length = ticksInFile(soundFile);
   const pace = pacer(signal);
   for (let from = 0; from < length; from += ticks) {
     await pace();

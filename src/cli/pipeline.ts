@@ -1,10 +1,10 @@
 import { Argument, type Command, InvalidArgumentError, Option } from "commander";
 import { z } from "zod";
-import { speechModelName } from "../models/speech/models.ts";
 import { Findings } from "../core/findings.ts";
 import { readInput } from "../core/input.ts";
 import type { Task } from "../core/task.ts";
 import { FORMAT_NAMES } from "../interchange/formats.ts";
+import { speechModelName } from "../models/speech/models.ts";
 import { pictureHeight, pixels, seconds } from "../operations/fields.ts";
 import type { Session } from "../project/session.ts";
 import { CODEC_NAMES } from "../render/codecs/index.ts";
@@ -47,7 +47,11 @@ export function addPipelineCommands(program: Command, session: () => Session): v
         .choices(["full", "editing"])
         .default("full"),
     )
-    .option("--speech-model <name>", "accurate (default), fast, or a Whisper's name", checked(speechModelName))
+    .option(
+      "--speech-model <name>",
+      "accurate (default), fast, or a Whisper's name",
+      checked(speechModelName),
+    )
     .option("--language <code>", "of the speech, such as en (default: detected)")
     .option("--vocabulary <terms>", "names and terms as they should be spelt, with commas between", (terms) =>
       terms.split(","),

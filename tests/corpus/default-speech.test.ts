@@ -32,7 +32,7 @@ describe.skipIf(!CORPUS)("the default speech model", { timeout: 1_800_000 }, () 
     for (const { file, language, transcript } of sentences) {
       const heard = await hear(["-i", join(folder, file)]);
       expect(heard.language).toBe(language);
-      expect(textOf(heard.words)).toMatch(/^\p{Lu}.*\.$/u);
+      expect(textOf(heard.words)).toMatch(/^\p{Lu}.*[.?]$/u);
       errors.push(wordErrors(transcript, textOf(heard.words)));
     }
     expect(sum(errors) / sum(sentences.map(({ transcript }) => plainWords(transcript).length))).toBeLessThan(

@@ -1,10 +1,13 @@
 import type { Task } from "../../core/task.ts";
 import type { Range } from "../../core/time.ts";
-import { monoBlocks } from "../../media/pcm.ts";
 import type { Source } from "../../media/source.ts";
-import { SAMPLE_RATE, TICK_SAMPLES, TICKS_PER_SECOND } from "../../models/speech/ticks.ts";
+import { readSound, ticksInFile } from "../../models/speech/recording.ts";
+import { TICKS_PER_SECOND } from "../../models/speech/ticks.ts";
+import type { Detection } from "../../models/voice/detect.ts";
 import { openVoiceDetector } from "../../models/voice/index.ts";
+import { CORES } from "../../runtime/concurrency.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
+import { withSpeechSound } from "../speech-sound.ts";
 
 /** How the detector is slid along a recording. */
 export interface Windows {
@@ -15,6 +18,17 @@ export interface Windows {
   /** Gets the `soloists` of each window's new ticks, which start at `from`. */
   onSoloists?(from: number, soloists: Uint8Array): void;
 }
+
+/** A window that the detector has been given. Its ticks from `fresh` on are in no earlier window. */
+interface Pending {
+  window: Range;
+  fresh: number;
+  detection: Promise<Detection>;
+}
+
+/** With less sound than this, a further process takes longer to start than it saves. */
+const SECONDS_PER_COPY = 90;
+const MOST_COPIES = 4;
 
 /** For each tick of a source, the mean probability of a voice over the windows that hold it. */
 export async function voiceProbabilities(
@@ -27,29 +41,41 @@ export async function voiceProbabilities(
   const [totals, counts] = [new Float32Array(length), new Uint8Array(length)];
   if (!source.sound) return totals;
   const detect = await openVoiceDetector(runtime, task);
+  const copies = Math.min(Math.ceil(source.duration / SECONDS_PER_COPY), CORES, MOST_COPIES);
 
-  // The latest window's samples lie at the end of this, and reach the tick `to`.
-  const recent = new Float32Array(ticks * TICK_SAMPLES);
-  let to = 0;
-  const listen = async (freshTicks: number): Promise<void> => {
-    const from = Math.max(to - ticks, 0);
-    if (!isWanted({ from, to })) return;
-    const heard = await detect(recent.slice((from - to) * TICK_SAMPLES), ticks, task);
-    for (const [index, probability] of heard.probabilities.entries()) {
-      totals[from + index] = (totals[from + index] ?? 0) + probability;
-      counts[from + index] = (counts[from + index] ?? 0) + 1;
+  const add = async ({ window, fresh, detection }: Pending): Promise<void> => {
+    const { probabilities, soloists } = await detection;
+    for (const [index, probability] of probabilities.entries()) {
+      totals[window.from + index] = (totals[window.from + index] ?? 0) + probability;
+      counts[window.from + index] = (counts[window.from + index] ?? 0) + 1;
     }
-    onSoloists?.(to - freshTicks, heard.soloists.subarray(to - from - freshTicks));
+    onSoloists?.(fresh, soloists.subarray(fresh - window.from));
+    task.report(Math.min(window.to / length, 1), "Finding voices");
   };
 
-  const format = { sampleRate: SAMPLE_RATE, samples: step * TICK_SAMPLES };
-  for await (const block of monoBlocks(source, source.sound, format, task.signal)) {
-    const fresh = block.subarray(0, block.length - (block.length % TICK_SAMPLES));
-    recent.copyWithin(0, fresh.length).set(fresh, recent.length - fresh.length);
-    to += fresh.length / TICK_SAMPLES;
-    if (to >= ticks) await listen(fresh.length / TICK_SAMPLES);
-    task.report(Math.min(to / length, 1), "Finding voices");
-  }
-  if (to > 0 && to < ticks) await listen(to);
+  await withSpeechSound(runtime, source, source.sound, task.signal, async (soundFile) => {
+    const pending: Pending[] = [];
+    const wanted = slide(ticksInFile(soundFile), ticks, step).filter(({ window }) => isWanted(window));
+    for (const [index, { window, fresh }] of wanted.entries()) {
+      const detection = detect(readSound(soundFile, window), ticks, index % copies);
+      // It is awaited in its turn, unless an earlier one fails.
+      detection.catch(() => {});
+      pending.push({ window, fresh, detection });
+      // Each copy has its next window waiting, so that none is idle.
+      for (const oldest of pending.splice(0, pending.length - 2 * copies)) await add(oldest);
+    }
+    for (const rest of pending) await add(rest);
+  });
+  task.report(1);
   return totals.map((total, tick) => total / (counts[tick] || 1));
+}
+
+/** Windows of `ticks` that end every `step`, and at the recording's end. A shorter recording has one short window. */
+function slide(length: number, ticks: number, step: number): Omit<Pending, "detection">[] {
+  return Array.from({ length: Math.ceil(length / step) }, (_, index) => Math.min((index + 1) * step, length))
+    .filter((to) => to >= Math.min(ticks, length))
+    .map((to, index, ends) => ({
+      window: { from: Math.max(to - ticks, 0), to },
+      fresh: ends[index - 1] ?? Math.max(to - ticks, 0),
+    }));
 }

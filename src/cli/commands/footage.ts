@@ -24,7 +24,12 @@ export async function analyze(
 ): Promise<Answer> {
   const { workingSet } = session.project;
   if (add) workingSet.add(...workingSet.assets());
-  const data = await analyzeAll(session, paths, { ...request, audio_track: audioTrack, speech_model: speechModel }, task);
+  const data = await analyzeAll(
+    session,
+    paths,
+    { ...request, audio_track: audioTrack, speech_model: speechModel },
+    task,
+  );
   const labels = new Map(workingSet.assets().map(({ path, label }) => [path, label]));
   const rows = data.sources.map(({ source, duration, width, height, fps, scenes }) => {
     const label = labels.get(source);

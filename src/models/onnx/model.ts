@@ -42,7 +42,7 @@ export function openModel(
   return open(onnxRuntime, source, { intraOpNumThreads: threads, extra: { session } });
 }
 
-/** For a saved `RowwiseNetwork`. Its products cannot overflow, so its weights need no slow check for that. */
+/** For a saved graph whose products cannot overflow, such as a `RowwiseNetwork`. It skips a slow check of the weights. */
 export function openRowwiseModel(onnxRuntime: string, path: string): Promise<Model> {
   return open(onnxRuntime, path, { intraOpNumThreads: THREADS, extra: { session: NO_SPINNING } });
 }

@@ -40,7 +40,7 @@ export class Safetensors {
     const { dtype, shape, data_offsets: offsets } = entry;
     const bytes = this.#read(this.#dataStart + offsets[0], offsets[1] - offsets[0]);
     if (dtype === "F32") return { shape, data: new Float32Array(bytes) };
-    if (dtype === "F16") return { shape, data: new Float32Array(new Uint16Array(bytes)).map(fromHalf) };
+    if (dtype === "F16") return { shape, data: widen(new Uint16Array(bytes)) };
     if (dtype !== "BF16") throw unusableModel(this.#path, `${name} holds ${dtype}, not floats.`);
     const widened = new Uint32Array(new Uint16Array(bytes)).map((bits) => bits << 16);
     return { shape, data: new Float32Array(widened.buffer) };
@@ -57,6 +57,14 @@ export class Safetensors {
     }
     return bytes.buffer;
   }
+}
+
+/** By table, as a large model has hundreds of millions. */
+function widen(halves: Uint16Array): Float32Array {
+  const table = new Float32Array(2 ** 16).map((_, bits) => fromHalf(bits));
+  const floats = new Float32Array(halves.length);
+  for (let at = 0; at < halves.length; at++) floats[at] = table[halves[at] ?? 0] ?? 0;
+  return floats;
 }
 
 function fromHalf(bits: number): number {

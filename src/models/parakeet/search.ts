@@ -33,8 +33,8 @@ const BEAM_WIDTH = 6;
 // In nats.
 /** A hypothesis this far behind the best one is given up. */
 const BEAM_DEPTH = 4;
-const BONUS_PER_LETTER = 1.2;
-const MOST_BONUS = 14;
+const BONUS_PER_LETTER = 1.6;
+const MOST_BONUS = 20;
 
 /** A term is broken off if this many frames pass without a token. */
 const LONGEST_WAIT = 8;

@@ -10,18 +10,12 @@ export const SOUND_MODEL: PinnedFile = {
   sha256: "10c95ea3eb9a7bb4cb8bddf6feb023250381008177ac162ce169694d05c317de",
 };
 
-/** It soon makes room for Whisper, which runs next. */
-const IDLE_SECONDS = 2;
-
 /** Says what is heard in each patch of the samples. */
 export type SoundClassifier = (samples: Float32Array, task: Task) => Promise<Heard[]>;
 
 export async function openSoundClassifier(runtime: Runtime, task: Task): Promise<SoundClassifier> {
   const { settings } = runtime;
-  const worker = runtime.worker<typeof import("./classify.ts")>(
-    "models/sound-classes/classify.js",
-    IDLE_SECONDS,
-  );
+  const worker = runtime.worker<typeof import("./classify.ts")>("models/sound-classes/classify.js");
   const modelPath = await fetchModelFile(onGithub(SOUND_MODEL, settings), settings, task);
   const onnxRuntime = await ensureOnnxRuntime(settings, task);
   return (samples, call) => worker.call("classify", { onnxRuntime, modelPath, samples }, call);

@@ -32,7 +32,7 @@ export interface SpeechRequest {
 export type Draft = Transcript & { until: number };
 
 /** Raise it when the same model would give other words or times, so that cached transcripts are redone. */
-const METHOD_VERSION = 4;
+const METHOD_VERSION = 5;
 
 /** Differs whenever the same recording could get another transcript. For cache keys. */
 export function speechIdentity(model: SpeechModel, settings: Settings): string {
@@ -95,9 +95,23 @@ export async function transcribe(
   };
 
   const isLacking = request.model.family === "parakeet" && language && !LANGUAGES.includes(language);
-  const first = await read(isLacking ? MULTILINGUAL : request.model, windows, [], part(1));
+  const [firstTask, restTask] = withRemainder(part(1));
+  const first = await read(isLacking ? MULTILINGUAL : request.model, windows, [], firstTask);
   if (first.foreign.length === 0) return transcriptOf(first.words);
-  return transcriptOf((await read(MULTILINGUAL, first.foreign, first.words, part(1))).words);
+  return transcriptOf((await read(MULTILINGUAL, first.foreign, first.words, restTask)).words);
+}
+
+/** A task, and a second one for whatever share of it is left when the second starts. */
+function withRemainder({ signal, report }: Task): [first: Task, rest: Task] {
+  let done = 0;
+  const first: Task["report"] = (fraction, activity) => {
+    done = fraction;
+    report(fraction, activity);
+  };
+  return [
+    { signal, report: first },
+    { signal, report: (fraction, activity) => report(done + (1 - done) * fraction, activity) },
+  ];
 }
 
 /** What Whisper writes for each of some short ranges of ticks, when it hears nothing else. */

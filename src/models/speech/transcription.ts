@@ -81,6 +81,7 @@ export class Transcription {
   /** Fits a window's words to the sound and lists them. Whatever they leave unexplained is read next. */
   accept(window: Window, reading: Reading): void {
     const { language, isSurelySpeech = false, suspiciousDoubt = Number.POSITIVE_INFINITY } = reading;
+    if (window.kind === "planned") this.#ticksDone += lengthOf(window);
     if (window.kind === "suspect" && reading.words.length === 0) {
       this.#finish(window);
       return;
@@ -130,7 +131,6 @@ export class Transcription {
 
   #finish(window: Window): void {
     this.#reading.delete(window);
-    if (window.kind === "planned") this.#ticksDone += lengthOf(window);
     const open = hull([...this.#unread, ...this.#reading, ...this.#foreign]);
     const until = Math.max(open?.from ?? this.listening.power.length, this.#until);
     const words = this.#list.within({ from: this.#until, to: until });

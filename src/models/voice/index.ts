@@ -12,19 +12,25 @@ export const VOICE_MODEL: HubFile = {
   sha256: "057ee564753071c0b09b5b611648b50ac188d50846bff5f01e9f7bbf1591ea25",
 };
 
-/** It soon makes room for Whisper, which runs next. */
-const IDLE_SECONDS = 2;
+/** The first process stays for the next file. The others soon make room for the speech model. */
+const SPARE_IDLE_SECONDS = 2;
 
 /**
- * Who speaks, for each tick of a window of 16 kHz samples. The window is padded
- * with silence to `ticks`.
+ * Who speaks, for each tick of a window of 16 kHz samples. The window is padded with silence to `ticks`.
+ * The model uses one core, so each `copy` of it is a process of its own.
  */
-export type VoiceDetector = (samples: Float32Array, ticks: number, task: Task) => Promise<Detection>;
+export type VoiceDetector = (samples: Float32Array, ticks: number, copy: number) => Promise<Detection>;
 
 export async function openVoiceDetector(runtime: Runtime, task: Task): Promise<VoiceDetector> {
   const { settings } = runtime;
-  const worker = runtime.worker<typeof import("./detect.ts")>("models/voice/detect.js", IDLE_SECONDS);
   const modelPath = await fetchModelFile(VOICE_MODEL, settings, task);
   const onnxRuntime = await ensureOnnxRuntime(settings, task);
-  return (samples, ticks, call) => worker.call("detect", { onnxRuntime, modelPath, samples, ticks }, call);
+  return (samples, ticks, copy) =>
+    runtime
+      .worker<typeof import("./detect.ts")>(
+        "models/voice/detect.js",
+        copy > 0 ? SPARE_IDLE_SECONDS : undefined,
+        copy,
+      )
+      .call("detect", { onnxRuntime, modelPath, samples, ticks }, task);
 }
