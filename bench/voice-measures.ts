@@ -53,7 +53,7 @@ export function rmsLevel(samples: Float32Array): number {
 /** Scale-invariant signal-to-distortion ratio, in dB. A shift in time ruins it. */
 export function siSdr(estimate: Float32Array, clean: Float32Array): number {
   const target = dot(estimate, clean) ** 2 / dot(clean, clean);
-  return 10 * Math.log10(target / (dot(estimate, estimate) - target));
+  return 10 * Math.log10(target / Math.max(0, dot(estimate, estimate) - target));
 }
 
 /** Two speakers' utterances in turn, with pauses between them, the second speaker `down` dB down, over steady hiss. */

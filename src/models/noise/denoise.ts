@@ -34,10 +34,13 @@ export async function denoise({ onnxRuntime, modelPath, channels }: NoisySound):
   for (const [channel, sound] of sounds.entries()) {
     const spectrum = noises[channel] ?? new Float32Array();
     scaleBands(spectrum, shares);
-    const noise = await stft.synthesise(spectrum, sound.length);
-    for (let at = 0; at < sound.length; at++) sound[at] = (sound[at] ?? 0) - (noise[at] ?? 0);
+    subtract(sound, await stft.synthesise(spectrum, sound.length));
   }
   return sounds;
+}
+
+function subtract(sound: Float32Array, noise: Float32Array): void {
+  for (let at = 0; at < sound.length; at++) sound[at] = (sound[at] ?? 0) - (noise[at] ?? 0);
 }
 
 function meanOf([first = new Float32Array(), second]: readonly Float32Array[]): Float32Array {

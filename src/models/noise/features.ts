@@ -45,28 +45,32 @@ export function valuesOf(index: number): Range {
   return { from: start + 2 * (BAND_EDGES[band] ?? 0), to: start + 2 * (BAND_EDGES[band + 1] ?? 0) };
 }
 
-/** The encoder's inputs for a spectrum at a gain. Row `n` is of frame `n + LOOKAHEAD`. */
+/** The encoder's inputs for a spectrum at a gain. Row `n` is of frame `n + LOOKAHEAD`, and the last rows are 0. */
 export function featuresOf(spectrum: Float32Array, gain: number): Record<"feat_erb" | "feat_spec", Tensor> {
   const frames = spectrum.length / FRAME_VALUES;
-  const ahead = new Float32Array(spectrum.length);
-  for (let at = 0; at < ahead.length - LOOKAHEAD * FRAME_VALUES; at++)
-    ahead[at] = gain * (spectrum[at + LOOKAHEAD * FRAME_VALUES] ?? 0);
-  const levels = bandPowers(ahead).map((power) => 10 * Math.log10(power + 1e-10));
-  const placeOf = (index: number): number =>
-    Math.floor(index / LOW_BINS) * FRAME_VALUES + 2 * (index % LOW_BINS);
-  const magnitudes = new Float32Array(frames * LOW_BINS).map((_, index) =>
-    Math.sqrt((ahead[placeOf(index)] ?? 0) ** 2 + (ahead[placeOf(index) + 1] ?? 0) ** 2),
-  );
+  const ahead = spectrum.subarray(LOOKAHEAD * FRAME_VALUES);
+  const levels = bandPowers(ahead).map((power) => 10 * Math.log10(gain * gain * power + 1e-10));
   const meanLevels = runningMeans(levels, BANDS);
-  const bands = levels.map((level, at) => (level - (meanLevels[at] ?? 0)) / 40).fill(0, -LOOKAHEAD * BANDS);
+  const bands = new Float32Array(frames * BANDS);
+  bands.set(levels.map((level, at) => (level - (meanLevels[at] ?? 0)) / 40));
+
+  const parts = new Float32Array(2 * frames * LOW_BINS);
+  const [reals, imaginaries] = [parts.subarray(0, frames * LOW_BINS), parts.subarray(frames * LOW_BINS)];
+  const magnitudes = new Float32Array((ahead.length / FRAME_VALUES) * LOW_BINS);
+  for (let start = 0, at = 0; start < ahead.length; start += FRAME_VALUES) {
+    for (let bin = 0; bin < LOW_BINS; bin++, at++) {
+      const real = gain * (ahead[start + 2 * bin] ?? 0);
+      const imaginary = gain * (ahead[start + 2 * bin + 1] ?? 0);
+      reals[at] = real;
+      imaginaries[at] = imaginary;
+      magnitudes[at] = Math.sqrt(real * real + imaginary * imaginary);
+    }
+  }
   const meanMagnitudes = runningMeans(magnitudes, LOW_BINS);
-  // All the real parts, and then all the imaginary ones.
-  const parts = new Float32Array(2 * magnitudes.length);
   for (let at = 0; at < magnitudes.length; at++) {
-    const from = placeOf(at);
     const scale = 1 / Math.sqrt((meanMagnitudes[at] ?? 0) + 1e-12);
-    parts[at] = (ahead[from] ?? 0) * scale;
-    parts[magnitudes.length + at] = (ahead[from + 1] ?? 0) * scale;
+    reals[at] = (reals[at] ?? 0) * scale;
+    imaginaries[at] = (imaginaries[at] ?? 0) * scale;
   }
   return {
     feat_erb: { data: bands, shape: [1, 1, frames, BANDS] },

@@ -7,7 +7,7 @@ import { eachFrame, SAMPLE_RATE } from "../../core/time.ts";
 
 const MAINS_HERTZ = [50, 60];
 /** How far the mains may be off, and how finely that is searched. */
-const DRIFT = { hertz: 0.3, step: 0.004 };
+const DRIFT = { hertz: 0.24, step: 0.008 };
 const HARMONICS = { searched: 8, removed: 40 };
 
 const WINDOW = 8192;
@@ -15,7 +15,7 @@ const HOP = WINDOW / 2;
 const BIN_HERTZ = SAMPLE_RATE / WINDOW;
 const HANN = Float64Array.from({ length: WINDOW }, (_, at) => Math.sin((Math.PI * at) / WINDOW) ** 2);
 /** The bins this far from a harmonic's lie between it and the next. */
-const BETWEEN = 4;
+const BETWEEN = [-4, -3, 3, 4];
 /** A harmonic's level and phase are followed over this many frames on each side: about a second. */
 const REACH = 12;
 
@@ -85,19 +85,21 @@ function readingsAt(spectra: readonly Float64Array[], hertz: number): Reading[] 
   const response = (offset === 0 ? 1 : Math.sin(offset) / offset) / (1 - (offset / Math.PI) ** 2);
   const scale = (bin % 2 === 0 ? 4 : -4) / WINDOW / response;
   return spectra.map((spectrum, frame) => {
-    const powerAt = (at: number): number => (spectrum[2 * at] ?? 0) ** 2 + (spectrum[2 * at + 1] ?? 0) ** 2;
-    const beside =
-      powerAt(bin - BETWEEN) +
-      powerAt(bin + BETWEEN) +
-      powerAt(bin - BETWEEN + 1) +
-      powerAt(bin + BETWEEN - 1);
+    let beside = 0;
+    for (const away of BETWEEN) beside += powerAt(spectrum, bin + away);
     const phase = (2 * Math.PI * hertz * (frame + 1) * HOP) / SAMPLE_RATE;
-    const [a, b] = [(spectrum[2 * bin] ?? 0) * scale, (spectrum[2 * bin + 1] ?? 0) * scale];
-    const [cos, sin] = [Math.cos(phase), Math.sin(phase)];
+    const a = (spectrum[2 * bin] ?? 0) * scale;
+    const b = (spectrum[2 * bin + 1] ?? 0) * scale;
+    const cos = Math.cos(phase);
+    const sin = Math.sin(phase);
     // Digital silence says nothing, and a reading's own power keeps any one frame from deciding.
-    const weight = beside > 0 ? 1 / (beside + powerAt(bin) / 30) : 0;
+    const weight = beside > 0 ? 1 / (beside + powerAt(spectrum, bin) / 30) : 0;
     return { real: a * cos + b * sin, imaginary: b * cos - a * sin, weight };
   });
+}
+
+function powerAt(spectrum: Float64Array, bin: number): number {
+  return (spectrum[2 * bin] ?? 0) ** 2 + (spectrum[2 * bin + 1] ?? 0) ** 2;
 }
 
 function meanOf(readings: readonly Reading[]): Phasor & { coherence: number } {

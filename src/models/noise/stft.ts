@@ -10,6 +10,14 @@ export const BINS = HOP + 1;
 /** A frame of a spectrum holds a real and an imaginary part for each bin. */
 export const FRAME_VALUES = 2 * BINS;
 
+/** Its overlapping squares add up to 1. */
+const VORBIS_WINDOW = Float64Array.from({ length: FOURIER_SIZE }, (_, at) =>
+  Math.sin((Math.PI / 2) * Math.sin((Math.PI * (at + 0.5)) / FOURIER_SIZE) ** 2),
+);
+const COSINES = Float64Array.from({ length: FOURIER_SIZE }, (_, at) =>
+  Math.cos((2 * Math.PI * at) / FOURIER_SIZE),
+);
+
 export interface Stft {
   /** Frame `n` is centred on sample `n * HOP`. */
   analyse(samples: Float32Array): Promise<Float32Array>;
@@ -48,17 +56,16 @@ export async function openStft(onnxRuntime: string): Promise<Stft> {
   };
 }
 
-/** A bin's cosine or sine under a Vorbis window, whose overlapping squares add up to 1. */
+/** A bin's cosine, or its negated sine, under the window. The sine is the cosine a quarter of a turn later. */
 function basis(sample: number, value: number): number {
-  const window = Math.sin((Math.PI / 2) * Math.sin((Math.PI * (sample + 0.5)) / FOURIER_SIZE) ** 2);
-  const phase = (2 * Math.PI * sample * (value >> 1)) / FOURIER_SIZE;
-  return window * (value % 2 === 0 ? Math.cos(phase) : -Math.sin(phase));
+  const step = sample * (value >> 1) + (value % 2) * (FOURIER_SIZE / 4);
+  return (VORBIS_WINDOW[sample] ?? 0) * (COSINES[step % FOURIER_SIZE] ?? 0);
 }
 
 function matrix(rows: number, columns: number, valueAt: (row: number, column: number) => number): Tensor {
-  const data = new Float32Array(rows * columns).map((_, at) =>
-    valueAt(Math.floor(at / columns), at % columns),
-  );
+  const data = new Float32Array(rows * columns);
+  for (let row = 0; row < rows; row++)
+    for (let column = 0; column < columns; column++) data[row * columns + column] = valueAt(row, column);
   return { data, shape: [rows, columns] };
 }
 

@@ -1,7 +1,15 @@
 import { ALWAYS_ON, joinAt, mixed, NEVER_OFF, type Sound } from "../../compose/sound/sound.ts";
 import { isVoice, type Passage, type Strip } from "../../compose/strip.ts";
 import { groupBy, memo, once } from "../../core/memo.ts";
-import { overlap, overlapping, type Range, SAMPLE_RATE, toSamples, united } from "../../core/time.ts";
+import {
+  lengthOf,
+  overlap,
+  overlapping,
+  type Range,
+  SAMPLE_RATE,
+  toSamples,
+  united,
+} from "../../core/time.ts";
 import { positionIn } from "../../core/time-map.ts";
 import type { PcmReader } from "../../media/pcm-reader.ts";
 import { type Process, ProcessedReader } from "../../media/processed-reader.ts";
@@ -19,6 +27,7 @@ export function withSourcesProcessed({ sound }: Strip, process: Process): Sound 
 
 /** A strip that plays another sound inside a window. */
 export function withSoundIn(strip: Strip, window: Range, inside: Sound): Strip {
+  if (lengthOf(window) === strip.frames) return { ...strip, sound: inside };
   const rise = window.from > 0 ? joinAt(toSamples(window.from, strip.rate)) : ALWAYS_ON;
   const fall = window.to < strip.frames ? joinAt(toSamples(window.to, strip.rate)) : NEVER_OFF;
   const sound = mixed([
