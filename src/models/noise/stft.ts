@@ -4,7 +4,7 @@ import { openModel, type Tensor } from "../onnx/model.ts";
 // The short-time Fourier transform that DeepFilterNet was trained on. Its size is no power of two, so it is a
 // matrix product.
 
-export const HOP = 480;
+const HOP = 480;
 export const FOURIER_SIZE = 2 * HOP;
 export const BINS = HOP + 1;
 /** A frame of a spectrum holds a real and an imaginary part for each bin. */
