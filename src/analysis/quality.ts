@@ -1,6 +1,7 @@
 import { mean, quantile } from "../core/numbers.ts";
 import { eachFrame } from "../core/time.ts";
-import { activeAreaOf, CELLS, type Sample, THUMBNAIL } from "./shots/sample.ts";
+import { CELLS, type Sample, THUMBNAIL } from "./shots/sample.ts";
+import { activeAreaOf } from "./shots/texture.ts";
 
 const FLAWS = ["dark", "blurred", "shaky"] as const;
 export type Flaw = (typeof FLAWS)[number];
@@ -19,7 +20,7 @@ export type Signature = string;
 
 const DARK_BELOW = 45;
 const BLURRED_BELOW = 0.52;
-const SHAKY_ABOVE = 0.006;
+const SHAKY_ABOVE = 0.06;
 
 const SIGNATURE = { width: 8, height: 6 };
 /** Signatures that are closer than this, in levels, show the same view. */

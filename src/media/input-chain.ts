@@ -55,6 +55,8 @@ const colourTables = new Map<string, string>();
  */
 export function inputChain(source: Source, range: Range, reading: Reading, attach: Attach): Chain {
   const picture = pictureOf(source);
+  if (reading.rough && picture.turn && !picture.interlaced && !picture.crop)
+    return turnedLast(source, range, reading, attach, picture.turn);
   const colour = [...toBt709(source, reading, attach), SQUARE_PIXELS];
   if (isStill(source)) {
     const png = attach([source.fingerprint, reading.size], ".png", () => stillAsPng(source, reading.size));
@@ -74,7 +76,7 @@ export function inputChain(source: Source, range: Range, reading: Reading, attac
   if (isAnimation(source)) return animationChain(source, { from: first, to: range.to }, chosen, attach);
   const zero = source.zero + toSeconds(picture.lag, source.rate);
   const filters = [
-    ...(picture.turn ? upright(picture.decodedSize, picture.turn, reading) : []),
+    ...(picture.turn ? upright(picture.decodedSize, picture.turn) : []),
     ...(picture.interlaced || picture.crop ? steadySize(source) : []),
     ...(picture.interlaced ? [filter("bwdif", { mode: "send_frame", deint: "all" })] : []),
     ...(picture.crop ? [cropTo(picture.crop)] : []),
@@ -92,6 +94,15 @@ export function inputChain(source: Source, range: Range, reading: Reading, attac
   ];
   const input = ["-reinit_filter", "0", ...decoder, ...inputNear(source, seek)];
   return { input, stream: picture.stream, filters };
+}
+
+/** Shrinks frames as they are stored, which leaves far fewer pixels to turn. */
+function turnedLast(source: Source, range: Range, reading: Reading, attach: Attach, turn: Turn): Chain {
+  const { width, height } = reading.size;
+  const size = turn.transpose ? { width: height, height: width } : reading.size;
+  const stored = { ...source, picture: { ...pictureOf(source), turn: null } };
+  const { input, stream, filters } = inputChain(stored, range, { ...reading, size }, attach);
+  return { input: ["-noautorotate", ...input], stream, filters: [...filters, ...turning(turn)] };
 }
 
 /** The images that cover a range, and one on either side, at their times and through `filters`. */
@@ -172,17 +183,17 @@ function keepLastFrame(source: Source): Filter {
 }
 
 /** FFmpeg's own turning crashes if the size changes part-way, so each frame is first given the first one's size. */
-function upright({ width, height }: Size, { hflip, vflip, transpose }: Turn, { rough }: Reading): Filter[] {
-  const [w, h] = transpose ? [height, width] : [width, height];
-  const { sized, bars } = rough
-    ? { sized: { w, h }, bars: [] }
-    : withBars({ width: w, height: h }, "a", w / h);
+function upright({ width, height }: Size, turn: Turn): Filter[] {
+  const [w, h] = turn.transpose ? [height, width] : [width, height];
+  const { sized, bars } = withBars({ width: w, height: h }, "a", w / h);
+  return [filter("scale", sized), ...bars, ...turning(turn)];
+}
+
+function turning({ hflip, vflip, transpose }: Turn): Filter[] {
   // A mirror before a transposition is part of its direction, which saves a pass.
   const dir = hflip ? (vflip ? "clock_flip" : "cclock") : vflip ? "clock" : "cclock_flip";
   const mirrors = [...(hflip ? [filter("hflip")] : []), ...(vflip ? [filter("vflip")] : [])];
   return [
-    filter("scale", sized),
-    ...bars,
     ...(transpose ? [filter("transpose", { dir })] : mirrors),
     filter("sidedata", { mode: "delete", type: "DISPLAYMATRIX" }),
   ];

@@ -19,6 +19,19 @@ async function shotOf(draw, options) {
 
 test.each([
   ["a steady pan", [], (n) => view(3 * n), ""],
+  ["a pan that starts and stops", [], (n) => view(5 * Math.min(20, Math.max(0, n - 12))), ""],
+  [
+    "a slow sway",
+    ["shaky"],
+    (n) => view(Math.round(6 * Math.sin(n / 4)), Math.round(6 * Math.cos(n / 5))),
+    "",
+  ],
+  [
+    "a shake by 45 px in 640",
+    ["shaky"],
+    (n) => view(Math.round(18 * Math.sin(n)), Math.round(18 * Math.sin(1.3 * n))),
+    "",
+  ],
   ["a night shot", ["dark"], () => mix(view(), BLACK, 0.85), ""],
   ["a shot out of focus", ["blurred"], () => view(), "-vf gblur=sigma=2:steps=3"],
   [

@@ -8,11 +8,12 @@ import { BT709, make } from "../support/media.ts";
 const [WIDTH, HEIGHT] = [256, 144];
 const AREA = WIDTH * HEIGHT;
 
-/** A wall of tiles in two sizes, different for each seed. Returns the view from a position. */
-export function scene(seed) {
+/** A wall of tiles in two sizes, different for each seed, and upright unless given a slant. Returns the view from a position. */
+export function scene(seed, slant = 0) {
   const noise = (x, y, layer) =>
     (Math.abs(Math.sin(x * 12.99 + y * 78.23 + layer * 37.7 + seed * 5.1)) * 43758.5) % 1;
-  const level = (x, y, layer) =>
+  const level = (x, y, layer) => tiles(x + slant * y, y - slant * x, layer);
+  const tiles = (x, y, layer) =>
     0.6 * noise(Math.floor(x / 41), Math.floor(y / 29), layer) +
     0.4 * noise(Math.floor(x / 13), Math.floor(y / 11), layer);
   const views = new Map();
@@ -57,4 +58,17 @@ export async function film(parts, options = "", name = "film.mp4") {
   await writeFile(raw, parts.flat());
   const input = `-f rawvideo -pix_fmt yuv420p -s ${WIDTH}x${HEIGHT} -r 30 ${BT709} -i`;
   return make(name, input, [raw], `-c:v libx264 -preset ultrafast -crf 18 ${BT709}`, options);
+}
+
+/** One frame with a box of another's luma in it. */
+export function inset(frame, other, { x, y, width, height }) {
+  const result = Buffer.from(frame);
+  for (let row = y; row < y + height; row++)
+    other.copy(result, row * WIDTH + x, row * WIDTH + x, row * WIDTH + x + width);
+  return result;
+}
+
+/** One frame up to a column, and another from there on. */
+export function split(left, right, column) {
+  return right.map((level, at) => ((at < AREA ? at % WIDTH : (2 * at) % WIDTH) < column ? left[at] : level));
 }

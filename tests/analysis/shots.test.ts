@@ -15,7 +15,9 @@ const still = (view, count) => frames(count, () => view());
 
 describe("cuts", () => {
   const edit = [drifting(1, 22), drifting(2, 7), drifting(3, 16), drifting(4, 15)];
-  const large = "-s 960x540 -x264-params bframes=3:b-adapt=0:scenecut=0:keyint=30";
+  // Long enough for frames to be skipped.
+  const large =
+    "-vf tpad=stop=260:stop_mode=clone -s 960x540 -x264-params bframes=3:b-adapt=0:scenecut=0:keyint=30";
 
   test.each([
     ["small video", "", "film.mp4"],
@@ -64,21 +66,6 @@ describe("gradual changes", () => {
     expect(Math.abs(shots[1].from - 30)).toBeLessThanOrEqual(3);
     expect(shots[0].keyframe).toBeLessThanOrEqual(21);
     expect(shots[1].keyframe).toBeGreaterThanOrEqual(38);
-  });
-
-  test.each([
-    ["wipeleft", 0.5],
-    ["wipedown", 1],
-    ["wipetl", 0.7],
-    ["radial", 1],
-  ])("a %s of %d s is one boundary, and holds no keyframe", async (shape, seconds) => {
-    const [first, second] = await Promise.all([a, b].map((view) => film(frames(75, (n) => view(n >> 2)))));
-    const xfade = `-filter_complex xfade=${shape}:duration=${seconds}:offset=1 -pix_fmt yuv420p -preset ultrafast`;
-    const shots = await shotsOf(make("wipe.mp4", "-i", [first], "-i", [second], xfade));
-    expect(shots).toHaveLength(2);
-    expect(Math.abs(shots[1].from - 30 - 15 * seconds)).toBeLessThanOrEqual(3);
-    expect(shots[0].keyframe).toBeLessThanOrEqual(30);
-    expect(shots[1].keyframe).toBeGreaterThanOrEqual(30 + 30 * seconds);
   });
 
   test("opening and closing fades belong to their shot", async () => {

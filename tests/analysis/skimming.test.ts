@@ -16,7 +16,7 @@ const X265 = "-s 960x540 -c:v libx265 -x265-params log-level=error:scenecut=0:ke
 async function skim(path) {
   const source = await runtime.open(await path);
   const skipped = [];
-  for await (const sample of new Decoder(source, scratchFolder(), unwatched().signal).skim())
+  for await (const sample of new Decoder(source, scratchFolder(), unwatched().signal).skim("same view"))
     if (sample.skipsGop) skipped.push(sample.frame);
   const shots = await findShots(runtime, source, unwatched());
   return { skipped, shots, starts: shots.map(({ from }) => from) };

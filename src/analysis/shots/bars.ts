@@ -15,7 +15,7 @@ const LEAST_SHARE = 0.15;
 const CROP_BELOW = 0.7;
 
 /** The share of some rows or columns, given their mean luma, that lies between bars of equal size. */
-export function shareBetweenBars(lines: Float32Array): number {
+export function shareBetweenBars(lines: readonly number[]): number {
   const isLit = (luma: number): boolean => luma > BRIGHTEST_BAR;
   const bar = Math.min(lines.findIndex(isLit), lines.length - 1 - lines.findLastIndex(isLit));
   const share = 1 - (2 * bar) / lines.length;

@@ -1,7 +1,5 @@
-import { memo } from "../../core/memo.ts";
-import { sum } from "../../core/numbers.ts";
 import { eachFrame } from "../../core/time.ts";
-import { CELLS, type Sample, THUMBNAIL } from "./sample.ts";
+import { CELLS, perPair, type Sample, THUMBNAIL } from "./sample.ts";
 
 const { width: WIDTH, height: HEIGHT } = THUMBNAIL;
 /** How far the whole picture may move between two samples, in cells. */
@@ -11,9 +9,13 @@ const BLOCK = { width: 4, height: 3 };
 
 /** Pictures that resemble each other this much show the same view, perhaps lit differently. */
 export const SAME_PICTURE = 0.8;
+/** Pictures whose `toneMatch` is higher may be one that has moved a little, been zoomed or been shaded. */
+export const SAME_TONES = 0.5;
 /** The ends of a dissolve or a wipe differ by this many levels, and resemble each other no more than this. */
 export const LEAST_GRADUAL_CHANGE = 10;
 const MOST_RESEMBLANCE = 0.6;
+/** Their layouts differ by this many, which is far quicker to check. */
+export const LEAST_LAYOUT_CHANGE = 4;
 
 interface Offset {
   x: number;
@@ -35,44 +37,48 @@ const OFFSETS = eachFrame({ from: -REACH.y, to: REACH.y + 1 }, (y) =>
 type Comparison = (a: Sample, b: Sample) => number;
 
 /** The mean difference between two thumbnails, in levels of luma and colour together. */
-export const distance: Comparison = memoised(meanDifference);
+export const distance: Comparison = perPair((a, b) => meanDifference(a.cells, b.cells));
 /** The difference that is left after motion compensation. */
-export const unexplained: Comparison = memoised(differenceAfterMoving);
+export const unexplained: Comparison = perPair(differenceAfterMoving);
 /** The correlation of two thumbnails' outlines at their best offset, up to 1. Lighting hardly changes it. */
-export const resemblance: Comparison = memoised(bestAgreement);
+export const resemblance: Comparison = perPair(bestAgreement);
+
+/** The mean difference between two layouts, in levels of luma and colour together. */
+export function layoutGap(a: Sample, b: Sample): number {
+  return meanDifference(a.layout, b.layout);
+}
+
+/** How much each cell differs, in levels of luma and colour together. */
+export function changesByCell({ cells: a }: Sample, { cells: b }: Sample): Float32Array {
+  const byCell = new Float32Array(CELLS);
+  for (let cell = 0; cell < CELLS; cell++) {
+    let total = 0;
+    for (let at = cell; at < a.length; at += CELLS) total += Math.abs((a[at] ?? 0) - (b[at] ?? 0));
+    byCell[cell] = total;
+  }
+  return byCell;
+}
 
 /** Whether the two ends of a gradual change are different pictures, and not one that has moved or been relit. */
 export function differentPictures(a: Sample, b: Sample): boolean {
   return unexplained(a, b) >= LEAST_GRADUAL_CHANGE && resemblance(a, b) <= MOST_RESEMBLANCE;
 }
 
-/** The correlation of two thumbnails' outlines over some cells, with no offset. */
-export function outlineMatchAt(a: Sample, b: Sample, cells: readonly number[]): number {
-  const [first, second] = [outlines(a.cells), outlines(b.cells)];
-  const product = (one: Float32Array, other: Float32Array): number =>
-    sum(cells.map((cell) => (one[cell] ?? 0) * (other[cell] ?? 0)));
-  return product(first, second) / Math.sqrt((product(first, first) + 1) * (product(second, second) + 1));
+/** The correlation of two thumbnails' luma, up to 1. Neither lighting nor a little movement lowers it much. */
+export function toneMatch(a: Sample, b: Sample): number {
+  let total = 0;
+  for (let cell = 0; cell < CELLS; cell++) total += (a.cells[cell] ?? 0) * (b.cells[cell] ?? 0);
+  return (total / CELLS - a.brightness * b.brightness) / (a.contrast * b.contrast);
 }
 
-/** Caches a comparison, since stretches overlap and are searched again once skipped frames are decoded. */
-function memoised(compare: Comparison): Comparison {
-  const results = new WeakMap<Sample, Map<number, number>>();
-  return (a, b) =>
-    memo(
-      memo(results, a, () => new Map()),
-      b.frame,
-      () => compare(a, b),
-    );
-}
-
-function meanDifference({ cells: a }: Sample, { cells: b }: Sample): number {
+function meanDifference(a: Float32Array, b: Float32Array): number {
   let total = 0;
   for (let cell = 0; cell < a.length; cell++) total += Math.abs((a[cell] ?? 0) - (b[cell] ?? 0));
-  return total / CELLS;
+  return total / (a.length / 3);
 }
 
 function differenceAfterMoving(a: Sample, b: Sample): number {
-  const camera = bestOffset(a.cells, b.cells);
+  const camera = cameraMove(a, b);
   const area = overlapAt(camera, 0);
   let total = 0;
   let cells = 0;
@@ -138,7 +144,8 @@ function removeMean(values: Float32Array, first: number, step: number, count: nu
   for (let at = first; at < end; at += step) values[at] = (values[at] ?? 0) - total / count;
 }
 
-function bestOffset(a: Float32Array, b: Float32Array): Offset {
+/** How far the whole picture has moved from one sample to another, in cells. */
+export function cameraMove({ cells: a }: Sample, { cells: b }: Sample): Offset {
   let best: Offset = { x: 0, y: 0 };
   let least = Infinity;
   for (const move of OFFSETS) {

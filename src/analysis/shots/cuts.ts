@@ -1,23 +1,26 @@
 import { memo } from "../../core/memo.ts";
 import { firstIndex, mean } from "../../core/numbers.ts";
 import { distance, resemblance, SAME_PICTURE, unexplained } from "./compare.ts";
-import { type Sample, type Step, stepsIn } from "./sample.ts";
+import { type Sample, type Step, stepsIn, THUMBNAIL } from "./sample.ts";
+import { isScroll } from "./scroll.ts";
 
 interface MeasuredStep extends Step {
   readonly distance: number;
 }
 
-export interface CutCandidate extends MeasuredStep {
+export interface CutCandidate extends Step {
   /** 1 or more for a cut. */
   readonly strength: number;
 }
 
+/** Skipped frames make movement look faster, so a cut may at first seem this much weaker than it is. */
+export const SUSPECT_STRENGTH = 0.7;
 /** A smaller change, in levels, is never a cut. */
 export const LEAST_CUT_CHANGE = 5;
 /** At least this share of a cut's change is left after allowing for movement and flashes. */
 const LEAST_LASTING_SHARE = 0.2;
 /** A picture that returns within this time was interrupted by a flash, not cut. */
-const FLASH_SECONDS = 0.24;
+export const FLASH_SECONDS = 0.24;
 /** A step is compared with the others within this time. */
 const NEIGHBOUR_SECONDS = 0.15;
 /** Unrelated pictures resemble each other up to this much by chance. */
@@ -26,10 +29,18 @@ const CHANCE_RESEMBLANCE = 0.25;
 const LEAST_RATIO = 1.9;
 /** The same before motion compensation. */
 const LEAST_PLAIN_RATIO = 1.1;
+/** Where the steps around one change less than this, in levels, the picture may be a screen. */
+const STILL = 0.3;
+/** A screen that has scrolled still resembles itself this much. */
+const SCROLLED = 0.35;
 
 /** The steps that stand out from their neighbours, each with a score for being a cut. */
 export function findCutCandidates(samples: readonly Sample[], fps: number): CutCandidate[] {
-  const steps = stepsIn(samples).map((step) => ({ ...step, distance: distance(step.before, step.after) }));
+  const steps = stepsIn(samples).map(({ before, after }) => ({
+    before,
+    after,
+    distance: distance(before, after),
+  }));
   const followsGop = new Set(samples.filter((_, index) => samples[index - 1]?.skipsGop));
   const around = ({ after: { frame } }: MeasuredStep, seconds: number): MeasuredStep[] =>
     steps.slice(
@@ -59,6 +70,9 @@ export function findCutCandidates(samples: readonly Sample[], fps: number): CutC
     if (changeIn(step) < Math.max(LEAST_CUT_CHANGE, LEAST_LASTING_SHARE * step.distance)) return [];
     const ratio = changeIn(step) / (usual(changeIn) + 1);
     if (ratio < 1) return [];
+    const isScreen =
+      usual((other) => other.distance) < STILL && resemblance(step.before, step.after) > SCROLLED;
+    if (isScreen && isScroll(step, { x: 0, y: 0, ...THUMBNAIL })) return [];
     return [{ ...step, strength: ratio / ratioNeeded(step, around(step, FLASH_SECONDS)) }];
   });
 }

@@ -12,13 +12,15 @@ import { canThin, thinnedFrames } from "../../media/thinned.ts";
 import { CORES } from "../../runtime/concurrency.ts";
 import { type ActiveArea, NO_BARS } from "./bars.ts";
 import { middleOf, type Sample, sampleOf, sizeAround } from "./sample.ts";
-import { type Gop, maySkip, skippableGops } from "./survey.ts";
+import { type Gop, isUnchanged, maySkip, type Skipping, skippableGops } from "./survey.ts";
 import { thin } from "./thin.ts";
 
 /** The costs of starting FFmpeg and of measuring one frame, as the number of pixels decoded in that time. */
 const COST = { start: 80e6, sample: 3e5 };
 /** Below this many pixels, going back for a frame that was thinned out costs more than thinning saves. */
 const LEAST_AREA_TO_THIN = 500_000;
+/** Thinning takes a second FFmpeg, so a source must take this many times as long to decode as that does to start. */
+const LEAST_STARTS_TO_THIN = 3;
 /** This many keyframes are held at once. */
 const GOPS_PER_SURVEY = 300;
 /** Fewer keyframes are not worth another FFmpeg. */
@@ -26,7 +28,7 @@ const LEAST_GOPS_PER_DECODER = 15;
 /** Keyframes take about this share of the time to decode everything. */
 const SURVEY_SHARE = 0.15;
 /** How many samples a decoder may be ahead by. */
-const READ_AHEAD = 600;
+const READ_AHEAD = 300;
 /** FFmpeg would take one thread more than there are cores, and advises against over 16. */
 const THREADS = Math.min(CORES, 16);
 
@@ -42,6 +44,8 @@ export class Decoder {
   readonly #framesPerStart: number;
   /** Frames are read at this size, at which the part that is sampled has the size `FRAME`. */
   readonly #size: Size;
+  /** Whether a GOP is being skipped in which the picture changes. */
+  skipsChanges = false;
 
   constructor(source: Source, folder: string, signal: AbortSignal, active: ActiveArea = NO_BARS) {
     const area = areaOf(pictureOf(source).size);
@@ -50,12 +54,15 @@ export class Decoder {
     this.#folder = folder;
     this.#signal = signal;
     this.#keyframes = keyframesOf(source);
-    this.#thins = area >= LEAST_AREA_TO_THIN && canThin(source);
     this.#framesPerStart = COST.start / (area + COST.sample);
+    this.#thins =
+      area >= LEAST_AREA_TO_THIN &&
+      source.frames >= LEAST_STARTS_TO_THIN * this.#framesPerStart &&
+      canThin(source);
   }
 
   /** Samples of the whole source, without the frames that it is quicker to skip. */
-  async *skim(): AsyncGenerator<Sample> {
+  async *skim(skipping: Skipping): AsyncGenerator<Sample> {
     const whole = { from: 0, to: this.#source.frames };
     const { surges } = pictureOf(this.#source);
     const gops = cutAt(whole, hasSeparableGops(this.#source) ? this.#keyframes : []).map((gop) => ({
@@ -63,7 +70,7 @@ export class Decoder {
       surges: surges[gopAt(this.#keyframes, gop.from)] ?? true,
     }));
     for (let first = 0; first < gops.length; first += GOPS_PER_SURVEY)
-      yield* this.#skimGops(gops.slice(first, first + GOPS_PER_SURVEY));
+      yield* this.#skimGops(gops.slice(first, first + GOPS_PER_SURVEY), skipping);
   }
 
   /** Decodes the frames that were skipped inside each gap. The gaps are in order, and their ends are samples. */
@@ -87,16 +94,20 @@ export class Decoder {
     return samples;
   }
 
-  async *#skimGops(gops: readonly Gop[]): AsyncGenerator<Sample> {
+  async *#skimGops(gops: readonly Gop[], skipping: Skipping): AsyncGenerator<Sample> {
     const range = { from: gops[0]?.from ?? 0, to: gops.at(-1)?.to ?? 0 };
     const keyframes = await this.#survey(gops, range);
-    const skippable = united(range, skippableGops(gops, keyframes, fpsOf(this.#source.rate)));
+    const skippable = united(range, skippableGops(gops, keyframes, skipping, fpsOf(this.#source.rate)));
     const skipped = skippable.filter((run) => this.#thins || lengthOf(run) >= this.#framesPerStart);
     const placeholders = skipped
       .flatMap((run) => framesIn(this.#keyframes, run))
       .flatMap((frame) => keyframes.get(frame) ?? [])
       .map((sample) => ({ ...sample, skipsGop: true }));
-    for await (const sample of this.#read(without(range, skipped))) {
+    this.skipsChanges ||= placeholders.some((first) => {
+      const next = keyframes.get(this.#keyframes[gopAt(this.#keyframes, first.frame) + 1] ?? 0);
+      return next && !isUnchanged(first, next);
+    });
+    for await (const sample of this.#read(without(range, skipped), skipping)) {
       yield* placeholders.splice(
         0,
         firstIndex(placeholders, ({ frame }) => frame > sample.frame),
@@ -137,11 +148,18 @@ export class Decoder {
     return samples.length === frames.length ? samples : [];
   }
 
-  async *#read(ranges: readonly Range[]): AsyncGenerator<Sample> {
+  async *#read(ranges: readonly Range[], skipping: Skipping): AsyncGenerator<Sample> {
     const reading = roughly(this.#size, THREADS);
+    // A jump cut hardly stands out from a step over several frames.
+    const chosen: typeof thin = skipping === "same view" ? thin : (tags) => tags;
     const sources =
       this.#thins && ranges.length > 0
-        ? [samplesOf(this.#middles(thinnedFrames(this.#source, ranges, reading, thin, this.#signal)), ranges)]
+        ? [
+            samplesOf(
+              this.#middles(thinnedFrames(this.#source, ranges, reading, chosen, this.#signal)),
+              ranges,
+            ),
+          ]
         : ranges.map((range) => samplesOf(this.#frames(range), [range]));
     // An error is thrown when its stream is read, and must not be unhandled until then.
     const streams = sources.map((samples) =>

@@ -16,7 +16,7 @@ export interface Shot extends Range {
   readonly signature: Signature;
 }
 
-const SHOTS_VERSION = 8;
+const SHOTS_VERSION = 9;
 const SHORTEST_SECONDS = 0.1;
 
 function shotsKey(source: Source): Key {

@@ -3,8 +3,9 @@ import type { Range } from "../../core/time.ts";
 import { holds } from "../../core/time.ts";
 import { type Appearance, distancesFromMean, type Signature, signatureOf } from "../quality.ts";
 import type { ActiveArea } from "./bars.ts";
-import { activeAreaOf, CELLS, isBlank, type Sample } from "./sample.ts";
+import { CELLS, isBlank, type Sample } from "./sample.ts";
 import { shakeAt } from "./shake.ts";
+import { activeAreaOf, sharpnessOf } from "./texture.ts";
 import type { Transition } from "./transition.ts";
 
 /** The few measurements of a sample that are kept, to choose a shot's keyframe and find its flaws. */
@@ -27,16 +28,16 @@ export function momentsOf(
 ): Moment[] {
   const slotOf = (frame: number): number => Math.floor((frame * MOMENTS_PER_SECOND) / fps);
   return samples.flatMap((sample, index) => {
-    const { frame, sharpness, cells } = sample;
+    const { frame, cells } = sample;
     if (!holds(stretch, frame)) return [];
     const previous = samples[index - 1]?.frame ?? -Infinity;
     if (slotOf(frame) === slotOf(previous) && !transitions.some(({ to }) => to > previous && to <= frame))
       return [];
     const highlights = quantile(cells.subarray(0, CELLS), 0.98);
-    const shake = shakeAt(samples, index, fps);
+    const shake = shakeAt(samples, sample, fps);
     return {
       frame,
-      sharpness,
+      sharpness: sharpnessOf(sample),
       highlights,
       shake,
       blank: isBlank(sample),

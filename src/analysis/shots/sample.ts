@@ -1,14 +1,17 @@
 import { centred, type Size, sameSize } from "../../core/geometry.ts";
-import { type ActiveArea, shareBetweenBars } from "./bars.ts";
+import { memo } from "../../core/memo.ts";
+import { firstIndex } from "../../core/numbers.ts";
+import type { ActiveArea } from "./bars.ts";
 
 /** Every source is squeezed to this size, so that one set of thresholds serves all. */
 export const FRAME: Size = { width: 256, height: 144 };
 /** Averaging blocks of the frame removes noise, and most of the effect of small movements. */
 export const THUMBNAIL: Size = { width: 32, height: 18 };
+/** The side of a cell, in pixels of the frame. */
+export const BLOCK: number = FRAME.width / THUMBNAIL.width;
 export const CELLS: number = THUMBNAIL.width * THUMBNAIL.height;
 
 const { width: WIDTH, height: HEIGHT } = FRAME;
-const BLOCK = WIDTH / THUMBNAIL.width;
 /** One area of a layout, in cells. */
 const AREA: Size = { width: 8, height: 6 };
 const BLACK = 16;
@@ -19,6 +22,8 @@ const BLANK_CONTRAST = 2;
 /** What is kept of a decoded frame. */
 export interface Sample {
   readonly frame: number;
+  /** The luma of the whole frame, from which texture.ts measures more where it is needed. */
+  readonly pixels: Uint8Array;
   /** The thumbnail's three planes: luma counted from black, then two colour differences counted from grey. */
   readonly cells: Float32Array;
   /** The same planes as 4 by 3 areas, within which most movement stays. */
@@ -26,13 +31,8 @@ export interface Sample {
   /** The mean and the standard deviation of the thumbnail's luma. */
   readonly brightness: number;
   readonly contrast: number;
-  /** The mean square of the rise in luma over three pixels. Movement keeps it; mixing two pictures halves it. */
-  readonly detail: number;
-  /** How abrupt the edges are, whatever their contrast: a third for the softest, 1 for hard ones, more for fine texture. */
-  readonly sharpness: number;
-  /** The mean luma of each column and each row, which slide when the camera moves. */
-  readonly columns: Float32Array;
-  readonly rows: Float32Array;
+  /** The results of `perSample`. A WeakMap of them would double the time spent collecting garbage. */
+  readonly measured: unknown[];
   /** Set on a keyframe whose GOP was not decoded, because its shot is known to last until the next sample. */
   readonly skipsGop?: boolean;
 }
@@ -45,18 +45,38 @@ export interface Step {
 
 /** The steps between some samples, except those over a GOP that was not decoded. */
 export function stepsIn(samples: readonly Sample[]): Step[] {
-  return samples.flatMap((after, index) => {
-    const before = samples[index - 1];
-    return before && !before.skipsGop ? { before, after } : [];
-  });
+  const steps: Step[] = [];
+  for (let index = 1; index < samples.length; index++) {
+    const [before, after] = [samples[index - 1], samples[index]];
+    if (before && after && !before.skipsGop) steps.push({ before, after });
+  }
+  return steps;
+}
+
+/** The last sample at or before a frame, or else the first of all. */
+export function sampleAt(samples: readonly Sample[], frame: number): Sample | undefined {
+  return samples[Math.max(0, firstIndex(samples, (sample) => sample.frame > frame) - 1)];
+}
+
+let slots = 0;
+
+/** Makes a measurement run once for each sample, and only if it is asked for. */
+export function perSample<T>(measure: (sample: Sample) => T): (sample: Sample) => T {
+  const slot = slots++;
+  return (sample) => {
+    sample.measured[slot] ??= measure(sample);
+    return sample.measured[slot] as T;
+  };
+}
+
+/** The same for each pair of samples, since stretches overlap and are searched again once skipped frames are decoded. */
+export function perPair<T>(measure: (a: Sample, b: Sample) => T): (a: Sample, b: Sample) => T {
+  const resultsOf = perSample(() => new Map<number, T>());
+  return (a, b) => memo(resultsOf(a), b.frame, () => measure(a, b));
 }
 
 export function isBlank({ contrast }: Pick<Sample, "contrast">): boolean {
   return contrast < BLANK_CONTRAST;
-}
-
-export function activeAreaOf({ columns, rows }: Sample): ActiveArea {
-  return { width: shareBetweenBars(columns), height: shareBetweenBars(rows) };
 }
 
 /** The size of a whole frame whose active area, less its soft edges, has the size `FRAME`. */
@@ -85,21 +105,8 @@ export function sampleOf(frame: number, pixels: Uint8Array): Sample {
   const luma = cells.subarray(0, CELLS);
   shrink(pixels, BLOCK, BLACK, luma);
   shrink(pixels.subarray(WIDTH * HEIGHT), BLOCK / 2, NEUTRAL, cells.subarray(CELLS));
-  const across = edgesAlong(pixels, 1);
-  const down = edgesAlong(pixels, WIDTH);
   const { brightness, contrast } = spreadOf(luma);
-  return {
-    frame,
-    cells,
-    layout: coarsened(cells, AREA),
-    brightness,
-    contrast,
-    detail: across.detail + down.detail,
-    // Movement blurs in one direction only.
-    sharpness: Math.min(across.sharpness, down.sharpness),
-    columns: profile(pixels, WIDTH, 1, HEIGHT, WIDTH),
-    rows: profile(pixels, HEIGHT, WIDTH, WIDTH, 1),
-  };
+  return { frame, pixels, cells, layout: coarsened(cells, AREA), brightness, contrast, measured: [] };
 }
 
 /** The means of a thumbnail's blocks of cells. */
@@ -120,61 +127,30 @@ function coarsened(cells: Float32Array, { width, height }: Size): Float32Array {
 function shrink(plane: Uint8Array, block: number, zero: number, cells: Float32Array): void {
   const view = new DataView(plane.buffer, plane.byteOffset);
   const stride = THUMBNAIL.width * block;
-  for (let cell = 0; cell < cells.length; cell++) {
-    const corner = (Math.floor(cell / THUMBNAIL.width) * stride + (cell % THUMBNAIL.width)) * block;
-    let total = 0;
-    for (let row = corner; row < corner + block * stride; row += stride) {
-      for (let at = row; at < row + block; at += 4) {
-        const pixels = view.getInt32(at, true);
-        total += (pixels & 0xff00ff) + ((pixels >>> 8) & 0xff00ff);
+  const pairs = (at: number): number => {
+    const pixels = view.getInt32(at, true);
+    return (pixels & 0xff00ff) + ((pixels >>> 8) & 0xff00ff);
+  };
+  for (let cell = 0, top = 0; cell < cells.length; top += block * stride) {
+    for (let left = top; left < top + stride; left += block) {
+      let total = 0;
+      for (let row = left; row < left + block * stride; row += 4 * stride) {
+        for (let at = row; at < row + block; at += 4)
+          total += pairs(at) + pairs(at + stride) + pairs(at + 2 * stride) + pairs(at + 3 * stride);
       }
+      cells[cell++] = ((total & 0xffff) + (total >>> 16)) / (block * block) - zero;
     }
-    cells[cell] = ((total & 0xffff) + (total >>> 16)) / (block * block) - zero;
   }
 }
 
 function spreadOf(levels: Float32Array): Pick<Sample, "brightness" | "contrast"> {
   let total = 0;
   let squares = 0;
-  for (const level of levels) {
+  for (let at = 0; at < levels.length; at++) {
+    const level = levels[at] ?? 0;
     total += level;
     squares += level * level;
   }
   const brightness = total / levels.length;
   return { brightness, contrast: Math.sqrt(Math.max(0, squares / levels.length - brightness ** 2)) };
-}
-
-/** The means of parallel lines, from every eighth pixel. Steps are in bytes. */
-function profile(
-  luma: Uint8Array,
-  lines: number,
-  lineStep: number,
-  length: number,
-  step: number,
-): Float32Array {
-  const means = new Float32Array(lines);
-  for (let line = 0; line < lines; line++) {
-    let total = 0;
-    for (let along = BLOCK / 2; along < length; along += BLOCK)
-      total += luma[line * lineStep + along * step] ?? 0;
-    means[line] = (total * BLOCK) / length;
-  }
-  return means;
-}
-
-/** A sharp edge rises as much in one pixel as in three; a blurred one, a third as much. */
-function edgesAlong(luma: Uint8Array, step: number): Pick<Sample, "detail" | "sharpness"> {
-  let near = 0;
-  let far = 0;
-  let count = 0;
-  // A stride that is prime to the width visits all columns alike.
-  for (let at = WIDTH; at < WIDTH * (HEIGHT - 2); at += 5) {
-    if ((at + 2) % WIDTH < 3) continue;
-    const inner = (luma[at + step] ?? 0) - (luma[at] ?? 0);
-    const outer = (luma[at + 2 * step] ?? 0) - (luma[at - step] ?? 0);
-    near += inner * inner;
-    far += outer * outer;
-    count++;
-  }
-  return { detail: far / count, sharpness: (3 * near + 1) / (far + 3) };
 }

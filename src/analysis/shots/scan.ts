@@ -2,13 +2,18 @@ import type { Task } from "../../core/task.ts";
 import { fpsOf, holds } from "../../core/time.ts";
 import type { Source } from "../../media/source.ts";
 import { type ActiveArea, areaToCropTo, NO_BARS } from "./bars.ts";
-import { findCutCandidates } from "./cuts.ts";
+import { type CutCandidate, findCutCandidates, SUSPECT_STRENGTH } from "./cuts.ts";
 import { Decoder } from "./decode.ts";
 import { findDissolves } from "./dissolves.ts";
 import { findFades } from "./fades.ts";
+import { judgeFlashes } from "./flashes.ts";
+import { findJumpCandidates } from "./jumps.ts";
 import { type Moment, momentsOf } from "./moments.ts";
+import { findPushes } from "./pushes.ts";
 import type { Sample } from "./sample.ts";
+import { isSameView, type Skipping } from "./survey.ts";
 import { cutBefore, type Transition } from "./transition.ts";
+import { windowsIn } from "./windows.ts";
 import { findWipes } from "./wipes.ts";
 
 export interface Scan {
@@ -21,27 +26,29 @@ const STRETCH_SECONDS = 6;
 
 /** How far beyond a stretch the detectors may look. */
 const MARGIN_SECONDS = 4;
-/** Skipped frames make movement look faster, so a cut may at first seem this much weaker than it is. */
-const SUSPECT_STRENGTH = 0.7;
 
 /** Finds a source's transitions, and measures its picture a few times a second. `folder` is a scratch folder. */
 export async function scan(source: Source, folder: string, task: Task): Promise<Scan> {
-  const whole = await scanArea(source, NO_BARS, folder, task);
+  const scanArea = (area: ActiveArea): Promise<Scan> =>
+    search(source, new Decoder(source, folder, task.signal, area), "same view", task);
+  const whole = await scanArea(NO_BARS);
   const area = areaToCropTo(whole.moments.flatMap(({ blank, activeArea }) => (blank ? [] : activeArea)));
-  return area ? scanArea(source, area, folder, task) : whole;
+  return area ? scanArea(area) : whole;
 }
 
-async function scanArea(source: Source, area: ActiveArea, folder: string, task: Task): Promise<Scan> {
+async function search(source: Source, decoder: Decoder, skipping: Skipping, task: Task): Promise<Scan> {
   const fps = fpsOf(source.rate);
   const margin = MARGIN_SECONDS * fps;
-  const decoder = new Decoder(source, folder, task.signal, area);
   const found: Scan = { transitions: [], moments: [] };
+  let hasJump = false;
+  // Keyframes and frame sizes hardly show a jump cut, but a video that has one has more.
+  const mustStartOver = (): boolean => hasJump && decoder.skipsChanges && skipping === "same view";
   let samples: Sample[] = [];
   let searched = 0;
 
   const searchUpTo = async (to: number, end: number): Promise<void> => {
     const stretch = { from: searched, to };
-    let candidates = findCutCandidates(samples, fps);
+    let candidates = candidatesIn(samples, fps);
     const suspects = candidates.filter(
       ({ strength, after }) => strength >= SUSPECT_STRENGTH && after.frame >= searched,
     );
@@ -50,14 +57,16 @@ async function scanArea(source: Source, area: ActiveArea, folder: string, task: 
     );
     if (skipped.length > 0) {
       samples = [...samples, ...skipped].sort((a, b) => a.frame - b.frame);
-      candidates = findCutCandidates(samples, fps);
+      candidates = candidatesIn(samples, fps);
     }
-    const cuts = candidates
-      .filter(({ strength }) => strength >= 1)
-      .map(({ after }) => cutBefore(after.frame));
-    const transitions = [...cuts, ...findFades(samples, end, fps)];
-    transitions.push(...findWipes(samples, transitions, fps));
-    transitions.push(...findDissolves(samples, transitions, fps));
+    const steps = candidates.filter(({ strength }) => strength >= 1);
+    hasJump ||= steps.some(({ before, after }) => holds(stretch, after.frame) && isSameView(before, after));
+    const cuts = steps.map(({ after }) => cutBefore(after.frame));
+    const transitions = judgeFlashes(samples, [...cuts, ...findFades(samples, end, fps)], fps);
+    const windows = windowsIn(samples, { from: searched - margin / 3, to: to + margin / 3 }, fps);
+    transitions.push(...findPushes(samples, transitions, fps));
+    transitions.push(...findDissolves(samples, windows, transitions));
+    transitions.push(...findWipes(samples, windows, transitions, fps));
     found.transitions.push(...transitions.filter(({ at }) => holds(stretch, at)));
     found.moments.push(...momentsOf(samples, stretch, transitions, fps));
     // The last sample before the margin is kept, as it may be a frame that is still on screen.
@@ -70,12 +79,20 @@ async function scanArea(source: Source, area: ActiveArea, folder: string, task: 
     searched = to;
   };
 
-  for await (const sample of decoder.skim()) {
+  for await (const sample of decoder.skim(skipping)) {
     samples.push(sample);
     task.report(sample.frame / source.frames, "finding shots");
     const settled = Math.floor(sample.frame - margin);
     if (settled - searched >= STRETCH_SECONDS * fps) await searchUpTo(settled, sample.frame + 1);
+    if (mustStartOver()) break;
   }
-  await searchUpTo(Infinity, source.frames);
-  return found;
+  if (!mustStartOver()) await searchUpTo(Infinity, source.frames);
+  return mustStartOver() ? search(source, decoder, "unchanged", task) : found;
+}
+
+/** The steps that may be a cut of either kind, in order. A step may be both. */
+function candidatesIn(samples: readonly Sample[], fps: number): CutCandidate[] {
+  return [...findCutCandidates(samples, fps), ...findJumpCandidates(samples, fps)].sort(
+    (a, b) => a.after.frame - b.after.frame,
+  );
 }

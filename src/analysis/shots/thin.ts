@@ -9,7 +9,7 @@ type Group = Tag[];
 const SPIKE = 1.25;
 
 /** Drops non-reference frames, except next to an unusually large frame. */
-export async function* thin(tags: AsyncIterable<Tag>): AsyncGenerator<Tag> {
+export async function* thin(tags: AsyncIterable<Tag>): AsyncIterable<Tag> {
   let [before, group]: [Group, Group] = [[], []];
   for await (const after of groupsOf(tags)) {
     const isSpike = [before, after].some((other) => standsOut(group, other));
