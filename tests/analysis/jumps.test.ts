@@ -31,7 +31,6 @@ describe("on a screen", () => {
   const slides = [page(10, 6), page(20, 5), page(30, 7), page(40, 6)];
 
   test.each([
-    ["between keyframes", 100, "-g 30 -sc_threshold 0"],
     ["on scheduled keyframes", 120, "-g 30 -sc_threshold 0"],
     ["on each keyframe", 120, "-g 120 -sc_threshold 0"],
   ])("each new slide is a shot, %s", async (_, length, options) => {

@@ -1,7 +1,7 @@
 // A flash hides the picture. If another is there afterwards, either a cut or a whip pan has brought it.
 import { distance, resemblance } from "./compare.ts";
 import { FLASH_SECONDS } from "./cuts.ts";
-import { isBlank, type Sample, type Step, sampleAt, stepsIn } from "./sample.ts";
+import { isBlank, type Sample, type Step, stepsIn } from "./sample.ts";
 import { clearOf, type Transition } from "./transition.ts";
 
 /** Counted from black. */
@@ -11,7 +11,7 @@ const LEAST_RISE = { share: 0.55, levels: 45 };
 /** While it dies away, each frame is this many levels darker than the last. */
 const LEAST_FALL = 12;
 /** The least `movementAround` a flash in a whip pan, and the most around one on a cut. */
-const MOVEMENT = { inPan: 0.4, atCut: 0.3 };
+const MOVEMENT = { inPan: 0.3, atCut: 0.2 };
 /** The pictures on either side of a hidden cut resemble each other less than this. */
 const UNRELATED = 0.3;
 
@@ -56,12 +56,11 @@ function falls(step: Step | undefined): boolean {
   return !!step && step.before.brightness - step.after.brightness >= LEAST_FALL;
 }
 
-/** The change in as many frames just before or after a flash, as a share of the change across it. */
+/** The larger of the steps just before and after a flash, as a share of the change across it. */
 function movementAround({ before, after }: Step, samples: readonly Sample[]): number {
-  const frames = after.frame - before.frame;
-  const movement = Math.max(
-    distance(sampleAt(samples, before.frame - frames) ?? before, before),
-    distance(after, sampleAt(samples, after.frame + frames) ?? after),
-  );
-  return movement / distance(before, after);
+  const [earlier = before, later = after] = [
+    samples[samples.indexOf(before) - 1],
+    samples[samples.indexOf(after) + 1],
+  ];
+  return Math.max(distance(earlier, before), distance(after, later)) / distance(before, after);
 }
