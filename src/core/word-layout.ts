@@ -14,7 +14,7 @@ const PAUSE_SECONDS = 0.3;
 /** A text's words, each with its punctuation and its leading space. Scripts without spaces are split by dictionary. */
 export function splitWords(text: string): string[] {
   const lead = UNSPACED.test(text.match(SPOKEN)?.[0] ?? "") ? "" : " ";
-  const runs = (lead + text.trim().replace(/[^\S\u00a0\u202f]+/g, " ")).match(/ ?[^ ]+/g) ?? [];
+  const runs = (lead + text.trim().replace(/[ \t\r\n]+/g, " ")).match(/ ?[^ ]+/g) ?? [];
   const words: string[] = [];
   let opening = "";
   for (const piece of runs.flatMap(unspacedWords)) {

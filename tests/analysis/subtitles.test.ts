@@ -177,6 +177,13 @@ describe("alignment", () => {
     expect(words[3]).toEqual({ start: 2.2, end: 3.4, text: " $250" });
   });
 
+  it("puts a cue's unheard first word before its second, and not after the last cue", async () => {
+    const truth = spoken("We start here today. A plan is simple.");
+    const sound = { heard: truth.toSpliced(4, 1), voiced: [{ start: 1, end: 2.4 }], duration: 6 };
+    const { words } = await align(cued(truth), sound, unwatched());
+    expect(words[4].end).toBeCloseTo(truth[4].end);
+  });
+
   it("matches a script without spaces by character", async () => {
     const truth = spoken("我们今天去北京看电影。然后回家吃晚饭。");
     const heard = truth.flatMap((word) =>

@@ -6,6 +6,7 @@ import { codesOf, connect } from "../support/client.ts";
 import { MODELS, scratchFolder } from "../support/folders.ts";
 import { make } from "../support/media.ts";
 import { spokenFixture } from "../support/speech.ts";
+import { recorder } from "../support/studio.ts";
 
 // One voice, another, and the first again.
 const source = await make(
@@ -89,4 +90,20 @@ describe("named speakers", async () => {
     await correct({ reset: true });
     expect(((await read()).speakers ?? []).map(({ name }) => name)).not.toContain("Cy");
   });
+});
+
+it("where each has a microphone, the levels decide, under the names that the microphones were given", async () => {
+  const microphone = async (speaker, hears) => ({
+    speaker,
+    path: await recorder(`${speaker}.wav`, { start: 0, end: 12, hears }),
+  });
+  await call("sync_media", {
+    sources: [await microphone("Ana", [0, -15]), await microphone("Ben", [-15, 0])],
+    name: "show",
+  });
+  expect((await call("analyze_video", { path: "show", profile: "editing" })).warnings).toEqual([]);
+  const { speakers, words } = await call("get_transcript", { source: "show", words: true });
+  const names = words.map(({ speaker }) => speakers.find(({ id }) => id === speaker).name);
+  expect(names).toEqual(words.map(({ start }) => (start < 7.2 ? "Ana" : "Ben")));
+  expect(speakers).toHaveLength(2);
 });

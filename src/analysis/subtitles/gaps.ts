@@ -79,7 +79,11 @@ function roomFor({ units, before, after }: Gap, between: Interval, { heard, voic
   const letters = lettersIn(units);
   const fromEnd = leads && !follows;
   if (fits(units, words)) return limited(words, PACE.slowest * letters, fromEnd);
-  const room = fits(units, voices) ? voices : [nearCues(0)];
+  // The first words of a cue are in the voice that runs into its next word, and the last ones likewise.
+  const own = voices.filter(
+    (voice) => follows === leads || (leads ? voice.end === end : voice.start === start),
+  );
+  const room = fits(units, own) ? own : [nearCues(0)];
   return limited(room, (follows || leads ? PACE.usual : PACE.slowest) * letters, fromEnd);
 }
 
