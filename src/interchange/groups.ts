@@ -1,7 +1,7 @@
 import type { Passage } from "../compose/strip.ts";
 import { fpsOf, overlap, type Rate, toRange, toSeconds } from "../core/time.ts";
 import { carry, inputEnd } from "../core/time-map.ts";
-import { memberMap } from "../media/group.ts";
+import { heardSeconds, memberMap } from "../media/group.ts";
 
 /** A passage of a file, with a multiplier for its sound. */
 export interface FilePassage extends Passage {
@@ -15,7 +15,9 @@ export interface FilePassage extends Passage {
 export function soundLayers(passages: readonly Passage[], rate: Rate): FilePassage[][] {
   const group = passages[0]?.source.group;
   if (!group) return [[...passages]];
-  return group.members.map((member) => {
+  // An EDL has only four sound tracks, so what plays longest comes first.
+  const members = group.members.toSorted((a, b) => heardSeconds(b) - heardSeconds(a));
+  return members.map((member) => {
     const { file: source, microphone } = member;
     const own = source.picture ? source.rate : rate;
     const played = (microphone?.plays ?? []).map((part) => toRange(part, rate));

@@ -1,4 +1,4 @@
-import { clamp } from "../core/numbers.ts";
+import { clamp, sum } from "../core/numbers.ts";
 import type { Turn } from "../core/speakers.ts";
 import { fpsOf, type Interval, type Range, type Rate, toFrames, toSeconds } from "../core/time.ts";
 import type { Piece } from "../core/time-map.ts";
@@ -47,6 +47,10 @@ export function fileTime({ offset, drift }: Alignment, groupTime: number): numbe
 
 export function groupTime({ offset, drift }: Alignment, fileTime: number): number {
   return offset + fileTime / (1 + drift);
+}
+
+export function heardSeconds({ microphone }: Member): number {
+  return sum((microphone?.plays ?? []).map(({ start, end }) => end - start));
 }
 
 export function camerasOf({ members }: Group): Member[] {

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import type { Synced } from "../analysis/sync/index.ts";
-import { roundTo, sum } from "../core/numbers.ts";
+import { roundTo } from "../core/numbers.ts";
 import type { Problem } from "../core/problem.ts";
 import { cameraWarnings } from "../edit/cameras.ts";
 import { assetsOf, clipsOf } from "../edit/edit.ts";
 import { storedEdit } from "../edit/stored.ts";
-import { fileTime } from "../media/group.ts";
+import { fileTime, heardSeconds } from "../media/group.ts";
 import { filePath, signedTime } from "../operations/fields.ts";
 import { syncGroup } from "../project/sync.ts";
 import { defineTool, type RequestOf } from "./shared/tool.ts";
@@ -75,7 +75,7 @@ export const syncMedia = defineTool({
 export type SyncRequest = RequestOf<typeof syncMedia>;
 
 function memberEntry(member: Synced["members"][number]): SyncResult["members"][number] {
-  const { file, start, end, drift, confidence, by, speaker, microphone } = member;
+  const { file, start, end, drift, confidence, by, speaker } = member;
   const skipped = roundTo(fileTime(member, start), 3);
   return {
     source: file.path,
@@ -85,7 +85,7 @@ function memberEntry(member: Synced["members"][number]): SyncResult["members"][n
     confidence: roundTo(confidence, 2),
     by,
     speaker,
-    heard_seconds: roundTo(sum((microphone?.plays ?? []).map((part) => part.end - part.start)), 1),
+    heard_seconds: roundTo(heardSeconds(member), 1),
     ...(skipped > 0 && { source_start: skipped }),
   };
 }

@@ -25,7 +25,7 @@ describe("switching", () => {
           ["B", 21.5, 30],
         ]),
       ),
-    ).toEqual(["A 0", "B 13.75"]);
+    ).toEqual(["A 0", "B 13.55"]);
   });
 
   it("goes wide for crosstalk but not for a handover, and holds where there is no wide camera", () => {
@@ -50,7 +50,7 @@ describe("switching", () => {
           members,
         ),
       ),
-    ).toEqual(["none 0", "A 5", "wide 11.75", "A 40", "none 50"]);
+    ).toEqual(["none 0", "A 5", "wide 11.55", "A 40", "none 50"]);
   });
 
   it("leaves no flash of the next shot at the edge of a clip", () => {

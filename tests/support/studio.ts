@@ -4,9 +4,11 @@ import { scratchFolder } from "./folders.ts";
 import { H264, numberedSource } from "./media.ts";
 import { spokenFixture } from "./speech.ts";
 
-export const [ana, numbers, ben] = await Promise.all(
+const [ana, numbers, ben] = await Promise.all(
   ["speech", "speech-numbers", "speech-hesitant"].map((name) => voiceIn(spokenFixture(name).file)),
 );
+
+export { ana, ben };
 
 export const say = (speaker, start, voice, from, to) => ({
   speaker,
@@ -15,7 +17,7 @@ export const say = (speaker, start, voice, from, to) => ({
 });
 
 /** Ana and Ben take turns. He says "um" under her at 4.9 s, and they talk at once from 17 to 19.9 s. */
-export const TALK = [
+const TALK = [
   say(0, 1, ana, 0.4, 3.1),
   say(0, 4, ana, 4.3, 7.05),
   say(1, 4.9, ben, 4.95, 5.5),

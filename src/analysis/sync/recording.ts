@@ -8,7 +8,7 @@ import type { SoundTrack, Source } from "../../media/source.ts";
 
 export const SAMPLE_RATE = 8000;
 export const TICKS_PER_SECOND = 50;
-export const TICK_SAMPLES = SAMPLE_RATE / TICKS_PER_SECOND;
+const TICK_SAMPLES = SAMPLE_RATE / TICKS_PER_SECOND;
 
 /** A file's sound, or the ticks of it from `from` to `to`, as far as lining it up needs it. */
 export interface Recording extends Range {

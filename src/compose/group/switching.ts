@@ -1,4 +1,5 @@
 import { groupBy } from "../../core/memo.ts";
+import { clamp } from "../../core/numbers.ts";
 import {
   cutAt,
   lengthOf,
@@ -23,8 +24,8 @@ interface Floor extends Range {
 }
 
 // In seconds.
-/** A cut comes this long before the voice, as a viewer's eye would. */
-const LEAD = 0.25;
+/** A cut comes this long before the voice. After a pause it comes earlier, so that it falls in what is removed of that. */
+const LEAD = { least: 0.25, most: 0.45 };
 /** Less than this is an "mm-hm", a laugh or a "right", and takes the floor from nobody. */
 const SHORTEST_TURN = 1.2;
 /** Two people who overlap for less than this are only handing over. */
@@ -84,9 +85,14 @@ function bestFor(
 
 /** Tiles a group's frames. Through a silence, the floor stays with whoever had it. */
 function floorsOf({ turns, transcribedTurns }: Group, frames: number, rate: Rate): Floor[] {
+  let quietSince = 0;
   const held = (transcribedTurns ?? turns)
     .filter(({ start, end }) => end - start >= SHORTEST_TURN)
-    .map(({ speaker, start, end }) => ({ speaker, ...toRange({ start: start - LEAD, end }, rate) }));
+    .map(({ speaker, start, end }) => {
+      const lead = clamp((start - quietSince) / 2, LEAD.least, LEAD.most);
+      quietSince = Math.max(quietSince, end);
+      return { speaker, ...toRange({ start: start - lead, end }, rate) };
+    });
   const bySpeaker = [...groupBy(held, ({ speaker }) => speaker).values()];
   const floors: Mutable<Floor>[] = [];
   for (const part of cutAt(
@@ -97,7 +103,7 @@ function floorsOf({ turns, transcribedTurns }: Group, frames: number, rate: Rate
     const last = floors.at(-1);
     const [first, second] = talking;
     const shared = first && second && overlap(first, second);
-    const isCrosstalk = shared && lengthOf(shared) >= toFrames(SHORTEST_CROSSTALK + LEAD, rate);
+    const isCrosstalk = shared && lengthOf(shared) >= toFrames(SHORTEST_CROSSTALK + LEAD.least, rate);
     const speakers = (isCrosstalk ? talking : talking.slice(-1)).map(({ speaker }) => speaker);
     if (last && (speakers.length === 0 || speakers.join() === last.speakers.join())) last.to = part.to;
     else floors.push({ ...part, speakers });
