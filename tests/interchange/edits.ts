@@ -25,11 +25,11 @@ export function clip({ timecode, ...options } = {}) {
   return numberedClip({ size: "64x36", sampleRate: 8000, channels: 1, name: "a.mov", encode, ...options });
 }
 
-/** A plan as the writers take it. `words` stand in for each source's transcript. */
-export async function editOf(plan, { words = [], name = "Cut" } = {}) {
+/** A plan as the writers take it. `words` stand in for each source's transcript, and `names` for its speakers'. */
+export async function editOf(plan, { words = [], names = {}, name = "Cut" } = {}) {
   const context = {
     ...createContext(session, unwatched()),
-    transcriptOf: async () => ({ language: "en", words }),
+    transcriptOf: async () => ({ language: "en", words, speakers: { names } }),
   };
   const { programme, findings } = await composeEdit(plan, context);
   if (findings.errors.length > 0) throw new Error(JSON.stringify(findings.errors));

@@ -5,14 +5,14 @@ import { clip, editOf } from "./edits.ts";
 const source = await clip({ seconds: 10 });
 
 const words = [
-  { text: "Hello", start: 0.2, end: 0.6, speaker: "Ana" },
-  { text: " there.", start: 0.6, end: 1, speaker: "Ana" },
-  { text: " Welcome.", start: 1.1, end: 1.5, speaker: "Ana" },
-  { text: " Dropped.", start: 2.2, end: 2.8, speaker: "Ana" },
-  { text: " Use", start: 3.2, end: 3.5, speaker: "B_o" },
-  { text: " <b>*this*.", start: 3.5, end: 3.9, speaker: "B_o" },
-  { text: " Next.", start: 4.2, end: 4.6, speaker: "B_o" },
-  { text: " Later.", start: 8, end: 8.5, speaker: "B_o" },
+  { text: "Hello", start: 0.2, end: 0.6, speaker: "S1" },
+  { text: " there.", start: 0.6, end: 1, speaker: "S1" },
+  { text: " Welcome.", start: 1.1, end: 1.5, speaker: "S1" },
+  { text: " Dropped.", start: 2.2, end: 2.8, speaker: "S1" },
+  { text: " Use", start: 3.2, end: 3.5, speaker: "S2" },
+  { text: " <b>*this*.", start: 3.5, end: 3.9, speaker: "S2" },
+  { text: " Next.", start: 4.2, end: 4.6, speaker: "S2" },
+  { text: " Later.", start: 8, end: 8.5, speaker: "S2" },
 ];
 const segments = [{ source, remove: [{ start: 2, end: 3 }] }];
 const chapters = [
@@ -21,7 +21,7 @@ const chapters = [
 ];
 
 test("a transcript has the edit's words by speaker, under its chapters", async () => {
-  const edit = await editOf({ segments, chapters }, { words });
+  const edit = await editOf({ segments, chapters }, { words, names: { S1: "Ana", S2: "B_o" } });
   expect((await writeInterchange("txt", edit, "Show")).text.split("\n\n")).toEqual([
     "00:00 Intro",
     "[00:00] Ana: Hello there. Welcome.",
