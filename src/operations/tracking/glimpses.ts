@@ -14,7 +14,7 @@ export interface Shot extends Range {
   readonly glimpses: readonly number[];
 }
 
-const GLIMPSE_SECONDS = 2;
+const GLIMPSE_SECONDS = 4;
 /** Each look at a strip shorter than that starts an FFmpeg of its own, so more of them share one. */
 const SHARED_GLIMPSE_SECONDS = 8;
 /** Where keyframes are farther apart than this, frames between them are looked at too. */

@@ -71,7 +71,7 @@ describe("subtitles and faces", () => {
     strip.stretches();
     expect(lookups(runtime)).toBe(0);
     await frameOf(strip, 5);
-    expect(lookups(runtime)).toBeLessThan(16);
+    expect(lookups(runtime)).toBeLessThan(10);
 
     const frames = await framesIn(strip);
     const heights = frames.filter((_, n) => n % 10 === 5).map(middleOf);
