@@ -53,6 +53,7 @@ describe("in English", () => {
     "[This is the oven. It gets very hot.] | This is the oven. It gets very hot. Be careful.",
     "[Today I'm going to show you how to bake bread.] | Today I want to show you how to bake bread.",
     "[Today I will show you how to bake bread.] | I'll show you how to bake bread today.",
+    "[Today I am going to show you the oven.] | To day I want to show you the oven.",
     "[Our app saves you two hours every week.] | So our app saves you two whole hours each week.",
     "[This camera has a really great battery.] | This camera has a very good battery.",
     "[You add the flour to the big bowl.] | You add the flour to the bowl.",

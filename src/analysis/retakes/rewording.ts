@@ -45,7 +45,8 @@ export function rewordingOf(
   following: readonly Token[],
   lexicon: Lexicon,
 ): Pair[] | undefined {
-  const { pairs, slots } = aligned(termsOf(take, lexicon), termsOf(following, lexicon));
+  const [earlier, later] = [termsOf(take, lexicon), termsOf(following, lexicon)];
+  const { pairs, slots } = aligned(compounded(earlier, later), compounded(later, earlier));
   const [head, tail] = [slots[0], slots.at(-1)];
   if (!head || !tail || pairs.length < LEAST_SHARED) return undefined;
   // A take that stops short leaves words such as "to" over.
@@ -67,6 +68,19 @@ export function rewordingOf(
   const changes = [...lost, ...added.filter((term) => !goesOn.includes(term))];
   const needed = lost.length > 0 ? 4 * lost.length + changes.length - lost.length : 2 * changes.length;
   return pairs.length >= needed && !changes.some(isDecisive) ? pairs : undefined;
+}
+
+/** Joins two terms where the other take has them as one, since a model may write "to day" for "today". */
+function compounded(terms: readonly Term[], other: readonly Term[]): Term[] {
+  const words = new Map(other.map((term) => [term.text, term]));
+  const joined: Term[] = [];
+  for (const term of terms) {
+    const previous = joined.at(-1);
+    const whole = previous && words.get(previous.text + term.text);
+    if (previous && whole) joined.splice(-1, 1, { ...whole, token: previous.token });
+    else joined.push(term);
+  }
+  return joined;
 }
 
 /** There is a slot before each pair, and one that runs from the last pair to the end of its sentence. */
