@@ -1,5 +1,5 @@
 // Runs every benchmark, one after another:
-//   npm run bench -- FOOTAGE_FOLDER [--python PYTHON]
+//   npm run bench -- FOOTAGE_FOLDER [--recordings FOLDER] [--python PYTHON]
 // Without --python, the peers are installed from PyPI into .tools/peers.
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
@@ -10,11 +10,12 @@ import { shippedFile } from "../src/runtime/shipped.ts";
 
 const { positionals, values } = parseArgs({
   allowPositionals: true,
-  options: { python: { type: "string" } },
+  options: { python: { type: "string" }, recordings: { type: "string" } },
 });
 const [folder] = positionals;
 if (!folder) throw new Error("Name a folder of footage: npm run bench -- FOLDER");
-const footage = resolve(process.env.INIT_CWD ?? ".", folder);
+const located = (typed: string): string => resolve(process.env.INIT_CWD ?? ".", typed);
+const footage = located(folder);
 // Some of the peers load ONNX Runtime and Hugging Face's client themselves.
 const env = { ...NO_TELEMETRY, HF_HUB_DISABLE_TELEMETRY: "1", PIP_DISABLE_PIP_VERSION_CHECK: "1" };
 const run = execa({ stdio: "inherit", preferLocal: true, cwd: import.meta.dirname, env });
@@ -31,8 +32,12 @@ await run("tsx", ["render.ts", footage, python, "--equal"]);
 await run("tsx", ["shots.ts", footage, python]);
 await run("tsx", ["tools.ts"]);
 await run("tsx", ["scale.ts"]);
-// These two need the corpus's own recordings: published transcripts, and a presenter.
-if (existsSync(join(footage, "manifest.json"))) {
-  await run("tsx", ["speech.ts", footage, "--python", python]);
-  await run("tsx", ["effects.ts", join(footage, "speech/presenter-offcentre-720p.ts"), python]);
+const presenter = join(footage, "speech/presenter-offcentre-720p.ts");
+if (existsSync(presenter)) await run("tsx", ["effects.ts", presenter, python]);
+if (values.recordings) {
+  const recordings = located(values.recordings);
+  await run("tsx", ["speech.ts", recordings, "--python", python]);
+  await run("tsx", ["speech-edits.ts", recordings]);
+  await run("tsx", ["voices.ts", recordings]);
+  await run("tsx", ["sync.ts", join(recordings, "read")]);
 }
