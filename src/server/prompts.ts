@@ -26,13 +26,16 @@ export const PROMPTS: readonly Prompt[] = [
     name: "podcast_shorts",
     title: "A tight cut and three shorts",
     description: "Tightens a podcast or a talk, and cuts vertical shorts from it.",
-    arguments: [needed("path", "The recording."), optional("names", "Names and terms that are said in it.")],
+    arguments: [
+      needed("path", "The recording, or a folder with its cameras and microphones."),
+      optional("names", "Names and terms that are said in it."),
+    ],
     text: ({
       path = "the recording that I name",
       names,
-    }) => `Make a tight cut and three vertical shorts of ${path}.
-1. analyze_video${names ? `, with these as its vocabulary: ${names}` : ""}. Read the passages in build_catalog, then get_transcript where it matters. Fix misheard names with correct_transcript.
-2. The tight cut: segments by "words", with "remove" for digressions, and the operations remove_retakes, remove_fillers and silence_removal. Check what validate_edit lists under "removed"; "keep" puts a cut back. Output loudness -16.
+    }) => `Make a tight cut, an MP3 and three vertical shorts of ${path}.
+1. If it is several cameras or microphones, sync_media first, and use the group as the source. analyze_video${names ? `, with these as its vocabulary: ${names}` : ""}. Read the passages in build_catalog, then get_transcript where it matters. Fix misheard names, and name the speakers, with correct_transcript.
+2. The tight cut: segments by "words", with "remove" for digressions, and the operations remove_retakes, remove_fillers and silence_removal. Check what validate_edit lists under "removed"; "keep" puts a cut back. Add chapters, level_voices in post_operations (and reduce_noise if there is noise), and output loudness -16. prepare_export writes the same plan as an MP3.
 3. Each short: one passage of 20 to 60 s that stands alone and opens strongly, with remove_retakes, remove_fillers and face_crop, add_subtitles (style pop, with a few keywords and emoji) in post_operations, and output 1080x1920 at loudness -14.
 ${FINISH}`,
   },
