@@ -118,11 +118,7 @@ export class PcmReader {
     // Sounds are read in turn, so the latest is the one that will be needed last.
     if (this.#decoders.length >= MOST_DECODERS) await this.#close(this.#decoders.slice(-1));
     const start = (second: number): Blocks => {
-      const args = pcmArguments(source, sound, second, {
-        sampleRate: SAMPLE_RATE,
-        channels: CHANNELS,
-        encoding: "f32le",
-      });
+      const args = pcmArguments(source, sound, second, SAMPLE_RATE);
       // Damaged packets become silence. FFmpeg would otherwise fail once they are the greater part.
       return readBlocks(["-max_error_rate", "1", ...args], BLOCK_BYTES, { signal: this.signal });
     };

@@ -5,12 +5,6 @@ import { toMono } from "./mono.ts";
 import { readBlocks } from "./run.ts";
 import { isIndexed, type SoundTrack, type Source } from "./source.ts";
 
-export interface PcmFormat {
-  sampleRate: number;
-  channels: 1 | 2;
-  encoding: "f32le" | "s16le";
-}
-
 /** Long enough for any decoder to settle, and for formats that seek only roughly. */
 const PRE_ROLL_SECONDS = 3;
 /** Timestamps may stray this far before silence is added or sound dropped to follow them. */
@@ -19,20 +13,18 @@ const DRIFT_SECONDS = 0.03;
 const LATEST_START_SECONDS = 0.25;
 
 /**
- * FFmpeg's arguments, up to the output's name, for a track's samples from `seconds` on.
+ * FFmpeg's arguments, up to the output's name, for a track's samples as stereo floats, from `seconds` on.
  * A late start and any gaps are filled with silence, so a sample's index is its time.
  */
 export function pcmArguments(
   source: Source,
   track: SoundTrack,
   seconds: number,
-  format: PcmFormat,
+  sampleRate: number,
 ): string[] {
-  const layout = format.channels === 1 ? "mono" : "stereo";
-  const { input, graph } = openStereo(source, track, seconds, format.sampleRate);
-  const sample_fmts = format.encoding === "f32le" ? "flt" : "s16";
-  const finish = chainText([filter("aformat", { channel_layouts: layout, sample_fmts })]);
-  return ["-copyts", ...input, "-filter_complex", `${graph},${finish}`, "-f", format.encoding];
+  const { input, graph } = openStereo(source, track, seconds, sampleRate);
+  const finish = chainText([filter("aformat", { channel_layouts: "stereo", sample_fmts: "flt" })]);
+  return ["-copyts", ...input, "-filter_complex", `${graph},${finish}`, "-f", "f32le"];
 }
 
 /** Like `openTrack`, as it is heard: folded to stereo or, for a group, mixed from its microphones. */
@@ -88,7 +80,7 @@ export async function* monoBlocks(
   signal: AbortSignal,
 ): AsyncGenerator<Float32Array> {
   const { BYTES_PER_ELEMENT } = Float32Array;
-  const args = pcmArguments(source, track, 0, { sampleRate, channels: 2, encoding: "f32le" });
+  const args = pcmArguments(source, track, 0, sampleRate);
   for await (const block of readBlocks(args, 2 * samples * BYTES_PER_ELEMENT, { signal }))
     yield toMono(new Float32Array(block.buffer, 0, block.length / BYTES_PER_ELEMENT), sampleRate);
 }
