@@ -72,11 +72,11 @@ describe.skipIf(!CORPUS)("the default speech model", { timeout: 1_800_000 }, () 
       "speech/chinese.flac",
       "speech/austen-0890.wav",
     ]);
-    expect(textOf(mixed.words)).toMatch(/Dashwood.*for them.*自己.*unless to be.*selfish/i);
+    expect(textOf(mixed.words)).toMatch(/Dashwood.*for them.*自己的脚.*unless to be.*selfish/i);
     expect(mixed.language).toBe("en");
     const alone = await hear(["-i", join(CORPUS, "speech/chinese.flac")]);
     expect(alone.language).toBe("zh");
-    expect(textOf(alone.words)).toContain("自己");
+    expect(textOf(alone.words)).toContain("砸自己的脚");
   });
 
   test.each(["music/vibe-ace.ogg", "shots/bbb-trailer.mp4"])("finds no words in %s", async (file) => {

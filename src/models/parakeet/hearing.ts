@@ -11,7 +11,7 @@ import { biasFor } from "./bias.ts";
 import { FRAME_TICKS } from "./config.ts";
 import type { Parakeet } from "./parakeet.ts";
 import { place, type TimedWord } from "./place.ts";
-import type { Bias } from "./search.ts";
+import type { Bias, TimedToken } from "./search.ts";
 
 /** In ticks. The encoder needs two frames. */
 const SHORTEST_WINDOW = 2 * FRAME_TICKS;
@@ -75,9 +75,15 @@ export class Hearing {
     } = this.#request;
     const { pieces, read } = this.#parakeet;
     const tokens = await read(readSound(soundFile, window), bias, margin);
-    const words = wordsOf(tokens, (ids) => ids.map((id) => pieces[id]).join(""));
+    const words = wordsOf(withoutStray(tokens, pieces), (ids) => ids.map((id) => pieces[id]).join(""));
     return place(words, audibleTicks(power, window), power.subarray(window.from, window.to));
   }
+}
+
+/** At a window's end, Parakeet may follow a full stop with a stray letter. */
+function withoutStray(tokens: readonly TimedToken[], pieces: readonly string[]): readonly TimedToken[] {
+  const ending = tokens.slice(-2).map(({ token }) => pieces[token]);
+  return /^[.?!]\p{Ll}$/u.test(ending.join("")) ? tokens.slice(0, -1) : tokens;
 }
 
 function isGrunt(words: readonly TimedWord[]): boolean {

@@ -32,7 +32,7 @@ export interface SpeechRequest {
 export type Draft = Transcript & { until: number };
 
 /** Raise it when the same model would give other words or times, so that cached transcripts are redone. */
-const METHOD_VERSION = 5;
+const METHOD_VERSION = 6;
 
 /** Differs whenever the same recording could get another transcript. For cache keys. */
 export function speechIdentity(model: SpeechModel, settings: Settings): string {

@@ -1,16 +1,13 @@
 import type { Value } from "../onnx/graph.ts";
-import { Network, type Weights } from "../onnx/layers.ts";
+import type { Network, Weights } from "../onnx/layers.ts";
 import { RowwiseNetwork } from "../onnx/rowwise.ts";
 import { melPower } from "../speech/spectrogram.ts";
 import { toBytes } from "./bytes.ts";
 import { HEAD_WIDTH, SCORE_SCALE, type WhisperConfig, WINDOW_STATES } from "./config.ts";
 
-/** That of `base`. With one scale a row, `large-v3-turbo` can no longer tell languages apart. */
-const WIDEST_ROWWISE = 512;
-
 /** From `encoderInputs` to what each decoder layer attends to: its keys and values, and their scales. */
 export function encoderGraph(weights: Weights, config: WhisperConfig): Network {
-  const net = config.width <= WIDEST_ROWWISE ? new RowwiseNetwork(weights) : new Network(weights);
+  const net = new RowwiseNetwork(weights);
   const samples = net.input("samples", "float32", [1, 1, "samples"]);
   const sources = net.input("sources", "int32", ["states"]);
   const positions = net.input("positions", "int32", ["states"]);

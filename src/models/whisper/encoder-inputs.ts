@@ -1,11 +1,13 @@
 import type { Elements, Tensor } from "../onnx/model.ts";
 import { TICK_SAMPLES } from "../speech/ticks.ts";
-import { STATE_TICKS, WINDOW_STATES } from "./config.ts";
+import { STATE_TICKS, type WhisperConfig, WINDOW_STATES } from "./config.ts";
 
 const STATE_SAMPLES = STATE_TICKS * TICK_SAMPLES;
 /** This much of the padding is encoded in full, as the end of the sound still bears on it. */
 const NEAR_PADDING_STATES = 50;
 const STATES_PER_STAND_IN = 16;
+/** That of `small`. With stand-ins, `large-v3-turbo` repeats itself and cannot tell languages apart. */
+const WIDEST_WITH_STAND_INS = 768;
 /** The convolutions see the edge of the samples from this close. */
 const EDGE_STATES = 4;
 
@@ -13,8 +15,12 @@ const EDGE_STATES = 4;
  * Whisper needs every window padded with silence to 30 s, and falters if that is cut off. But padding states
  * are much like their neighbours, so one stands in for each run of them, and a window costs what it holds.
  */
-export function encoderInputs(sound: Float32Array, heads: number): Record<string, Tensor<Elements>> {
-  const whole = Math.min(Math.ceil(sound.length / STATE_SAMPLES) + NEAR_PADDING_STATES, WINDOW_STATES);
+export function encoderInputs(
+  sound: Float32Array,
+  { heads, width }: WhisperConfig,
+): Record<string, Tensor<Elements>> {
+  const near = width <= WIDEST_WITH_STAND_INS ? NEAR_PADDING_STATES : WINDOW_STATES;
+  const whole = Math.min(Math.ceil(sound.length / STATE_SAMPLES) + near, WINDOW_STATES);
   const samples = new Float32Array(Math.min(whole + EDGE_STATES, WINDOW_STATES) * STATE_SAMPLES);
   samples.set(sound);
 

@@ -62,10 +62,7 @@ export async function openWhisper(onnxRuntime: string, folder: string): Promise<
       for (;;) {
         const window = batch.isFull ? undefined : next();
         if (window)
-          batch.add(
-            await encoder.run(encoderInputs(readSound(soundFile, window), config.heads)),
-            read(window),
-          );
+          batch.add(await encoder.run(encoderInputs(readSound(soundFile, window), config)), read(window));
         else if (batch.isEmpty) return;
         else await batch.step();
       }
