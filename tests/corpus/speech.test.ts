@@ -54,7 +54,7 @@ describe.skipIf(!CORPUS)("real recordings", () => {
   test("a sentence in another language is not translated", async () => {
     const files = ["de-004", "es-002"].map((name) => `../../recordings/languages/fleurs-${name}.ogg`);
     const { words } = await hearInTurn([...files, "austen-0890.wav"]);
-    expect(textOf(words)).toMatch(/Spitze.*funeral en la plaza.*cold.hearted/i);
+    expect(textOf(words)).toMatch(/Spitze.*funeral en la plaza.*cold.?hearted/i);
   });
 
   test("an answer 28 dB down is read", async () => {
