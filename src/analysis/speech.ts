@@ -4,6 +4,7 @@ import type { Range } from "../core/time.ts";
 import { type Source, trackOf } from "../media/source.ts";
 import { type Draft, preload, readAlone, speechIdentity, transcribe } from "../models/speech/index.ts";
 import { modelInSettings, modelNamed, type SpeechModel } from "../models/speech/models.ts";
+import { TICKS_PER_SECOND } from "../models/speech/ticks.ts";
 import type { Guess } from "../models/whisper/listen.ts";
 import type { Key } from "../runtime/cache.ts";
 import type { Runtime } from "../runtime/runtime.ts";
@@ -54,7 +55,9 @@ export async function findSpeech(
     return withSpeechSound(runtime, source, track, signal, async (soundFile) => {
       const activity = await findVoiceActivity(runtime, source, part(0));
       const envelope = await envelopeOf(runtime, source, unwatched(signal));
-      const listening = { ...activity, power: envelope.power, vowels: vowelsIn(envelope, activity.voiced) };
+      // No word may end after the source does, as one would in a last tick that is incomplete.
+      const power = envelope.power.subarray(0, Math.floor(source.duration * TICKS_PER_SECOND));
+      const listening = { ...activity, power, vowels: vowelsIn(envelope, activity.voiced) };
       const request = { model, soundFile, listening, language, vocabulary };
       const onDraft = (draft: () => Draft): unknown => runtime.interim.set(draftName(source), draft);
       return transcribe(request, runtime, part(1), onDraft).finally(() =>

@@ -1,4 +1,3 @@
-import { readCues } from "../analysis/subtitles/read.ts";
 import type { Problem } from "../core/problem.ts";
 import { Failure, problemOf } from "../core/problem.ts";
 import { divide } from "../core/task.ts";
@@ -8,7 +7,6 @@ import { CORES, concurrencyLimit } from "../runtime/concurrency.ts";
 import type { Analysis, AnalysisOptions } from "./analyze-file.ts";
 import { analyzeFile } from "./analyze-file.ts";
 import { STAGES } from "./stages/index.ts";
-import { adoptSubtitles } from "./subtitles.ts";
 
 export interface FolderAnalysis {
   sources: Omit<Analysis, "analyzers">[];
@@ -33,6 +31,9 @@ export async function analyzePath(
     throw new Failure("invalid_arguments", message, { field: "subtitles", value: subtitles });
   }
   if (!subtitles) return analyzeFile(context, path, options, task, EARLY_KEYFRAMES);
+  // Loaded late, as their parsers would slow the server's start.
+  const { readCues } = await import("../analysis/subtitles/read.ts");
+  const { adoptSubtitles } = await import("./subtitles.ts");
   // A file that cannot be read is refused before the long work.
   await readCues(media.locate(subtitles));
   const analysis = await analyzeFile(context, path, options, task, EARLY_KEYFRAMES);

@@ -2,7 +2,6 @@ import { existsSync, readFileSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { delimiter, dirname, join } from "node:path";
-import { execa } from "execa";
 import { z } from "zod";
 import { Failure, systemCode } from "../core/problem.ts";
 import type { Task } from "../core/task.ts";
@@ -58,6 +57,7 @@ async function npmInstall(wanted: string, folder: string, task: Task): Promise<v
     "--no-global",
     "--loglevel=error",
   ];
+  const { execa } = await import("execa");
   const npm = execa("npm", ["install", wanted, "--prefix", folder, ...flags], {
     cwd: folder,
     // Desktop clients start the server with a PATH that may lack Node's own folder.

@@ -1,4 +1,3 @@
-import { execa } from "execa";
 import { memo, once } from "../../../core/memo.ts";
 import type { Resources } from "../../context.ts";
 import { fetchFontFile, findFontFile } from "../fetched-fonts.ts";
@@ -9,6 +8,7 @@ const openFonts = new Map<string, Promise<BitmapFont | undefined>>();
 
 /** Linux often has the font, in a version of its own. Elsewhere there is no fontconfig, and the list is empty. */
 const installedFiles = once(async (): Promise<string[]> => {
+  const { execa } = await import("execa");
   const { stdout } = await execa("fc-list", ["--format=%{file}\n", "Noto Color Emoji"], { reject: false });
   return (stdout ?? "").split("\n").filter(Boolean).sort();
 });
