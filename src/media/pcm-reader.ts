@@ -15,7 +15,7 @@ const MOST_RUNNING = 16;
 const BURST_SECONDS = 10;
 const MOST_DECODERS = 128;
 /** The seconds of its output that a decoder keeps: the usual few share `inAll`, and each of many keeps `least`. */
-const KEPT_SECONDS = { least: BURST_SECONDS + 2, most: 30, inAll: 200 };
+const KEPT_SECONDS = { least: BURST_SECONDS + 2, most: 60, inAll: 200 };
 
 type Blocks = AsyncGenerator<Buffer<ArrayBuffer>>;
 

@@ -1,6 +1,6 @@
 import { describe, expect, it, vi } from "vitest";
 import { looped } from "../../src/compose/sound/looped.ts";
-import { delayed, summed } from "../../src/compose/sound/sound.ts";
+import { confined, delayed, summed } from "../../src/compose/sound/sound.ts";
 import { sourceSound } from "../../src/compose/source-strip.ts";
 import { sum } from "../../src/core/numbers.ts";
 import { unwatched } from "../../src/core/task.ts";
@@ -104,6 +104,17 @@ describe("sounds that play at once", () => {
         sum(starts.map((start) => (start + time) / 40_000)),
         5,
       );
+  });
+
+  it("leave one decoder to short cuts that skip through a file", async () => {
+    const source = await runtime.open(await make("long.wav", "-f lavfi -i aevalsrc=1/128:s=8000:d=220"));
+    const cuts = countFrom(0, 24).map((n) =>
+      confined(delayed(sourceSound(source), 24_000 * n - 48_000 * 8 * n), {
+        from: 24_000 * n,
+        to: 24_000 * (n + 1),
+      }),
+    );
+    expect(await decodersFor(cuts, 12)).toEqual({ decoders: 1, level: expect.closeTo(1 / 128, 3) });
   });
 
   it.each([
