@@ -34,11 +34,14 @@ export function centredIn<T extends Interval>(items: readonly T[], start: number
   return items.slice(firstFrom(start), firstFrom(end));
 }
 
+/** A bleep reaches this many seconds past its words, as their edges in running speech are known no better. */
+export const BLEEP_MARGIN = 0.05;
+
 /** A word as it may be shown: if it lies in one of some bleeps, stars take the place of its letters. */
 export function masked(word: Word, bleeps: readonly Interval[] = []): Word {
   const middle = (word.start + word.end) / 2;
-  const bleep = bleeps[firstIndex(bleeps, ({ end }) => end > middle)];
-  if (!bleep || bleep.start > middle) return word;
+  const bleep = bleeps[firstIndex(bleeps, ({ end }) => end - BLEEP_MARGIN > middle)];
+  if (!bleep || bleep.start + BLEEP_MARGIN > middle) return word;
   return { ...word, text: word.text.replace(/[\p{L}\p{N}](?:.*[\p{L}\p{N}\p{M}])?/su, "****") };
 }
 

@@ -9,6 +9,7 @@ import { isVoice, type Passage, type Strip } from "../../compose/strip.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { mean } from "../../core/numbers.ts";
 import { Failure } from "../../core/problem.ts";
+import { BLEEP_MARGIN } from "../../core/speech.ts";
 import type { Interval } from "../../core/time.ts";
 import { inputEnd } from "../../core/time-map.ts";
 import { type Source, trackOf } from "../../media/source.ts";
@@ -21,8 +22,6 @@ import { locateWords, type WordRange, wordRange } from "./word-range.ts";
 
 /** The pitch that broadcasters use. */
 const HERTZ = 1000;
-/** In running speech, a word's edges are known only to within this many seconds. */
-const MARGIN = 0.05;
 
 export const bleep = defineWordEffect({
   name: "bleep",
@@ -100,7 +99,7 @@ async function bleepsFor(
   for (const range of ranges) {
     const { words, first, last } = await locateWords(source, range, context);
     const { start, end } = wholeSound(sound, words, first, last);
-    bleeps.push({ start: start - MARGIN, end: end + MARGIN });
+    bleeps.push({ start: start - BLEEP_MARGIN, end: end + BLEEP_MARGIN });
   }
   return bleeps;
 }
@@ -126,6 +125,8 @@ function plays(strip: Strip, source: Source, bleeps: readonly Interval[]): boole
     .some(
       (passage) =>
         isFrom(passage, source) &&
-        bleeps.some(({ start, end }) => start + MARGIN < inputEnd(passage) && end - MARGIN > passage.at),
+        bleeps.some(
+          ({ start, end }) => start + BLEEP_MARGIN < inputEnd(passage) && end - BLEEP_MARGIN > passage.at,
+        ),
     );
 }
