@@ -31,7 +31,7 @@ export function listChapters(chapters: readonly Chapter[]): ChapterList {
   const short = listed.find(({ start, end }) => Math.floor(end) - Math.floor(start) < leastSeconds);
   const fault =
     listed.length < leastChapters
-      ? `this has ${listed.length}`
+      ? `this has only ${listed.length}`
       : short && `the one at ${timestamp(short.start)} is shorter`;
   return {
     chapters_text: listed.map(({ start, title }) => `${timestamp(start)} ${title}`).join("\n"),
