@@ -6,6 +6,7 @@ import { scratchFolder } from "../support/folders.ts";
 import { countFrom, frameNumbers, framesOf } from "../support/media.ts";
 import { accepted, exported } from "../support/project.ts";
 import { soundOf } from "../support/sound.ts";
+import { hasSpeakerModel } from "../support/speaker-model.ts";
 import { camera, recorder } from "../support/studio.ts";
 
 /** Each camera's start on the group's clock, which is the true one, and the number of its first frame. */
@@ -216,21 +217,24 @@ describe("its cameras", () => {
   });
 });
 
-it("switches by the transcript's speakers where everybody shares a microphone, also after a new sync", async () => {
-  const { call, render } = server;
-  const cameras = [...of("Ana", anaCamera), ...of("Ben", benCamera)];
-  const { warnings } = await call("sync_media", { sources: cameras, name: "shared" });
-  expect(warnings).toMatchObject([{ code: "cameras_not_switched" }]);
-  await call("analyze_video", { path: "shared", profile: "editing" });
-  const table = await recorder("table.wav", { start: 0, end: 16, hears: [0, 0] });
-  await call("sync_media", { sources: [table, ...cameras], name: "shared" });
-  await call("analyze_video", { path: "shared", profile: "editing", speakers: 2 });
-  expect((await call("build_catalog", { sources: ["shared"] })).scenes).toMatchObject([{ id: "shared#0" }]);
-  await call("correct_transcript", { source: "shared", speakers: { S1: "ana", S2: "Ben" } });
-  const { output_path } = await render(segment({ source: "shared", start: 5, end: 14 }));
-  const names = (await frameNumbers(output_path)).map((number) => filmed(number).name);
-  expect([names[0], names[120], names.at(-1)]).toEqual(["ana", "ben-1", "ana"]);
-});
+it.skipIf(!hasSpeakerModel)(
+  "switches by the transcript's speakers where everybody shares a microphone, also after a new sync",
+  async () => {
+    const { call, render } = server;
+    const cameras = [...of("Ana", anaCamera), ...of("Ben", benCamera)];
+    const { warnings } = await call("sync_media", { sources: cameras, name: "shared" });
+    expect(warnings).toMatchObject([{ code: "cameras_not_switched" }]);
+    await call("analyze_video", { path: "shared", profile: "editing" });
+    const table = await recorder("table.wav", { start: 0, end: 16, hears: [0, 0] });
+    await call("sync_media", { sources: [table, ...cameras], name: "shared" });
+    await call("analyze_video", { path: "shared", profile: "editing", speakers: 2 });
+    expect((await call("build_catalog", { sources: ["shared"] })).scenes).toMatchObject([{ id: "shared#0" }]);
+    await call("correct_transcript", { source: "shared", speakers: { S1: "ana", S2: "Ben" } });
+    const { output_path } = await render(segment({ source: "shared", start: 5, end: 14 }));
+    const names = (await frameNumbers(output_path)).map((number) => filmed(number).name);
+    expect([names[0], names[120], names.at(-1)]).toEqual(["ana", "ben-1", "ana"]);
+  },
+);
 
 describe("the project", () => {
   it("plays a group on its timeline after a restart, and a clip's camera can be changed", async () => {

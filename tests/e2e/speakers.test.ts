@@ -1,10 +1,10 @@
-import { existsSync, readFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { SPEAKER_MODEL } from "../../src/models/speakers/index.ts";
 import { codesOf, connect } from "../support/client.ts";
-import { MODELS, scratchFolder } from "../support/folders.ts";
+import { scratchFolder } from "../support/folders.ts";
 import { make } from "../support/media.ts";
+import { hasSpeakerModel } from "../support/speaker-model.ts";
 import { spokenFixture } from "../support/speech.ts";
 import { recorder } from "../support/studio.ts";
 
@@ -18,9 +18,8 @@ const { call } = await connect();
 const analysis = await call("analyze_video", { path: source, profile: "editing" });
 const read = (options) => call("get_transcript", { source, ...options });
 const correct = (options) => call("correct_transcript", { source, ...options });
-const hasModel = existsSync(join(MODELS, basename(SPEAKER_MODEL.url)));
 
-describe.skipIf(!hasModel)("the speaker model", () => {
+describe.skipIf(!hasSpeakerModel)("the speaker model", () => {
   it("tells two voices apart, and knows the first again", async () => {
     const { words, speakers } = await read({ words: true });
     expect(words.map(({ speaker }) => speaker)).toEqual(
@@ -40,7 +39,7 @@ describe.skipIf(!hasModel)("the speaker model", () => {
   });
 });
 
-it.skipIf(hasModel)("without the speaker model, analysis warns and is otherwise whole", async () => {
+it.skipIf(hasSpeakerModel)("without the speaker model, analysis warns and is otherwise whole", async () => {
   expect(analysis.warnings).toMatchObject([{ code: "model_download_failed", field: "speakers" }]);
   expect((await read()).sentences[0].text).toMatch(/^Every good film/);
 });
