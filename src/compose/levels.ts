@@ -1,5 +1,5 @@
 import { once } from "../core/memo.ts";
-import { eachFrame, fpsOf, lengthOf, type Range, SAMPLE_RATE } from "../core/time.ts";
+import { eachFrame, fpsOf, lengthOf, type Range, runsOf, SAMPLE_RATE } from "../core/time.ts";
 import { filter, pixelFormat } from "../media/filter.ts";
 import { fadeGain, valueAt } from "./curves.ts";
 import { BLACK, blended, solid } from "./pads.ts";
@@ -61,7 +61,7 @@ export function withOpacity(
     const [copy, picture] = graph.fork(pad);
     return blended(graph, base, graph.chain(copy, filter("lutyuv", { a: 0 })), picture, weights);
   };
-  const runs = runsOf(frames, (frame) => opacityAt(frame) < 1);
+  const runs = runsOf({ from: 0, to: frames }, (frame) => opacityAt(frame) < 1);
   const faded = runs.reduce((painted, run) => paint(painted, run, brush), base);
   return strip.transparent ? faded : { ...faded, clearIn: runs };
 }
@@ -74,15 +74,4 @@ function withAlpha(strip: Strip): Strip {
     picture: async (graph, range, size) =>
       graph.chain(await strip.picture(graph, range, size), pixelFormat(true)),
   };
-}
-
-function runsOf(frames: number, passes: (frame: number) => boolean): Range[] {
-  const runs: { from: number; to: number }[] = [];
-  for (let frame = 0; frame < frames; frame++) {
-    if (!passes(frame)) continue;
-    const last = runs.at(-1);
-    if (last?.to === frame) last.to++;
-    else runs.push({ from: frame, to: frame + 1 });
-  }
-  return runs;
 }

@@ -149,3 +149,14 @@ export function holds({ from, to }: Range, frame: number): boolean {
 export function eachFrame<T>(range: Range, value: (frame: number) => T): T[] {
   return Array.from({ length: lengthOf(range) }, (_, index) => value(range.from + index));
 }
+
+/** The runs of frames or ticks inside `range` that pass a test. */
+export function runsOf(range: Range, passes: (at: number) => boolean): Range[] {
+  const runs: Range[] = [];
+  for (let at = range.from; at < range.to; at++) {
+    const from = at;
+    while (at < range.to && passes(at)) at++;
+    if (at > from) runs.push({ from, to: at });
+  }
+  return runs;
+}

@@ -1,7 +1,7 @@
 import { type Task, unwatched } from "../../core/task.ts";
-import { overlapping, type Range, shift } from "../../core/time.ts";
+import { overlapping, type Range, runsOf, shift } from "../../core/time.ts";
 import { type Source, trackOf } from "../../media/source.ts";
-import { runsOf, toTicks } from "../../models/speech/ticks.ts";
+import { toTicks } from "../../models/speech/ticks.ts";
 import { VOICE_MODEL } from "../../models/voice/index.ts";
 import type { Key } from "../../runtime/cache.ts";
 import type { Runtime } from "../../runtime/runtime.ts";

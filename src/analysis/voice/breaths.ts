@@ -1,8 +1,8 @@
 // Breaths, and the faint ends of words, lie below what counts as audible. But a cut through one is heard.
 import { memo } from "../../core/memo.ts";
 import { mean, quantile } from "../../core/numbers.ts";
-import { eachFrame, type Range } from "../../core/time.ts";
-import { bridged, runsOf } from "../../models/speech/ticks.ts";
+import { eachFrame, type Range, runsOf } from "../../core/time.ts";
+import { bridged } from "../../models/speech/ticks.ts";
 import type { Envelope } from "./envelope.ts";
 import { levelsOf, riseOver } from "./sounds.ts";
 

@@ -1,9 +1,9 @@
 import { clamp, quantile, sum } from "../../core/numbers.ts";
 import type { Task } from "../../core/task.ts";
 import { pacer } from "../../core/task.ts";
-import { lengthOf, overlapping, type Range, united, without } from "../../core/time.ts";
+import { lengthOf, overlapping, type Range, runsOf, united, without } from "../../core/time.ts";
 import type { Source } from "../../media/source.ts";
-import { bridged, runsOf } from "../../models/speech/ticks.ts";
+import { bridged } from "../../models/speech/ticks.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import { findVoiceActivity, type VoiceActivity, voiceActivityKey } from "./activity.ts";
 import { type Envelope, envelopeOf } from "./envelope.ts";

@@ -1,8 +1,16 @@
 import type { Word } from "../../core/speech.ts";
 import type { Task } from "../../core/task.ts";
-import { type Interval, lengthOf, overlap, overlapping, type Range, without } from "../../core/time.ts";
+import {
+  type Interval,
+  lengthOf,
+  overlap,
+  overlapping,
+  type Range,
+  runsOf,
+  without,
+} from "../../core/time.ts";
 import type { Source } from "../../media/source.ts";
-import { runsOf, TICKS_PER_SECOND, toTicks } from "../../models/speech/ticks.ts";
+import { TICKS_PER_SECOND, toTicks } from "../../models/speech/ticks.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import { findVoiceActivity } from "./activity.ts";
 import { type Envelope, envelopeOf } from "./envelope.ts";

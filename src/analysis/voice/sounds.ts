@@ -1,7 +1,7 @@
 import { memo } from "../../core/memo.ts";
 import { quantile } from "../../core/numbers.ts";
-import { eachFrame, lengthOf, type Range } from "../../core/time.ts";
-import { bridged, runsOf } from "../../models/speech/ticks.ts";
+import { eachFrame, lengthOf, type Range, runsOf } from "../../core/time.ts";
+import { bridged } from "../../models/speech/ticks.ts";
 import type { Envelope } from "./envelope.ts";
 
 /** A sound stands out if it lies this many dB above the background. */

@@ -1,6 +1,5 @@
-import { lengthOf, overlapping, type Range, shift } from "../../core/time.ts";
+import { lengthOf, overlapping, type Range, runsOf, shift } from "../../core/time.ts";
 import { pausesIn } from "./pauses.ts";
-import { runsOf } from "./ticks.ts";
 
 /** A word, with its place in ticks. */
 export interface PlacedWord extends Range {

@@ -20,17 +20,6 @@ export function toTimes({ from, to }: Range): Interval {
   return { start: from / TICKS_PER_SECOND, end: to / TICKS_PER_SECOND };
 }
 
-/** The runs of ticks inside `range` that pass a test. */
-export function runsOf(range: Range, passes: (tick: number) => boolean): Range[] {
-  const runs: Range[] = [];
-  for (let tick = range.from; tick < range.to; tick++) {
-    const from = tick;
-    while (tick < range.to && passes(tick)) tick++;
-    if (tick > from) runs.push({ from, to: tick });
-  }
-  return runs;
-}
-
 /** Ranges that are in order, joined wherever less than `shortestGap` lies between two. */
 export function bridged(ranges: readonly Range[], shortestGap: number): Range[] {
   const joined: { from: number; to: number }[] = [];
