@@ -1,15 +1,13 @@
 // What the benchmarks share: a scratch folder, a clock, our server behind a real client, and videopython.
-import { once } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { execa } from "execa";
+import { CLOSED_HOST } from "../scripts/closed-port.ts";
 import { quantile, roundTo } from "../src/core/numbers.ts";
-import { messageOf } from "../src/core/problem.ts";
+import { messageOf, type Problem } from "../src/core/problem.ts";
 import type { Interval } from "../src/core/time.ts";
 import { runFfmpeg, runLines } from "../src/media/run.ts";
 import { h264 } from "../src/render/codecs/h264.ts";
@@ -17,6 +15,9 @@ import { readSettings } from "../src/runtime/settings.ts";
 import { shippedFile } from "../src/runtime/shipped.ts";
 
 export interface Server {
+  /** The reply as it comes. */
+  ask<Reply>(name: string, input?: Record<string, unknown>): Promise<Reply>;
+  /** Throws if the call was refused or is not finished. */
   call<Reply>(name: string, input?: Record<string, unknown>): Promise<Reply>;
   ping(): Promise<unknown>;
   pid: number;
@@ -31,10 +32,6 @@ export interface PeerJob {
 }
 
 const PATIENCE_SECONDS = 20_000;
-
-/** An Ollama with no models stands in for the developer's own, whose captions would be timed too. */
-const ollama = createServer((_, response) => response.end('{"models":[]}')).unref();
-await once(ollama.listen(0, "127.0.0.1"), "listening");
 
 /** Our standard quality, for FFmpeg's command line. */
 export const X264 = [...h264.encoding({ container: "mp4", quality: "standard" }).video(), "-c:a aac"].join(
@@ -78,7 +75,8 @@ export async function withServer<T>(use: (server: Server) => Promise<T>, home?: 
     REELWRIGHT_HOME: home,
     REELWRIGHT_MODELS: readSettings().modelsFolder,
     REELWRIGHT_WAIT_SECONDS: String(PATIENCE_SECONDS),
-    OLLAMA_HOST: `127.0.0.1:${(ollama.address() as AddressInfo).port}`,
+    // The developer's own Ollama would have its captions timed too.
+    OLLAMA_HOST: CLOSED_HOST,
   };
   const client = new Client({ name: "bench", version: "1" });
   const transport = new StdioClientTransport({
@@ -87,17 +85,18 @@ export async function withServer<T>(use: (server: Server) => Promise<T>, home?: 
     env,
   });
   await client.connect(transport);
-  const call: Server["call"] = async (name, input = {}) => {
+  const ask: Server["ask"] = async (name, input = {}) => {
     const { content } = await client.callTool({ name, arguments: input }, undefined, {
       timeout: PATIENCE_SECONDS * 1000,
     });
-    const reply = JSON.parse(Array.isArray(content) ? content[0].text : "");
-    // A call that names its own wait expects to find the job still running.
-    const isExpected = "wait_seconds" in input && reply.status === "running";
-    if (reply.errors?.[0] && !isExpected) throw new Error(reply.errors[0].message);
+    return JSON.parse(Array.isArray(content) ? content[0].text : "");
+  };
+  const call = async <Reply>(name: string, input?: Record<string, unknown>): Promise<Reply> => {
+    const reply = await ask<Reply & { errors?: Problem[] }>(name, input);
+    if (reply.errors?.[0]) throw new Error(reply.errors[0].message);
     return reply;
   };
-  return use({ call, ping: () => client.ping(), pid: transport.pid ?? 0 }).finally(() => client.close());
+  return use({ ask, call, ping: () => client.ping(), pid: transport.pid ?? 0 }).finally(() => client.close());
 }
 
 /** The seconds that videopython takes to render a plan, without those of its imports. */

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
+import { CLOSED_HOST } from "../closed-port.ts";
 import type { Case } from "./case.ts";
 import { ffmpeg } from "./ffmpeg.ts";
 import { levelsOf, STEREO_FLOATS } from "./levels.ts";
@@ -65,7 +66,11 @@ function stablePart(reply: Fields, run: string): Fields {
     if (UNSTABLE.has(key)) return undefined;
     return value?.type === "image" ? `image ${hash(value.data)}` : value;
   });
-  return JSON.parse(withoutRun(text, run).replaceAll(/job_[0-9a-f]{10}/g, "JOB"));
+  return JSON.parse(
+    withoutRun(text, run)
+      .replaceAll(CLOSED_HOST, "HOST")
+      .replaceAll(/job_[0-9a-f]{10}/g, "JOB"),
+  );
 }
 
 async function recordFile(path: string, run: string): Promise<RecordedFile> {

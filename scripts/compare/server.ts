@@ -3,6 +3,7 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import { execa } from "execa";
+import { CLOSED_URL } from "../closed-port.ts";
 
 export const ROOT: string = resolve(import.meta.dirname, "../..");
 export const MODELS: string =
@@ -17,9 +18,7 @@ export interface Server {
   close(): Promise<void>;
 }
 
-/** Nothing listens here, so no service of the developer's can change a result. */
-const CLOSED = "http://127.0.0.1:9";
-
+/** No service of the developer's can change a result. */
 function environment(home: string): Record<string, string> {
   return {
     ...process.env,
@@ -27,10 +26,10 @@ function environment(home: string): Record<string, string> {
     REELWRIGHT_HOME: home,
     REELWRIGHT_WHISPER_MODEL: "tiny",
     REELWRIGHT_WAIT_SECONDS: "590",
-    REELWRIGHT_GITHUB_MIRROR: CLOSED,
-    REELWRIGHT_MODELSCOPE_MIRROR: CLOSED,
-    OLLAMA_HOST: CLOSED,
-    COMFYUI_URL: CLOSED,
+    REELWRIGHT_GITHUB_MIRROR: CLOSED_URL,
+    REELWRIGHT_MODELSCOPE_MIRROR: CLOSED_URL,
+    OLLAMA_HOST: CLOSED_URL,
+    COMFYUI_URL: CLOSED_URL,
   };
 }
 

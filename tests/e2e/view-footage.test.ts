@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import sharp from "sharp";
 import { describe, expect, it } from "vitest";
+import { CLOSED_URL } from "../../scripts/closed-port.ts";
 import { codesOf, connect } from "../support/client.ts";
 import { ROOT, scratchFolder } from "../support/folders.ts";
 import { Frame, make, numberedClip } from "../support/media.ts";
@@ -107,7 +108,7 @@ it.each([
 
 it("analysis does without the picture model, and a search that cannot fetch it says so", async () => {
   const models = scratchFolder();
-  const offline = await connect({ env: { REELWRIGHT_MODELS: models, HF_ENDPOINT: "http://127.0.0.1:9" } });
+  const offline = await connect({ env: { REELWRIGHT_MODELS: models, HF_ENDPOINT: CLOSED_URL } });
   const { warnings } = await offline.call("analyze_video", { path: await numberedClip({ sound: null }) });
   expect(warnings.map(({ field }) => field)).toEqual(["faces", "captions"]);
   expect(existsSync(join(models, "google"))).toBe(false);

@@ -1,6 +1,7 @@
 import { cpSync, existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { CLOSED_HOST } from "../../scripts/closed-port.ts";
 import { analyzeVideo, runEdit, Session } from "../../src/index.ts";
 import { findBinaries } from "../../src/media/binaries.ts";
 import { headerOf } from "../../src/render/headers.ts";
@@ -187,7 +188,7 @@ describe.skipIf(!hasRedis).concurrent("with a queue", () => {
 describe("settings", () => {
   it("keep SQLite out of the shared folder", async () => {
     const shared = scratchFolder();
-    const env = { REELWRIGHT_QUEUE: "127.0.0.1:9", REELWRIGHT_SHARED: shared };
+    const env = { REELWRIGHT_QUEUE: CLOSED_HOST, REELWRIGHT_SHARED: shared };
     const settings = readSettings(testEnvironment(env));
     const sessions = [
       sessionWith({ ...env, REELWRIGHT_HOME: join(shared, "home") }),
@@ -202,7 +203,7 @@ describe("settings", () => {
   });
 
   it("that lack the shared folder are named", async () => {
-    const session = sessionWith({ REELWRIGHT_QUEUE: "127.0.0.1:9" });
+    const session = sessionWith({ REELWRIGHT_QUEUE: CLOSED_HOST });
     await expect(analyzeVideo({ path: clips[0] }, { session })).rejects.toThrow("Set REELWRIGHT_SHARED");
   });
 

@@ -2,6 +2,7 @@ import { readdirSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { CLOSED_HOST } from "../../scripts/closed-port.ts";
 import { confirmSource } from "../../src/analysis/open-source.ts";
 import { chunksOf } from "../../src/analysis/speech-chunks.ts";
 import { wholeOf } from "../../src/compose/strip.ts";
@@ -34,7 +35,7 @@ async function spanOf(strip, codec = CODECS[0].encoding({ container: "mp4", qual
 }
 
 describe("a worker", async () => {
-  const runtime = testRuntime({ REELWRIGHT_QUEUE: "127.0.0.1:9", REELWRIGHT_SHARED: shared });
+  const runtime = testRuntime({ REELWRIGHT_QUEUE: CLOSED_HOST, REELWRIGHT_SHARED: shared });
   const cluster = clusterOf(runtime.settings);
   const abilities = { procedures: [spanProcedure], confirm: confirmSource };
   const span = await spanOf(await stripOf(source));

@@ -1,5 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import { CLOSED_URL } from "../../../scripts/closed-port.ts";
 import { FACE_MODEL } from "../../../src/models/faces/index.ts";
 import { OnnxGraph } from "../../../src/models/onnx/graph.ts";
 import { scratchFolder } from "../../support/folders.ts";
@@ -9,7 +10,7 @@ import { testRuntime } from "../../support/runtime.ts";
 export const FACE_SIDE = 32;
 
 /** Nothing listens here, so the object detector cannot be had. */
-export const NO_HUB = { HF_ENDPOINT: "http://127.0.0.1:9" };
+export const NO_HUB = { HF_ENDPOINT: CLOSED_URL };
 
 /** A model with YuNet's inputs and outputs that takes red squares for faces, so tests can draw their cast. */
 function redSquareDetector() {
