@@ -9,6 +9,7 @@ import { unwatched } from "../src/core/task.ts";
 import { Runtime } from "../src/runtime/runtime.ts";
 import { readSettings } from "../src/runtime/settings.ts";
 import { withFolder } from "./harness.ts";
+import { hardClips, jumpCutClips, plainClips, wipedClips } from "./reel-clips.ts";
 import { makeReel } from "./reels.ts";
 import { f1, labelsOf, type Tally, type Truth, tally, videosIn } from "./shots-truth.ts";
 
@@ -81,15 +82,17 @@ await withFolder(async (home) => {
   const videos = await videosIn(runtime, resolve(footage));
   const size = { width: nearestEven((Number(values.height) * 16) / 9), height: Number(values.height) };
   const suites: [string, [string, Truth][]][] = [];
-  for (const [kind, shots, gops] of [
-    ["plain", 12, [30]],
-    ["hard", Number(values.shots), [30, 250]],
+  const [seed, shots] = [Number(values.seed), Number(values.shots)];
+  for (const [kind, clips, gops] of [
+    ["plain cuts", plainClips(videos, seed, 12), [30]],
+    ["hard transitions", hardClips(videos, seed, shots), [30, 250]],
+    ["wipes and pushes", wipedClips(videos, seed, shots), [30]],
+    ["jump cuts", jumpCutClips(videos, seed, shots), [30]],
   ] as const) {
     const outputs = gops.map((gop) => ({ gop, path: join(home, `${kind}-${gop}.mp4`) }));
-    const reel = { seed: Number(values.seed), shots, plain: kind === "plain", size, outputs };
-    const truth = await makeReel(runtime, videos, reel);
+    const truth = await makeReel(runtime, { clips, size, outputs });
     for (const { gop, path } of outputs)
-      suites.push([`A ${kind} reel, with a keyframe every ${gop} frames`, [[path, truth]]]);
+      suites.push([`A reel of ${kind}, with a keyframe every ${gop} frames`, [[path, truth]]]);
   }
   suites.push(["The footage itself", videos.map(({ path }) => [path, labelsOf(path)])]);
   const detectors: [string, Detector][] = [["Reelwright", ours(runtime)], ...(await peers(python))];
