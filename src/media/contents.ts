@@ -22,6 +22,11 @@ export interface Contents {
   endsEarly: boolean;
 }
 
+/** The contents before it is known which video stream is the picture. Those streams have no extent yet. */
+export interface Listing extends Omit<Contents, "frames"> {
+  videoPackets: Packet[];
+}
+
 const GAP_SECONDS = 1;
 
 /** These formats store only the order of decoding, so a frame's time is its place in that order. */
@@ -29,25 +34,22 @@ export function lacksShowingTimes(container: string): boolean {
   return container === "avi" || container === "asf";
 }
 
-export async function readContents(
-  input: readonly string[],
+/** One pass over an input. It needs nothing from the headers, so they can be read meanwhile. */
+export async function listContents(input: readonly string[], signal: AbortSignal): Promise<Listing> {
+  const listing: Listing = { extents: new Map(), videoPackets: [], endsEarly: false };
+  listing.endsEarly = await readPackets(input, signal, (packet) => {
+    if (packet.isVideo) listing.videoPackets.push(packet);
+    else if (!packet.hidden) extend(listing.extents, packet, showingTime(packet));
+  });
+  return listing;
+}
+
+export function contentsOf(
+  { extents, videoPackets, endsEarly }: Listing,
   container: string,
   pictureStream: number | undefined,
-  signal: AbortSignal,
-): Promise<Contents> {
-  const extents = new Map<number, Extent>();
-  const extend = ({ stream, duration }: Packet, time: number): void => {
-    const extent = extents.get(stream) ?? { start: time, end: time, gaps: [] };
-    if (time - extent.end >= GAP_SECONDS) extent.gaps.push({ start: extent.end, end: time });
-    const [start, end] = [Math.min(extent.start, time), Math.max(extent.end, time + duration)];
-    extents.set(stream, { start, end, gaps: extent.gaps });
-  };
-  const pictures: Packet[] = [];
-  const endsEarly = await readPackets(input, signal, (packet) => {
-    if (packet.stream === pictureStream) pictures.push(packet);
-    else if (!packet.hidden) extend(packet, showingTime(packet));
-  });
-
+): Contents {
+  const pictures = videoPackets.filter(({ stream }) => stream === pictureStream);
   if (lacksShowingTimes(container)) for (const packet of pictures) packet.shownAt = decodingTime(packet);
   else fillShowingTimes(pictures);
   if (container !== "mov") hideUndecodable(pictures);
@@ -57,10 +59,17 @@ export async function readContents(
   const longest = container === "mov" ? pictures.at(-1)?.duration || Infinity : Infinity;
   for (const packet of shown) {
     packet.duration = Math.min(packet.duration, longest);
-    extend(packet, packet.shownAt);
+    extend(extents, packet, packet.shownAt);
   }
   const stored = pictures.map(({ shownAt, bytes, key, hidden }) => ({ time: shownAt, bytes, key, hidden }));
   return { extents, frames: { times: shown.map(({ shownAt }) => shownAt), stored }, endsEarly };
+}
+
+function extend(extents: Map<number, Extent>, { stream, duration }: Packet, time: number): void {
+  const extent = extents.get(stream) ?? { start: time, end: time, gaps: [] };
+  if (time - extent.end >= GAP_SECONDS) extent.gaps.push({ start: extent.end, end: time });
+  const [start, end] = [Math.min(extent.start, time), Math.max(extent.end, time + duration)];
+  extents.set(stream, { start, end, gaps: extent.gaps });
 }
 
 /** MPEG streams stamp only some frames. One that is held back is shown when the next such is decoded. */

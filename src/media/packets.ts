@@ -3,6 +3,7 @@ import { runLines } from "./run.ts";
 /** A packet of any stream, with its times in seconds. One of the two may be NaN. */
 export interface Packet {
   stream: number;
+  isVideo: boolean;
   shownAt: number;
   decodedAt: number;
   duration: number;
@@ -20,13 +21,14 @@ export async function readPackets(
   signal: AbortSignal,
   onPacket: (packet: Packet) => void,
 ): Promise<boolean> {
-  const entries = "packet=stream_index,pts_time,dts_time,duration_time,size,pos,flags";
+  const entries = "packet=codec_type,stream_index,pts_time,dts_time,duration_time,size,pos,flags";
   const args = ["-show_entries", entries, "-of", "csv=p=0", ...input];
   const log = await runLines("ffprobe", args, { signal }, (line) => {
-    const [stream, pts, dts, duration, bytes, position, flags] = line.split(",");
+    const [type, stream, pts, dts, duration, bytes, position, flags] = line.split(",");
     if (flags === undefined || (pts === "N/A" && dts === "N/A")) return;
     onPacket({
       stream: Number(stream),
+      isVideo: type === "video",
       shownAt: Number(pts),
       decodedAt: Number(dts),
       duration: Number(duration) || 0,

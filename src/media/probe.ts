@@ -3,16 +3,16 @@ import { type Problem, problem } from "../core/problem.ts";
 import type { Interval } from "../core/time.ts";
 import { toFrames, toSeconds } from "../core/time.ts";
 import { captureTime } from "./capture-time.ts";
-import { type Extent, type Frames, readContents } from "./contents.ts";
+import { contentsOf, type Extent, type Frames, listContents } from "./contents.ts";
 import { chooseRate } from "./frame-rate.ts";
-import { wholeInput } from "./inputs.ts";
+import { localInput, wholeInput } from "./inputs.ts";
 import { describePicture } from "./picture.ts";
 import { findRecordings } from "./recordings.ts";
 import { findRecoveryPoints } from "./recovery.ts";
 import { chooseSound } from "./sound-choice.ts";
 import { type Media, NOMINAL_RATE, type SoundTrack, unreadable } from "./source.ts";
 import { probeStill } from "./still.ts";
-import { readHeaders, type Stream } from "./streams.ts";
+import { DEMUXERS, readHeaders, type Stream } from "./streams.ts";
 import { withoutTelecine } from "./telecine.ts";
 import type { Stamped } from "./unchanged.ts";
 
@@ -47,7 +47,10 @@ export async function probe(path: string, signal: AbortSignal): Promise<Media> {
 
 /** Works out what a file holds, from its packets where its headers cannot be trusted. */
 async function outlineOf(path: string, signal: AbortSignal): Promise<Outline> {
-  const report = await readHeaders(path, signal);
+  const [headers, listed] = [readHeaders(path, signal), listContents(localInput(path, DEMUXERS), signal)];
+  // If both fail, the headers name the cause.
+  await Promise.allSettled([headers, listed]);
+  const report = await headers;
   const container = report.format.format_name.split(",")[0] ?? "";
   const videos = report.streams.filter((stream) => stream.codec_type === "video" && !isArtwork(stream));
   // A stream's pixel or sample format is known only once some of it has been decoded.
@@ -61,7 +64,8 @@ async function outlineOf(path: string, signal: AbortSignal): Promise<Outline> {
     signal,
   );
   const input = wholeInput({ path, container, recordings });
-  const { extents, frames: stored, endsEarly } = await readContents(input, container, video?.index, signal);
+  const listing = await (recordings.length > 0 ? listContents(input, signal) : listed);
+  const { extents, frames: stored, endsEarly } = contentsOf(listing, container, video?.index);
 
   const audios = tracks.filter((stream) => stream !== video && extents.has(stream.index));
   const playable = audios.filter((stream) => stream.sample_fmt && stream.channels > 0);
