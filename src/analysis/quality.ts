@@ -1,5 +1,6 @@
+import { areaOf } from "../core/geometry.ts";
 import { mean, quantile } from "../core/numbers.ts";
-import { eachFrame } from "../core/time.ts";
+import { eachFrame, lengthOf, type Range } from "../core/time.ts";
 import { CELLS, type Sample, THUMBNAIL } from "./shots/sample.ts";
 import { activeAreaOf } from "./shots/texture.ts";
 
@@ -48,29 +49,32 @@ export function signatureOf(sample: Sample): Signature {
   const active = activeAreaOf(sample);
   const columns = partsOf(THUMBNAIL.width, active.width, SIGNATURE.width);
   const rows = partsOf(THUMBNAIL.height, active.height, SIGNATURE.height);
-  const meanOver = (plane: number, ys: number[], xs: number[]): number => {
-    let total = 0;
-    for (const y of ys)
-      for (const x of xs) total += sample.cells[plane * CELLS + y * THUMBNAIL.width + x] ?? 0;
-    return total / (ys.length * xs.length);
-  };
-  const levels = [0, 1, 2].flatMap((plane) =>
-    rows.flatMap((ys) => columns.map((xs) => meanOver(plane, ys, xs))),
-  );
-  // Halved, luma and colour alike fit a signed byte.
-  return Buffer.from(Int8Array.from(levels, (level) => Math.round(level / 2)).buffer).toString("base64");
+  const levels = new Int8Array(3 * areaOf(SIGNATURE));
+  let at = 0;
+  for (let plane = 0; plane < sample.cells.length; plane += CELLS) {
+    // Halved, luma and colour alike fit a signed byte.
+    for (const ys of rows)
+      for (const xs of columns) levels[at++] = Math.round(meanOver(sample, plane, ys, xs) / 2);
+  }
+  return Buffer.from(levels.buffer).toString("base64");
+}
+
+/** `plane` is the index of a plane's first cell. */
+function meanOver({ cells }: Sample, plane: number, ys: Range, xs: Range): number {
+  let total = 0;
+  for (let y = ys.from; y < ys.to; y++)
+    for (let x = xs.from; x < xs.to; x++) total += cells[plane + y * THUMBNAIL.width + x] ?? 0;
+  return total / (lengthOf(ys) * lengthOf(xs));
 }
 
 /** Divides the middle `share` of some rows or columns into `count` parts. Neighbours may have one in common. */
-function partsOf(lines: number, share: number, count: number): number[][] {
+function partsOf(lines: number, share: number, count: number): Range[] {
   const bar = Math.ceil((lines * (1 - share)) / 2);
   const size = (lines - 2 * bar) / count;
-  return eachFrame({ from: 0, to: count }, (part) =>
-    eachFrame(
-      { from: Math.floor(part * size), to: Math.ceil((part + 1) * size - 1e-9) },
-      (line) => bar + line,
-    ),
-  );
+  return eachFrame({ from: 0, to: count }, (part) => ({
+    from: bar + Math.floor(part * size),
+    to: bar + Math.ceil((part + 1) * size - 1e-9),
+  }));
 }
 
 /** How far each signature is from the mean of them all, in levels of luma and colour together. */

@@ -73,6 +73,11 @@ describe("before a still camera", () => {
     expect(await startsOf(film(frames(80, (n) => talking(n, n < 40 ? 0 : 9))))).toEqual([0, 40]);
   });
 
+  test("a jump cut is found just after a quick movement", async () => {
+    const lean = (n) => 5 * Math.min(8, Math.max(0, n - 28)) + (n < 40 ? 0 : 9);
+    expect(await startsOf(film(frames(80, (n) => talking(n, lean(n)))))).toEqual([0, 40]);
+  });
+
   test("jump cuts are found where the GOPs show nothing of them", async () => {
     const takes = frames(480, (n) => talking(n, 9 * (Math.floor(n / 60) % 2)));
     expect(await startsOf(film(takes, `${LARGE} -g 30 -sc_threshold 0`))).toEqual(

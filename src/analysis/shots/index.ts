@@ -20,7 +20,7 @@ export interface Shot extends Range {
   readonly best?: Interval;
 }
 
-const SHOTS_VERSION = 11;
+const SHOTS_VERSION = 12;
 const SHORTEST_SECONDS = 0.1;
 
 export function shotsKey(source: Source): Key {

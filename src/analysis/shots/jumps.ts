@@ -11,13 +11,13 @@ export const LEAST_CELL_CHANGE = 4;
 export const LEAST_CELLS = 8;
 /** A step that changes less than this, in levels, only repeats a frame. */
 const REPEAT = 0.06;
-/** A step is compared with the others within this time. */
-const NEIGHBOUR_SECONDS = 0.14;
+/** A step is compared with this many on each side, if they are within this time. */
+const NEIGHBOURS = { eachSide: 2, seconds: 0.14 };
 /** Where those change more than this, in levels, a jerk of the camera would look the same as a jump. */
 const MOST_MOVEMENT = 5;
 /** A jump changes the picture this many times as much as any of them. */
 const LEAST_RATIO = 2;
-/** Within this time no other step reaches this share of it, as each does in a time lapse or at a low frame rate. */
+/** Within this time no other step stands out by this share as much, as each does in a time lapse or at a low frame rate. */
 const RIVAL = { seconds: 1, share: 0.7, shareOnScreen: 0.3 };
 /** This share of the cells that jump get lighter, and this share darker. A lamp or one more line of text does only one. */
 const LEAST_EACH_WAY = 0.1;
@@ -26,10 +26,11 @@ const STILL = { levels: 0.15, share: 0.01 };
 /** A jump cut moves this many cells, or more if it stands out less. Dropped frames reach half as much. */
 const LEAST_CELLS_TIMES_RATIO = 90;
 /** A subject is this share of the cells, those that move most. A jump cut changes most of them this many times as much. */
-const SUBJECT = { share: 0.1, ratio: 2.5 };
+const SUBJECT = { share: 0.1, ratio: 2 };
 
 /** A step that is no repeat. */
 interface Move extends Step {
+  readonly index: number;
   readonly size: number;
   /** For how many frames the picture had stood before it. */
   readonly held: number;
@@ -53,19 +54,27 @@ export function findJumpCandidates(samples: readonly Sample[], fps: number): Cut
       )
       .filter((other) => other !== move);
 
+  const neighboursOf = (move: Move): Move[] =>
+    around(move, Math.max(1, NEIGHBOURS.seconds * fps)).filter(
+      ({ index }) => Math.abs(index - move.index) <= NEIGHBOURS.eachSide,
+    );
+  const excessOf = (move: Move): number => move.size - LEAST_RATIO * largestOf(neighboursOf(move));
+
   return moves.flatMap((move) => {
-    const neighbours = around(move, Math.max(1, NEIGHBOUR_SECONDS * fps));
+    const neighbours = neighboursOf(move);
     const movement = largestOf(neighbours);
     const ratio = move.size / movement;
     if (ratio < SUSPECT_STRENGTH * LEAST_RATIO || movement > MOST_MOVEMENT) return [];
-    const rivalry = largestOf(around(move, RIVAL.seconds * fps)) / move.size;
-    if (rivalry > RIVAL.share) return [];
+    const rivals = around(move, RIVAL.seconds * fps);
+    const most = RIVAL.share * Math.max(0, excessOf(move));
+    if (rivals.some((other) => other.size > RIVAL.share * move.size && excessOf(other) > most)) return [];
 
     const cells = compareCells(move, neighbours);
     const { jumped } = cells;
     if (jumped.length < LEAST_CELLS || !goBothWays(move, jumped)) return [];
     if (isScreen(cells)) {
-      const isNew = rivalry <= RIVAL.shareOnScreen && isNewSlide(move, jumped, movement);
+      const isNew =
+        largestOf(rivals) <= RIVAL.shareOnScreen * move.size && isNewSlide(move, jumped, movement);
       return isNew ? { ...move, strength: ratio / LEAST_RATIO } : [];
     }
     // A camera's picture that has frozen catches up with a jump.
@@ -87,7 +96,7 @@ function movesIn(samples: readonly Sample[]): Move[] {
   for (const { before, after } of stepsIn(samples)) {
     const size = distance(before, after);
     const held = after.frame - (moves.at(-1)?.after ?? before).frame;
-    if (size >= REPEAT) moves.push({ before, after, size, held });
+    if (size >= REPEAT) moves.push({ before, after, index: moves.length, size, held });
   }
   return moves;
 }
