@@ -1,3 +1,4 @@
+import { mean } from "../../src/core/numbers.ts";
 import { type Difference, differences } from "./differences.ts";
 import { BLOCK_SECONDS } from "./levels.ts";
 import type { RecordedCase, RecordedFile, Recording } from "./recording.ts";
@@ -47,11 +48,21 @@ function fileLines(before: RecordedCase, after: RecordedCase): string[] {
   });
 }
 
-function pictureLine({ frames: a = [] }: RecordedFile, { frames: b = [] }: RecordedFile): string | undefined {
+function pictureLine(before: RecordedFile, after: RecordedFile): string | undefined {
+  const [a = [], b = []] = [before.frames, after.frames];
   const wrong = differingIndices(a, b);
   if (wrong.length === 0) return undefined;
   const count = a.length === b.length ? a.length : `${a.length} -> ${b.length}`;
-  return `PICTURE: ${wrong.length} of ${count} frames differ, from frame ${wrong[0]} to ${wrong.at(-1)}`;
+  const gaps = wrong.map((frame) => levelsApart(before.thumbnails?.[frame], after.thumbnails?.[frame]));
+  const largest = Math.max(...gaps);
+  const size = `by up to ${largest.toFixed(1)} levels, at frame ${wrong[gaps.indexOf(largest)]}`;
+  return `PICTURE: ${wrong.length} of ${count} frames differ, from frame ${wrong[0]} to ${wrong.at(-1)}, ${size}`;
+}
+
+/** The mean difference between two thumbnails, or 0 if one is missing. */
+function levelsApart(before = "", after = ""): number {
+  const [a, b] = [Buffer.from(before, "base64"), Buffer.from(after, "base64")];
+  return mean(Array.from(a, (level, at) => Math.abs(level - (b[at] ?? level))));
 }
 
 function soundLine({ sound: a }: RecordedFile, { sound: b }: RecordedFile): string | undefined {

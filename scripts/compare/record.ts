@@ -75,12 +75,16 @@ function stablePart(reply: Fields, run: string): Fields {
 
 async function recordFile(path: string, run: string): Promise<RecordedFile> {
   if (!/\.(mp4|mov|webm|gif)$/.test(path)) return { text: withoutRun(readFileSync(path, "utf8"), run) };
-  const listing = `${path}.frames`;
+  const [listing, small] = [`${path}.frames`, `${path}.yuv`];
   const picture = ["-map 0:v -fps_mode passthrough -f framemd5", [listing]];
+  const shrunk = ["-map 0:v -fps_mode passthrough -s 32x18 -sws_flags area -pix_fmt yuv420p", [small]];
   const sound = path.endsWith(".gif") ? [] : ["-map 0:a", STEREO_FLOATS, "-"];
-  const samples = await ffmpeg(["-i", path], ...picture, ...sound);
+  const samples = await ffmpeg(["-i", path], ...picture, ...shrunk, ...sound);
   const frames = readFileSync(listing, "utf8").match(/^0,.*/gm) ?? [];
-  return { frames: frames.map(hash), sound: { hash: hash(samples), levels: levelsOf(samples) } };
+  const pixels = readFileSync(small);
+  const bytes = pixels.length / frames.length;
+  const thumbnails = frames.map((_, frame) => pixels.toString("base64", frame * bytes, (frame + 1) * bytes));
+  return { frames: frames.map(hash), thumbnails, sound: { hash: hash(samples), levels: levelsOf(samples) } };
 }
 
 function withoutRun(text: string, run: string): string {

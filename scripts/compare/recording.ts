@@ -5,6 +5,8 @@ export interface RecordedFile {
   text?: string;
   /** A hash of each decoded frame and its time. */
   frames?: string[];
+  /** Each frame at 32x18, in base64, to tell other rounding from another picture. */
+  thumbnails?: string[];
   /** A hash of all decoded samples, and the level of each short block. */
   sound?: { hash: string; levels: number[] };
 }
