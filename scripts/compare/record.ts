@@ -75,9 +75,12 @@ function stablePart(reply: Fields, run: string): Fields {
 
 async function recordFile(path: string, run: string): Promise<RecordedFile> {
   if (!/\.(mp4|mov|webm|gif)$/.test(path)) return { text: withoutRun(readFileSync(path, "utf8"), run) };
-  const [listing, small] = [`${path}.frames`, `${path}.yuv`];
+  const [listing, small] = [`${path}.frames`, `${path}.rgb`];
   const picture = ["-map 0:v -fps_mode passthrough -f framemd5", [listing]];
-  const shrunk = ["-map 0:v -fps_mode passthrough -s 32x18 -sws_flags area -pix_fmt yuv420p", [small]];
+  const shrunk = [
+    "-map 0:v -fps_mode passthrough -s 32x18 -sws_flags area -pix_fmt rgb24 -f rawvideo",
+    [small],
+  ];
   const sound = path.endsWith(".gif") ? [] : ["-map 0:a", STEREO_FLOATS, "-"];
   const samples = await ffmpeg(["-i", path], ...picture, ...shrunk, ...sound);
   const frames = readFileSync(listing, "utf8").match(/^0,.*/gm) ?? [];
