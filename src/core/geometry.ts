@@ -82,6 +82,16 @@ export function centred(size: Size, frame: Size): Box {
   return { width: size.width, height: size.height, x, y: floorEven((frame.height - size.height) / 2) };
 }
 
+/** A box in fractions of `frame`, in its pixels and parts of them. */
+export function inPixelsOf({ x, y, width, height }: Box, frame: Size): Box {
+  return {
+    x: x * frame.width,
+    y: y * frame.height,
+    width: width * frame.width,
+    height: height * frame.height,
+  };
+}
+
 /** A box in fractions as whole, even pixels inside `frame`. */
 export function toPixels(box: Box, frame: Size): Box {
   const { width: right, height: bottom } = evenSize(frame);

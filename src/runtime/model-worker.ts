@@ -42,10 +42,16 @@ export class ModelWorker<Module> {
   #child: ChildProcess | undefined;
   #idleTimer: NodeJS.Timeout | undefined;
   #lastWords = "";
+  #calls = 0;
 
   constructor(moduleFile: string, idleSeconds = 30) {
     this.#moduleFile = moduleFile;
     this.#idleMs = idleSeconds * 1000;
+  }
+
+  /** How many calls are running or waiting. */
+  get calls(): number {
+    return this.#calls;
   }
 
   call<Name extends keyof Module & string>(
@@ -54,6 +60,7 @@ export class ModelWorker<Module> {
     task: Task,
     onPart: (part: PartOf<Module[Name]>) => void = () => {},
   ): Promise<ResultOf<Module[Name]>> {
+    this.#calls++;
     return this.#limit(task.signal, async () => {
       clearTimeout(this.#idleTimer);
       const child = this.#child ?? this.#start();
@@ -69,7 +76,7 @@ export class ModelWorker<Module> {
         holdOpen(child, "unref");
         this.#idleTimer = setTimeout(() => this.stop(), this.#idleMs).unref();
       }
-    });
+    }).finally(() => this.#calls--);
   }
 
   /** Ends the child, which frees its memory. The next call starts another. */

@@ -21,14 +21,21 @@ export const LIKELY_FACE_SCORE = 0.5;
 /** Below this score, a detection is as likely to be a wheel or a fist. */
 export const SURE_FACE_SCORE = 0.75;
 
+/** With more than one of `copies`, pictures that come at once are searched side by side, each by a process of its own. */
 export async function openFaceDetector(
   runtime: Runtime,
   task: Task,
   leastScore = LIKELY_FACE_SCORE,
+  copies = 1,
 ): Promise<Detector> {
   const { settings } = runtime;
-  const worker = runtime.worker<typeof import("./yunet.ts")>("models/faces/yunet.js");
+  const workers = Array.from({ length: copies }, (_, copy) =>
+    runtime.worker<typeof import("./yunet.ts")>("models/faces/yunet.js", undefined, copy),
+  );
   const modelPath = await fetchModelFile(onGithub(FACE_MODEL, settings), settings, task);
   const onnxRuntime = await ensureOnnxRuntime(settings, task);
-  return (picture, call) => worker.call("detect", { onnxRuntime, modelPath, leastScore, ...picture }, call);
+  return (picture, call) =>
+    workers
+      .reduce((freest, worker) => (worker.calls < freest.calls ? worker : freest))
+      .call("detect", { onnxRuntime, modelPath, leastScore, ...picture }, call);
 }

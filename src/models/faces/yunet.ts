@@ -1,7 +1,7 @@
 // Runs in a ModelWorker.
-import type { Size } from "../../core/geometry.ts";
+import { areaOf, type Size } from "../../core/geometry.ts";
 import { type Detection, type PictureToSearch, withoutDuplicates } from "../objects/detection.ts";
-import { rgbOf } from "../objects/yuv.ts";
+import { writeRgb, type YuvPicture } from "../objects/yuv.ts";
 import { type Model, type ModelOutputs, openModel } from "../onnx/model.ts";
 
 /** The model has a grid of guesses for each of these cell sizes, in pixels. */
@@ -10,6 +10,8 @@ const LARGEST_STRIDE = Math.max(...STRIDES);
 const MOST_OVERLAP = 0.3;
 
 let model: Model | undefined;
+/** The input is kept from call to call, since the system takes longer to hand out new memory than to fill it. */
+let room = new Float32Array();
 
 export async function detect({
   onnxRuntime,
@@ -22,7 +24,7 @@ export async function detect({
   const roundUp = (side: number): number => Math.ceil(side / LARGEST_STRIDE) * LARGEST_STRIDE;
   const padded = { width: roundUp(picture.size.width), height: roundUp(picture.size.height) };
   const input = {
-    data: bgrPlanes(rgbOf(picture), picture.size, padded),
+    data: bgrPlanes(picture, padded),
     shape: [1, 3, padded.height, padded.width],
   };
   const outputs = await model.run({ input });
@@ -32,16 +34,11 @@ export async function detect({
   return withoutDuplicates(guesses, MOST_OVERLAP);
 }
 
-function bgrPlanes(pixels: Uint8Array, size: Size, padded: Size): Float32Array {
-  const plane = padded.width * padded.height;
-  const planes = new Float32Array(3 * plane);
-  for (let row = 0, from = 0; row < size.height; row++) {
-    for (let to = row * padded.width, end = to + size.width; to < end; to++) {
-      planes[to + 2 * plane] = pixels[from++] ?? 0;
-      planes[to + plane] = pixels[from++] ?? 0;
-      planes[to] = pixels[from++] ?? 0;
-    }
-  }
+function bgrPlanes(picture: YuvPicture, padded: Size): Float32Array {
+  const plane = areaOf(padded);
+  if (room.length < 3 * plane) room = new Float32Array(3 * plane);
+  const planes = room.subarray(0, 3 * plane).fill(0);
+  writeRgb(picture, planes, { starts: [2 * plane, plane, 0], pixel: 1, row: padded.width });
   return planes;
 }
 

@@ -1,21 +1,19 @@
 import { overlaid, WHITE } from "../../compose/pads.ts";
 import { paint } from "../../compose/paint.ts";
 import { type Strip, wholeOf } from "../../compose/strip.ts";
-import { evenSize, middleOf, type Size, sameSize, sizeText, within } from "../../core/geometry.ts";
-import { eachFrame, fpsOf, lengthOf, overlap, type Range, toFrames } from "../../core/time.ts";
+import { evenSize, inPixelsOf, middleOf, sizeText, within } from "../../core/geometry.ts";
+import { eachFrame, fpsOf, hull, lengthOf, overlap, overlapping, type Range } from "../../core/time.ts";
 import { filter, keepFrames, pixelFormat, restamp, scaleTo } from "../../media/filter.ts";
 import type { Graph, Pad } from "../../media/graph.ts";
-import { FACE_MODEL, facePictureSize, openFaceDetector } from "../../models/faces/index.ts";
 import { defineEffect } from "../definition.ts";
 import { blurred, PLANES } from "../effects/shared/gaussian.ts";
 import { box, proportion } from "../fields.ts";
 import { grown } from "../text/marks.ts";
 import { assFilter } from "../text/script.ts";
-import { type Cover, coversIn, FAINT_FACE_SCORE } from "./covers.ts";
-import { cellsAround, chunkFrames, type Search, survey } from "./watch.ts";
+import { type Cover, coversIn } from "./covers.ts";
+import { everyFaceIn } from "./every-face.ts";
+import { cellsAround, chunkFrames, surveyOf } from "./watch.ts";
 
-/** Small faces are searched for at up to this size, which is too slow for every frame. */
-const DETAIL = { side: 1920, seconds: 0.2 };
 /** The blur and its mask are made at this size, and then enlarged. */
 const WORKING_SIDE = 480;
 /** The blur's standard deviation, in widths of the largest face. Less leaves enough for a detector to find it. */
@@ -57,9 +55,10 @@ export const blurFaces = defineEffect({
         to: Math.min(strip.frames, to + length),
       });
       const chunks = cellsAround(range, wholeOf(strip), length);
-      for (const search of searchesFor(strip)) {
+      const inView = cellsAround(viewOf(hull(chunks) ?? range), wholeOf(strip), length);
+      for (const watched of await everyFaceIn(strip, inView, context)) {
         for (const chunk of chunks) {
-          const seen = await survey(strip, viewOf(chunk), search, context);
+          const seen = surveyOf(viewOf(chunk), overlapping(watched, viewOf(chunk)));
           for (const cover of coversIn(seen, overlap(chunk, range) ?? chunk, padding, fpsOf(strip.rate)))
             if (!isSpared(cover)) covers.push(cover);
         }
@@ -68,22 +67,6 @@ export const blurFaces = defineEffect({
     });
   },
 });
-
-/** Every frame is searched, and some again in more detail. */
-function searchesFor({ size: frame, rate }: Strip): Search[] {
-  const [usual, detailed] = [facePictureSize(frame), evenSize(within(frame, DETAIL.side))];
-  const search = (size: Size, interval: number): Search => ({
-    model: `${FACE_MODEL.sha256} from ${FAINT_FACE_SCORE}`,
-    open: (runtime, task) => openFaceDetector(runtime, task, FAINT_FACE_SCORE),
-    size,
-    interval,
-    stride: interval,
-  });
-  const again = sameSize(usual, detailed)
-    ? []
-    : [search(detailed, Math.max(1, toFrames(DETAIL.seconds, rate)))];
-  return [search(usual, 1), ...again];
-}
 
 function blurredUnder(covers: readonly Cover[], strip: Strip, graph: Graph, pad: Pad, range: Range): Pad {
   const small = { ...strip, size: evenSize(within(strip.size, WORKING_SIDE)) };
@@ -112,15 +95,9 @@ function blurredUnder(covers: readonly Cover[], strip: Strip, graph: Graph, pad:
 /** A grey stream that is white under the covers. */
 function maskOf(covers: readonly Cover[], { size, rate }: Strip, graph: Graph, range: Range): Pad {
   const area = { x: 0, y: 0, ...size };
-  const placements = covers.map(({ frame, box: { x, y, width, height } }) => {
-    const inPixels = {
-      x: x * size.width,
-      y: y * size.height,
-      width: width * size.width,
-      height: height * size.height,
-    };
+  const placements = covers.map(({ frame, box: hidden }) => {
     // The soft edge lies outside what must be hidden.
-    const box = grown(inPixels, 2 * FEATHER);
+    const box = grown(inPixelsOf(hidden, size), 2 * FEATHER);
     const seconds = { from: frame - range.from, to: frame - range.from + 1 };
     return { mark: { ...seconds, box, colour: WHITE, radius: Infinity }, seconds, area, origin: area };
   });

@@ -71,6 +71,11 @@ export async function survey(strip: Strip, range: Range, search: Search, resourc
     search,
     resources,
   );
+  return surveyOf(range, chunks);
+}
+
+/** Joins the chunks that tile a range. */
+export function surveyOf(range: Range, chunks: readonly Watched[]): Survey {
   const changes = chunks.flatMap((chunk) => chunk.changes);
   return {
     from: range.from,
@@ -82,7 +87,7 @@ export async function survey(strip: Strip, range: Range, search: Search, resourc
   };
 }
 
-async function watchChunk(
+export async function watchChunk(
   strip: Strip,
   chunk: Range,
   search: Search,

@@ -39,6 +39,17 @@ test("it is hidden on the first frame after a cut, but not outside the window or
   expect(await shown({ except: { x: 0.5, y: 0, width: 0.5, height: 1 } })).toBe("00000000001111111111");
 });
 
+test("a face too small for the usual search is hidden in a shot of one frame, and when it turns up later", async () => {
+  const x = "if(eq(round(10*t),3),200,if(gt(t,3.45),900+20*t,-99))";
+  const clip = redFaceClip({ x, y: 40, lit: "eq(n,3)", seconds: 4.5, size: "1280x128" });
+  const strip = await blurredOf(clip);
+  const [before, after] = [await framesIn(await stripOf(await clip)), await framesIn(strip)];
+  expect(before.filter(showsFace)).toHaveLength(11);
+  expect(after.map(showsFace)).toEqual(Array(45).fill(false));
+  const late = await framesIn(strip, { range: { from: 37, to: 45 } });
+  expect(late.every((frame, index) => frame.data.equals(after[37 + index].data))).toBe(true);
+});
+
 test("a face that moves evenly is wholly covered, whichever looks miss it", () => {
   const speed = fc.double({ min: -0.03, max: 0.03, noNaN: true });
   const misses = fc.array(fc.boolean(), { minLength: 25, maxLength: 25 });
