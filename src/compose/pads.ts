@@ -4,6 +4,7 @@ import { clamp } from "../core/numbers.ts";
 import { toYuv } from "../core/rgb.ts";
 import type { Rate } from "../core/time.ts";
 import {
+  type Filter,
   filter,
   keepFrames,
   pixelFormat,
@@ -53,11 +54,18 @@ export function concatenated(graph: Graph, pads: readonly Pad[], rate: Rate): Pa
 export function solid(graph: Graph, format: FrameFormat, frames: number, colour: Rgba): Pad {
   const { y, u, v } = toYuv(colour);
   const levels = { lum: Math.round(y), cb: Math.round(u), cr: Math.round(v), a: colour[3] ?? 255 };
-  const repeat = [filter("loop", { loop: -1, size: 1 }), ...keepFrames({ from: 0, to: frames }, format.rate)];
   const frame = flat(graph, format, 1, levels);
   // Black has the same levels in every colour space.
   const isBlack = colour.slice(0, 3).every((level) => level === 0);
-  return graph.chain(isBlack ? frame : graph.lifted(frame, format.transparent), ...repeat);
+  return graph.chain(
+    isBlack ? frame : graph.lifted(frame, format.transparent),
+    ...repeated(frames, format.rate),
+  );
+}
+
+/** Makes a stream of `frames` frames from its first. */
+export function repeated(frames: number, rate: Rate): Filter[] {
+  return [filter("loop", { loop: -1, size: 1 }), ...keepFrames({ from: 0, to: frames }, rate)];
 }
 
 /** Blends frame i of `over` onto frame i of `under` by `weights[i]`, from 0 to 1. */

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { solid } from "../../compose/pads.ts";
+import { repeated, solid } from "../../compose/pads.ts";
 import { paint } from "../../compose/paint.ts";
 import { toYuv } from "../../core/rgb.ts";
 import { lengthOf } from "../../core/time.ts";
@@ -46,8 +46,9 @@ export const filmGrain = defineEffect({
     return paint(strip, window, (graph, pad, range) => {
       const corner = (axis: string): string => `${WANDER}*(1+${jitter(frameIn(window, range), seed, axis)})`;
       const grain = graph.chain(
-        solid(graph.in(undefined), sheet, lengthOf(range), GREY),
+        solid(graph.in(undefined), sheet, 1, GREY),
         filter("noise", { all_strength: SHEET_STRENGTH, all_seed: scrambled(seed) }),
+        ...repeated(lengthOf(range), strip.rate),
         filter("crop", { w: width, h: height, x: corner("x"), y: corner("y"), exact: 1 }),
       );
       return graph.chain([pad, grain], addGrain);
