@@ -2,7 +2,8 @@ import { digest } from "../core/digest.ts";
 import type { Size } from "../core/geometry.ts";
 import { clamp } from "../core/numbers.ts";
 import { blend, clipped, fromYuv, type Rgb, toYuv, type Yuv } from "../core/rgb.ts";
-import { pacer } from "../core/task.ts";
+import { SharedWork } from "../core/shared-work.ts";
+import { pacer, unwatched } from "../core/task.ts";
 import { eachFrame } from "../core/time.ts";
 import { filter, table } from "./filter.ts";
 import { chromaSize, merged, planesOf, resized } from "./planes.ts";
@@ -41,7 +42,8 @@ const OVERSHOOT = 0.06;
 const EXACT_CHANGE = 80;
 const COARSE_STEP = 3;
 
-/** The spans of a clip all ask for the same table, one after another. */
+/** The spans of a clip all ask for the same table, side by side or one after another. */
+const making = new SharedWork<string>();
 let latest: { identity: string; text: string } | undefined;
 
 /** Applies a grade, and gives frames in the working format. */
@@ -65,8 +67,12 @@ function lookedUp(wiring: Wiring, pad: Pad, frames: Ungraded, grade: Grade, sign
   const deep = [depth === 8 ? atHalf(copy, "gray") : copy, u, v].map((plane) => atHalf(plane, "gray16"));
   const identity = digest([VERSION, depth, matrix, grade.identity]);
   const file = wiring.attach(identity, ".cube", async () => {
-    if (latest?.identity !== identity) latest = { identity, text: await yuvTable(grade, frames, signal) };
-    return latest.text;
+    if (latest?.identity === identity) return latest.text;
+    const text = await making.join(identity, unwatched(signal), (task) =>
+      yuvTable(grade, frames, task.signal),
+    );
+    latest = { identity, text };
+    return text;
   });
   const looked = wiring.chain(merged(wiring, deep, "gbrp16"), filter("lut3d", { file }));
   const [change, blue, red] = planesOf(wiring, looked, false, "gbr");

@@ -2,7 +2,16 @@ import { reversalBreaks } from "../compose/reverse.ts";
 import { type Strip, stretchesIn } from "../compose/strip.ts";
 import { areaOf, type Size } from "../core/geometry.ts";
 import { clamp, sum } from "../core/numbers.ts";
-import { cutAt, evenParts, framesIn, lengthOf, overlapping, type Range, toFrames } from "../core/time.ts";
+import {
+  cutAt,
+  evenParts,
+  framesIn,
+  lengthOf,
+  overlapping,
+  type Range,
+  type Rate,
+  toFrames,
+} from "../core/time.ts";
 import { pictureOf } from "../media/source.ts";
 import { CORES, HEAVY_CONCURRENCY } from "../runtime/concurrency.ts";
 
@@ -10,6 +19,11 @@ import { CORES, HEAVY_CONCURRENCY } from "../runtime/concurrency.ts";
 const SHORTEST_SECONDS = 2;
 /** Above this, a span is too coarse to spread over cores, or to lose to a crash. */
 const LONGEST_SECONDS = 20;
+/**
+ * One FFmpeg cannot keep two cores busy while it filters, so a longer stretch is shared by two. It costs few bytes,
+ * as x264 would put a keyframe after 250 frames anyway.
+ */
+const HALVED_SECONDS = 8;
 /** Each stretch may open decoders of its own, and they take memory by their sources' size. */
 const MOST_STRETCHES = 8;
 const MOST_PIXELS = MOST_STRETCHES * 1920 * 1080;
@@ -44,7 +58,7 @@ export function planSpans(strip: Strip, wanted: readonly Range[]): Range[] {
 function spansIn(strip: Strip, range: Range, mostStretches: number, cuts: ReadonlySet<number>): Range[] {
   const shortest = toFrames(SHORTEST_SECONDS, strip.rate);
   const parts = stretchesIn(strip.stretches(), range).flatMap((stretch) =>
-    evenParts(stretch, Math.ceil(lengthOf(stretch) / toFrames(LONGEST_SECONDS, strip.rate))),
+    evenParts(stretch, partsFor(lengthOf(stretch), strip.rate)),
   );
   const spans: { from: number; to: number }[] = [];
   let stretches = 0;
@@ -59,6 +73,11 @@ function spansIn(strip: Strip, range: Range, mostStretches: number, cuts: Readon
     stretches = open && joins ? stretches + 1 : 1;
   }
   return spans;
+}
+
+function partsFor(frames: number, rate: Rate): number {
+  const fewest = frames > toFrames(HALVED_SECONDS, rate) ? 2 : 1;
+  return Math.max(fewest, Math.ceil(frames / toFrames(LONGEST_SECONDS, rate)));
 }
 
 /**

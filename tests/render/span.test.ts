@@ -2,7 +2,9 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { unwatched } from "../../src/core/task.ts";
+import { lengthOf, toFrames, toSeconds } from "../../src/core/time.ts";
 import { h264 } from "../../src/render/codecs/h264.ts";
+import { planSpans } from "../../src/render/plan-spans.ts";
 import { runSpan } from "../../src/render/run-span.ts";
 import { describeSpan } from "../../src/render/span.ts";
 import { connect } from "../support/client.ts";
@@ -29,6 +31,16 @@ it("a span survives JSON, and another runtime makes the same file of it", async 
   expect(readFileSync(there).equals(readFileSync(here))).toBe(true);
   const numbers = await frameNumbers(there);
   expect([numbers.length, numbers.slice(0, 7)]).toEqual([25, countFrom(5, 7)]);
+});
+
+it("a take of over 8 s is shared by two spans, and none is longer than 20 s", async () => {
+  const clip = await stripOf(await numberedClip({ seconds: 1 }));
+  const lengthsFor = (seconds) => {
+    const whole = { from: 0, to: toFrames(seconds, clip.rate) };
+    const take = { ...clip, frames: whole.to, stretches: () => [whole] };
+    return planSpans(take, [whole]).map((span) => toSeconds(lengthOf(span), clip.rate));
+  };
+  expect([8, 10, 40, 45].map(lengthsFor)).toEqual([[8], [5, 5], [20, 20], [15, 15, 15]]);
 });
 
 it("finds the black that an MPEG-2 file opens on, though its frames carry timecodes", async () => {
