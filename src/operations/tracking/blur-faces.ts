@@ -1,9 +1,17 @@
 import { overlaid, WHITE } from "../../compose/pads.ts";
 import { paint } from "../../compose/paint.ts";
 import { type Strip, wholeOf } from "../../compose/strip.ts";
-import { evenSize, inPixelsOf, middleOf, sizeText, within } from "../../core/geometry.ts";
+import {
+  type Box,
+  evenSize,
+  inPixelsOf,
+  middleOf,
+  type Size,
+  sizeText,
+  within,
+} from "../../core/geometry.ts";
 import { eachFrame, fpsOf, hull, lengthOf, overlap, overlapping, type Range } from "../../core/time.ts";
-import { filter, keepFrames, pixelFormat, restamp, scaleTo } from "../../media/filter.ts";
+import { cropTo, filter, keepFrames, pixelFormat, restamp, scaleTo } from "../../media/filter.ts";
 import type { Graph, Pad } from "../../media/graph.ts";
 import { defineEffect } from "../definition.ts";
 import { blurred, PLANES } from "../effects/shared/gaussian.ts";
@@ -12,6 +20,7 @@ import { grown } from "../text/marks.ts";
 import { assFilter } from "../text/script.ts";
 import { type Cover, coversIn } from "./covers.ts";
 import { everyFaceIn } from "./every-face.ts";
+import { regionsOver } from "./regions.ts";
 import { cellsAround, chunkFrames, surveyOf } from "./watch.ts";
 
 /** The blur and its mask are made at this size, and then enlarged. */
@@ -20,6 +29,12 @@ const WORKING_SIDE = 480;
 const STRENGTH = 0.35;
 /** In pixels of the mask. */
 const FEATHER = 1.5;
+/** This far from a cover the mask is black, also for the scaler, which reads a little further. */
+const MASK_REACH = 12 * FEATHER;
+/** Regions start on multiples of this, so that vector code meets each pixel as in the whole frame. */
+const TILE = 16;
+/** Each region has filters of its own. */
+const MOST_REGIONS = 6;
 
 export const blurFaces = defineEffect({
   name: "blur_faces",
@@ -79,17 +94,43 @@ function blurredUnder(covers: readonly Cover[], strip: Strip, graph: Graph, pad:
   const shrunk = graph.chain(copy, ...scaleTo(small.size, "area"), pixelFormat(false));
   const spreads = sigmas.map((sigma) => ({ x: sigma, y: sigma }));
   const soft = blurred(graph, small, shrunk, PLANES.luma | PLANES.colour, spreads);
-  const mask = graph.chain(
-    maskOf(covers, small, graph, range),
-    ...scaleTo(strip.size, "bilinear"),
-    filter("format", { pix_fmts: "gray" }),
-  );
-  const enlarged = graph.chain(soft, ...scaleTo(strip.size, "bilinear"), pixelFormat(true));
-  const patches = graph.chain([enlarged, mask], filter("alphamerge"));
-  return graph.chain(
-    overlaid(graph, strip, sharp, patches),
-    ...keepFrames({ from: 0, to: lengthOf(range) }, strip.rate),
-  );
+  const mask = maskOf(covers, small, graph, range);
+  const regions = regionsToEnlarge(covers, small.size, strip.size, graph);
+  const hidden = graph.listedBackwards(() => {
+    let picture = sharp;
+    const layers = { soft, mask };
+    for (const region of regions) {
+      const own = { ...layers };
+      if (region !== regions.at(-1)) {
+        [own.soft, layers.soft] = graph.fork(layers.soft);
+        [own.mask, layers.mask] = graph.fork(layers.mask);
+      }
+      const place = enlargedBox(region, small.size, strip.size);
+      const enlarging = [cropTo(region), ...scaleTo(place, "bilinear")];
+      const colour = graph.chain(own.soft, ...enlarging, pixelFormat(true));
+      const alpha = graph.chain(own.mask, ...enlarging, filter("format", { pix_fmts: "gray" }));
+      picture = overlaid(graph, strip, picture, graph.chain([colour, alpha], filter("alphamerge")), place);
+    }
+    return picture;
+  });
+  return graph.chain(hidden, ...keepFrames({ from: 0, to: lengthOf(range) }, strip.rate));
+}
+
+/** The parts of the small picture that hold the covers. They depend on the range, so they must not alter a pixel. */
+function regionsToEnlarge(covers: readonly Cover[], small: Size, full: Size, graph: Graph): Box[] {
+  const factor = full.width / small.width;
+  // `scale` steps through a picture in binary fractions, so only for these is a part's result that of the whole.
+  const isExact = Number.isInteger(Math.log2(factor)) && full.height === factor * small.height;
+  const reached = covers.map(({ box }) => grown(inPixelsOf(box, small), MASK_REACH));
+  // In 10 bits, FFmpeg 6.0 gives a part other colours than the whole.
+  const regions = isExact && !graph.space ? regionsOver(reached, TILE, small) : [];
+  return regions.length > 0 && regions.length <= MOST_REGIONS ? regions : [{ x: 0, y: 0, ...small }];
+}
+
+function enlargedBox({ x, y, width, height }: Box, small: Size, full: Size): Box {
+  const across = (length: number): number => (length * full.width) / small.width;
+  const down = (length: number): number => (length * full.height) / small.height;
+  return { x: across(x), y: down(y), width: across(width), height: down(height) };
 }
 
 /** A grey stream that is white under the covers. */

@@ -1,8 +1,8 @@
 import { type Box, inPixelsOf, type Size, sharedArea } from "../../core/geometry.ts";
 import { type Detection, type Detector, withoutDuplicates } from "../../models/objects/detection.ts";
 import { croppedPicture, type YuvPicture } from "../../models/objects/yuv.ts";
-import { hullOf } from "../effects/shared/boxes.ts";
 import { grown } from "../text/marks.ts";
+import { regionsOver } from "./regions.ts";
 
 // Boxes here are in pixels, but for those of detections.
 
@@ -37,7 +37,8 @@ export function whereChanged(detect: Detector): Detector {
     const outdated = found.filter((thing) => isNear(changed, thing));
     const stale = [...changed, ...outdated.map((thing) => surroundingsOf(thing, size))];
     const current = found.filter((thing) => !outdated.includes(thing));
-    for (const region of joined(stale.map((box) => onTiles(grown(box, CONTEXT), size)))) {
+    const inContext = stale.map((box) => grown(box, CONTEXT));
+    for (const region of regionsOver(inContext, TILE, size)) {
       const things = await detect(croppedPicture(picture, region), task);
       // Farther out, a region's edge may cut through what is known already.
       current.push(
@@ -89,31 +90,6 @@ function takeChangedTiles(searched: Uint16Array, blocks: Uint16Array, { width, h
 function surroundingsOf(thing: Detection, size: Size): Box {
   const box = inPixelsOf(thing, size);
   return grown(box, SURROUNDINGS * box.width, SURROUNDINGS * box.height);
-}
-
-/** The whole tiles that a box touches, as far as they lie in the picture. */
-function onTiles(box: Box, size: Size): Box {
-  const start = (at: number): number => Math.max(0, TILE * Math.floor(at / TILE));
-  const end = (at: number, side: number): number => Math.min(side, TILE * Math.ceil(at / TILE));
-  const [x, y] = [start(box.x), start(box.y)];
-  return {
-    x,
-    y,
-    width: end(box.x + box.width, size.width) - x,
-    height: end(box.y + box.height, size.height) - y,
-  };
-}
-
-/** Boxes that hold all of these, and do not overlap. */
-function joined(boxes: readonly Box[]): Box[] {
-  const apart: Box[] = [];
-  const add = (box: Box): void => {
-    const index = apart.findIndex((other) => sharedArea(other, box) > 0);
-    if (index < 0) apart.push(box);
-    else add(apart.splice(index, 1).reduce(hullOf, box));
-  };
-  boxes.forEach(add);
-  return apart;
 }
 
 /** From fractions of a region to fractions of the picture. */

@@ -50,6 +50,20 @@ test("a face too small for the usual search is hidden in a shot of one frame, an
   expect(late.every((frame, index) => frame.data.equals(after[37 + index].data))).toBe(true);
 });
 
+test("the blur is the same whether it is laid over the face's whole course or over a part of it", async () => {
+  const face = "color=red:s=48x48:r=10";
+  const scene = `testsrc2=s=960x256:r=10:d=1.2,hue=s=0[set];${face}[face];[set][face]overlay=x=300+550*t:y=60+130*t:shortest=1`;
+  const strip = await blurredOf(make("leaving.mp4", "-f lavfi -i", [scene], H264));
+  const [whole, split] = [await framesIn(strip), await framesIn(strip, { splits: [3, 9] })];
+  const rednessOf = (frame, index) => {
+    const [red, green] = frame.at(Math.min(324 + 55 * index, 959), 84 + 13 * index);
+    return red - green;
+  };
+  // Each middle is still reddish, but no longer pure red.
+  expect(whole.map(rednessOf).filter((redness) => redness < 50 || redness > 220)).toEqual([]);
+  expect(split.every((frame, index) => frame.data.equals(whole[index].data))).toBe(true);
+});
+
 test("a face that moves evenly is wholly covered, whichever looks miss it", () => {
   const speed = fc.double({ min: -0.03, max: 0.03, noNaN: true });
   const misses = fc.array(fc.boolean(), { minLength: 25, maxLength: 25 });
