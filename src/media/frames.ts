@@ -14,17 +14,40 @@ export interface Tap {
 /** `yuv420p` is the working format as it is: limited range, with colour planes of half the size, rounded up. */
 export type RawFormat = "rgb24" | "yuv420p";
 
+/** A run of FFmpeg that writes raw frames. It is plain data, so another process on this machine can start it. */
+export interface RawReading {
+  args: readonly string[];
+  folder: string;
+  /** Of each frame. */
+  bytes: number;
+}
+
 /** Runs a graph in `folder`, a scratch folder, and yields its frames as raw bytes. */
 export async function* rawFrames(
-  { graph, pad, size }: Tap,
+  tap: Tap,
   format: RawFormat,
   options: { folder: string; signal: AbortSignal },
 ): AsyncGenerator<Buffer<ArrayBuffer>> {
+  yield* readRaw(await prepareRaw(tap, format, options.folder), options.signal);
+}
+
+/** Writes a graph's files into a scratch folder. */
+export async function prepareRaw(
+  { graph, pad, size }: Tap,
+  format: RawFormat,
+  folder: string,
+): Promise<RawReading> {
   const colourSamples = Math.ceil(size.width / 2) * Math.ceil(size.height / 2);
   const bytes = format === "rgb24" ? areaOf(size) * 3 : areaOf(size) + 2 * colourSamples;
   const program = graph.finish(format === "rgb24" ? graph.chain(pad, ...toRgb(format)) : pad);
-  const args = [...(await program.prepare(options.folder)), "-f", "rawvideo", "-pix_fmt", format];
-  for await (const frame of readBlocks(args, bytes, { signal: options.signal, cwd: options.folder })) {
+  return { args: [...(await program.prepare(folder)), "-f", "rawvideo", "-pix_fmt", format], folder, bytes };
+}
+
+export async function* readRaw(
+  { args, folder, bytes }: RawReading,
+  signal: AbortSignal,
+): AsyncGenerator<Buffer<ArrayBuffer>> {
+  for await (const frame of readBlocks(args, bytes, { signal, cwd: folder })) {
     if (frame.length < bytes) throw new Failure("ffmpeg_failed", "FFmpeg wrote a frame of the wrong size.");
     yield frame;
   }

@@ -3,7 +3,7 @@ import type { Task } from "../../core/task.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import { fetchModelFile, type PinnedFile } from "../download.ts";
 import { onGithub } from "../github.ts";
-import type { Detector } from "../objects/detection.ts";
+import type { Detector, DetectorFiles } from "../objects/detection.ts";
 import { ensureOnnxRuntime } from "../onnx-runtime.ts";
 
 export const FACE_MODEL: PinnedFile = {
@@ -21,21 +21,15 @@ export const LIKELY_FACE_SCORE = 0.5;
 /** Below this score, a detection is as likely to be a wheel or a fist. */
 export const SURE_FACE_SCORE = 0.75;
 
-/** With more than one of `copies`, pictures that come at once are searched side by side, each by a process of its own. */
-export async function openFaceDetector(
-  runtime: Runtime,
-  task: Task,
-  leastScore = LIKELY_FACE_SCORE,
-  copies = 1,
-): Promise<Detector> {
-  const { settings } = runtime;
-  const workers = Array.from({ length: copies }, (_, copy) =>
-    runtime.worker<typeof import("./yunet.ts")>("models/faces/yunet.js", undefined, copy),
-  );
+/** Where the model and its runtime are, once they have been fetched. */
+export async function faceModelFiles({ settings }: Runtime, task: Task): Promise<DetectorFiles> {
   const modelPath = await fetchModelFile(onGithub(FACE_MODEL, settings), settings, task);
-  const onnxRuntime = await ensureOnnxRuntime(settings, task);
+  return { modelPath, onnxRuntime: await ensureOnnxRuntime(settings, task) };
+}
+
+export async function openFaceDetector(runtime: Runtime, task: Task): Promise<Detector> {
+  const worker = runtime.worker<typeof import("./yunet.ts")>("models/faces/yunet.js");
+  const files = await faceModelFiles(runtime, task);
   return (picture, call) =>
-    workers
-      .reduce((freest, worker) => (worker.calls < freest.calls ? worker : freest))
-      .call("detect", { onnxRuntime, modelPath, leastScore, ...picture }, call);
+    worker.call("detect", { ...files, leastScore: LIKELY_FACE_SCORE, ...picture }, call);
 }

@@ -14,11 +14,13 @@ export interface Detection extends Box {
 /** Lists what it finds in a picture, the surest first. */
 export type Detector = (picture: YuvPicture, task: Task) => Promise<Detection[]>;
 
-/** What a detector's worker is sent. */
-export interface PictureToSearch extends YuvPicture {
+export interface DetectorFiles {
   onnxRuntime: string;
   modelPath: string;
 }
+
+/** What a detector's worker is sent. */
+export type PictureToSearch = YuvPicture & DetectorFiles;
 
 /** Intersection over union: 1 for equal boxes, 0 for boxes apart. */
 export function overlapOf(a: Box, b: Box): number {

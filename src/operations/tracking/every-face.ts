@@ -1,16 +1,15 @@
 import { concatenated } from "../../compose/pads.ts";
 import { sampled } from "../../compose/resample.ts";
 import { type Strip, wholeOf } from "../../compose/strip.ts";
-import { evenSize, sameSize, within } from "../../core/geometry.ts";
+import { evenSize, type Size, sameSize, within } from "../../core/geometry.ts";
 import { together } from "../../core/task.ts";
 import { eachFrame, type Range, toFrames } from "../../core/time.ts";
-import { FACE_MODEL, facePictureSize, openFaceDetector } from "../../models/faces/index.ts";
+import { FACE_MODEL, faceModelFiles, facePictureSize } from "../../models/faces/index.ts";
 import { HEAVY_CONCURRENCY } from "../../runtime/concurrency.ts";
 import { FAINT_FACE_SCORE } from "./covers.ts";
 import { isCut } from "./cuts.ts";
 import type { Watched } from "./examine.ts";
-import { type Looker, type Search, watchChunk } from "./watch.ts";
-import { whereChanged } from "./where-changed.ts";
+import { type Looker, type OwnSearch, watchChunk } from "./watch.ts";
 
 /** Small faces are searched for at up to this size, which is too slow for every frame. */
 const DETAIL = { side: 1920, seconds: 0.2 };
@@ -21,19 +20,8 @@ export async function everyFaceIn(
   chunks: readonly Range[],
   looker: Looker,
 ): Promise<Watched[][]> {
-  const usual: Search = {
-    model: `${FACE_MODEL.sha256} from ${FAINT_FACE_SCORE}`,
-    open: (runtime, task) => openFaceDetector(runtime, task, FAINT_FACE_SCORE, HEAVY_CONCURRENCY),
-    size: facePictureSize(strip.size),
-    interval: 1,
-    stride: 1,
-  };
-  const detailed: Search = {
-    ...usual,
-    model: `${usual.model}, where changed`,
-    open: async (runtime, task) => whereChanged(await usual.open(runtime, task)),
-    size: evenSize(within(strip.size, DETAIL.side)),
-  };
+  const usual = faceSearch(facePictureSize(strip.size), false);
+  const detailed = faceSearch(evenSize(within(strip.size, DETAIL.side)), true);
   const searches = chunks.map((chunk) => async (signal: AbortSignal) => {
     const seen = await watchChunk(strip, chunk, usual, looker, signal);
     if (sameSize(usual.size, detailed.size)) return { seen, again: [] };
@@ -45,6 +33,26 @@ export async function everyFaceIn(
   });
   const results = await together(looker.task.signal, searches);
   return [results.map(({ seen }) => seen), results.flatMap(({ again }) => again)];
+}
+
+/** Of each frame of a strip. Chunks that are searched at once have a process each. */
+function faceSearch(size: Size, onlyChanges: boolean): OwnSearch {
+  const open: OwnSearch["open"] = async (runtime, task) => {
+    const model = { ...(await faceModelFiles(runtime, task)), leastScore: FAINT_FACE_SCORE };
+    const workers = Array.from({ length: HEAVY_CONCURRENCY }, (_, copy) =>
+      runtime.worker<typeof import("./face-search.ts")>(
+        "operations/tracking/face-search.js",
+        undefined,
+        copy,
+      ),
+    );
+    return (work, call) =>
+      workers
+        .reduce((freest, worker) => (worker.calls < freest.calls ? worker : freest))
+        .call("searchChunk", { work, model, onlyChanges }, call);
+  };
+  const model = `${FACE_MODEL.sha256} from ${FAINT_FACE_SCORE}${onlyChanges ? ", where changed" : ""}`;
+  return { model, open, size, interval: 1, stride: 1 };
 }
 
 /** One frame in each interval, the chunk's last, and those on both sides of whatever may be a cut. */

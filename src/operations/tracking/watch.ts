@@ -2,13 +2,14 @@ import { type Strip, wholeOf } from "../../compose/strip.ts";
 import type { Size } from "../../core/geometry.ts";
 import { type Task, together, unwatched } from "../../core/task.ts";
 import { type Range, toFrames } from "../../core/time.ts";
-import { rawFrames, type Tap } from "../../media/frames.ts";
+import { prepareRaw, type Tap } from "../../media/frames.ts";
 import { Graph } from "../../media/graph.ts";
 import type { Detector } from "../../models/objects/detection.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import type { Resources } from "../context.ts";
 import { shotsIn } from "./cuts.ts";
-import { examine, framesFor, type Watched } from "./examine.ts";
+import { framesFor, type Watched } from "./examine.ts";
+import { type Examiner, examinerWith } from "./examiner.ts";
 
 export type Looker = Pick<Resources, "runtime" | "task">;
 
@@ -24,6 +25,11 @@ export interface Search {
   /** The most frames between two looks that agree. Default: a third of a second's. */
   stride?: number;
   readsLips?: boolean;
+}
+
+/** A search that reads its frames by itself. */
+export interface OwnSearch extends Omit<Search, "open"> {
+  open(runtime: Runtime, task: Task): Promise<Examiner>;
 }
 
 /** What was seen in a range, and the shots that tile it. */
@@ -57,8 +63,9 @@ export function watch(
   search: Search,
   resources: Looker,
 ): Promise<Watched[]> {
+  const open: OwnSearch["open"] = async (runtime, task) => examinerWith(await search.open(runtime, task));
   const works = chunks.map(
-    (chunk) => (signal: AbortSignal) => watchChunk(strip, chunk, search, resources, signal),
+    (chunk) => (signal: AbortSignal) => watchChunk(strip, chunk, { ...search, open }, resources, signal),
   );
   return together(resources.task.signal, works);
 }
@@ -90,7 +97,7 @@ export function surveyOf(range: Range, chunks: readonly Watched[]): Survey {
 export async function watchChunk(
   strip: Strip,
   chunk: Range,
-  search: Search,
+  search: OwnSearch,
   { runtime }: Looker,
   signal: AbortSignal,
 ): Promise<Watched> {
@@ -112,16 +119,12 @@ export async function watchChunk(
     graph.finish(pad).identity,
   ];
   return cache.remember(key, unwatched(signal), async (shared) => {
-    const detect = await search.open(runtime, shared);
+    const examiner = await search.open(runtime, shared);
     const tap = await makeTap();
     return heavy(shared.signal, () =>
-      cache.withScratch((folder) => {
-        const frames = rawFrames(tap, "yuv420p", { folder, signal: shared.signal });
-        return examine(frames, chunk, {
-          ...search,
-          stride,
-          detect: (pixels) => detect({ size: tap.size, pixels }, shared),
-        });
+      cache.withScratch(async (folder) => {
+        const reading = await prepareRaw(tap, "yuv420p", folder);
+        return examiner({ reading, chunk, size: tap.size, interval, stride, readsLips }, shared);
       }),
     );
   });

@@ -60,7 +60,7 @@ test("the blur is the same whether it is laid over the face's whole course or ov
     return red - green;
   };
   // Each middle is still reddish, but no longer pure red.
-  expect(whole.map(rednessOf).filter((redness) => redness < 50 || redness > 220)).toEqual([]);
+  expect(whole.map(rednessOf).filter((redness) => redness < 50 || redness > 150)).toEqual([]);
   expect(split.every((frame, index) => frame.data.equals(whole[index].data))).toBe(true);
 });
 
