@@ -15,7 +15,7 @@ export interface Tap {
 export type RawFormat = "rgb24" | "yuv420p";
 
 /** A run of FFmpeg that writes raw frames. It is plain data, so another process on this machine can start it. */
-export interface RawReading {
+export interface RawRun {
   args: readonly string[];
   folder: string;
   /** Of each frame. */
@@ -36,7 +36,7 @@ export async function prepareRaw(
   { graph, pad, size }: Tap,
   format: RawFormat,
   folder: string,
-): Promise<RawReading> {
+): Promise<RawRun> {
   const colourSamples = Math.ceil(size.width / 2) * Math.ceil(size.height / 2);
   const bytes = format === "rgb24" ? areaOf(size) * 3 : areaOf(size) + 2 * colourSamples;
   const program = graph.finish(format === "rgb24" ? graph.chain(pad, ...toRgb(format)) : pad);
@@ -44,7 +44,7 @@ export async function prepareRaw(
 }
 
 export async function* readRaw(
-  { args, folder, bytes }: RawReading,
+  { args, folder, bytes }: RawRun,
   signal: AbortSignal,
 ): AsyncGenerator<Buffer<ArrayBuffer>> {
   for await (const frame of readBlocks(args, bytes, { signal, cwd: folder })) {

@@ -1,12 +1,12 @@
 import type { Task } from "../../core/task.ts";
 import type { Range } from "../../core/time.ts";
-import { type RawReading, readRaw } from "../../media/frames.ts";
+import { type RawRun, readRaw } from "../../media/frames.ts";
 import type { Detector } from "../../models/objects/detection.ts";
 import { type Examination, examine, type Watched } from "./examine.ts";
 
 /** A chunk's frames, which are still to be read, and how closely to look at them. */
 export interface ChunkToExamine extends Omit<Examination, "detect"> {
-  reading: RawReading;
+  reading: RawRun;
   chunk: Range;
 }
 
