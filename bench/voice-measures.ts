@@ -1,7 +1,9 @@
 // Real voices, and ways to measure what became of them, for the benchmark and the tests. Sound is mono at 48 kHz.
 import { writeFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
-import { SAMPLE_RATE } from "../src/core/time.ts";
+import { groupBy } from "../src/core/memo.ts";
+import type { Turn } from "../src/core/speakers.ts";
+import { type Range, SAMPLE_RATE, without } from "../src/core/time.ts";
 import { readBlocks, runFfmpeg } from "../src/media/run.ts";
 import { loudnessOf } from "../src/render/sound/meter.ts";
 
@@ -92,7 +94,46 @@ export function partsOf(
 }
 
 /** In LUFS, by FFmpeg's meter. `path` is a scratch file. */
-export async function loudness(samples: Float32Array, path: string): Promise<number> {
+async function loudness(samples: Float32Array, path: string): Promise<number> {
   await writeFile(path, samples);
   return (await loudnessOf([...RAW, "-i", path], [], signal)) ?? -Infinity;
+}
+
+/** A speaker who talks alone for fewer seconds has no loudness to speak of. */
+const LEAST_SOLO_SECONDS = 1;
+/** Labels miss the edges of words by up to this many seconds. */
+const LABEL_MARGIN = 0.15;
+
+function samplesOf({ start, end }: Turn, margin = 0): Range {
+  return { from: Math.round((start - margin) * SAMPLE_RATE), to: Math.round((end + margin) * SAMPLE_RATE) };
+}
+
+function within(samples: Float32Array, ranges: readonly Range[]): Float32Array {
+  return joined(ranges.map(({ from, to }) => samples.subarray(from, to)));
+}
+
+/** For each speaker, the sound where they alone talk. */
+export function solosIn(samples: Float32Array, turns: readonly Turn[]): Float32Array[] {
+  return [...groupBy(turns, ({ speaker }) => speaker).values()]
+    .map((own) => {
+      const others = turns.filter((turn) => !own.includes(turn)).map((turn) => samplesOf(turn));
+      return within(
+        samples,
+        own.flatMap((turn) => without(samplesOf(turn), others)),
+      );
+    })
+    .filter(({ length }) => length >= LEAST_SOLO_SECONDS * SAMPLE_RATE);
+}
+
+/** The sound where nobody talks. */
+export function pausesIn(samples: Float32Array, turns: readonly Turn[]): Float32Array {
+  const spoken = turns.map((turn) => samplesOf(turn, LABEL_MARGIN));
+  return within(samples, without({ from: 0, to: samples.length }, spoken));
+}
+
+/** In LU, from the quietest of some sounds to the loudest. `path` is a scratch file. */
+export async function loudnessGap(sounds: readonly Float32Array[], path: string): Promise<number> {
+  const levels: number[] = [];
+  for (const sound of sounds) levels.push(await loudness(sound, path));
+  return Math.max(...levels) - Math.min(...levels);
 }

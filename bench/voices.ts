@@ -1,21 +1,24 @@
 // What reduce_noise and level_voices do to real recordings, through MCP:
-//   npx tsx bench/voices.ts RECORDINGS [--seconds 300] [--only noise,levels,speed]
-// RECORDINGS holds noisy/{clean,noisy}-NAME.flac, and read/SPEAKER-NAME.flac.
-import { readdirSync } from "node:fs";
+//   npx tsx bench/voices.ts RECORDINGS [--seconds 300] [--only noise,levels,meetings,speed]
+// RECORDINGS holds noisy/{clean,noisy}-NAME.flac, read/SPEAKER-NAME.flac, and a manifest.json with meetings' turns.
+import { readdirSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { groupBy } from "../src/core/memo.ts";
 import { mean } from "../src/core/numbers.ts";
+import type { Turn } from "../src/core/speakers.ts";
 import { SAMPLE_RATE } from "../src/core/time.ts";
+import { record, voiceIn } from "./conversation.ts";
 import { ffmpeg, rounded, type Server, timed, withFolder, withServer } from "./harness.ts";
+import { quickTalk, turnsOf } from "./quick-talk.ts";
 import {
-  conversation,
   joined,
-  loudness,
-  partsOf,
+  loudnessGap,
+  pausesIn,
   readSamples,
   rmsLevel,
   siSdr,
+  solosIn,
   writeSamples,
 } from "./voice-measures.ts";
 
@@ -65,28 +68,61 @@ async function noise(server: Server, folder: string): Promise<object> {
   return summary(rows);
 }
 
-/** Each reader is the host of the next, who is 13 dB down. */
+/** Undefined unless two people each talk alone. */
+async function levelled(
+  server: Server,
+  folder: string,
+  source: string,
+  turns: readonly Turn[],
+): Promise<Record<string, number> | undefined> {
+  const before = await readSamples(source);
+  if (solosIn(before, turns).length < 2) return undefined;
+  const after = (await readSamples(await exported(server, folder, source, "level_voices"))).subarray(
+    0,
+    before.length,
+  );
+  const rms = solosIn(after, turns).map(rmsLevel);
+  return {
+    "gap in loudness, before": await loudnessGap(solosIn(before, turns), join(folder, "part.raw")),
+    "gap in loudness, after": await loudnessGap(solosIn(after, turns), join(folder, "part.raw")),
+    "gap in RMS, after": Math.max(...rms) - Math.min(...rms),
+    "pauses' change": rmsLevel(pausesIn(after, turns)) - rmsLevel(pausesIn(before, turns)),
+  };
+}
+
+/** Each reader is the host of each other one. The gap, the room and who gives the short replies take turns. */
 async function levels(server: Server, folder: string): Promise<object> {
   const readers = [...groupBy(filesIn("read"), (path) => /([^/\\-]*)-[^/\\]*$/.exec(path)?.[1]).values()];
-  const voices = await Promise.all(readers.map((paths) => Promise.all(paths.slice(1, 5).map(readSamples))));
+  const voices = await Promise.all(readers.map((paths) => Promise.all(paths.map(voiceIn))));
+  const pairs = voices.flatMap((host) => voices.filter((it) => it !== host).map((guest) => [host, guest]));
   const rows: Record<string, number>[] = [];
-  for (const [index, host] of voices.entries()) {
-    const talk = conversation([host, voices[(index + 1) % voices.length] ?? host], 13, 0.5);
-    const source = await writeSamples(join(folder, `talk${index}.wav`), talk.samples);
-    const after = await readSamples(await exported(server, folder, source, "level_voices"));
-    const lufs = (samples: Float32Array, speaker: number): Promise<number> =>
-      loudness(partsOf(samples, talk, speaker), join(folder, "part.raw"));
-    const rms = (samples: Float32Array, speaker?: number): number =>
-      rmsLevel(partsOf(samples, talk, speaker));
-    rows.push({
-      "gap in loudness, before": (await lufs(talk.samples, 0)) - (await lufs(talk.samples, 1)),
-      "gap in loudness, after": Math.abs((await lufs(after, 0)) - (await lufs(after, 1))),
-      "gap in RMS, after": Math.abs(rms(after, 0) - rms(after, 1)),
-      "host's change": rms(after, 0) - rms(talk.samples, 0),
-      "pauses' change": rms(after) - rms(talk.samples),
+  for (const [index, pair] of pairs.entries()) {
+    const pick = <T>(first: T, ...others: T[]): T => [first, ...others][index % (others.length + 1)] ?? first;
+    const said = quickTalk(pair, {
+      seconds: 45,
+      seed: 100 + index,
+      replies: pick([0.4, 0.4], [0.1, 0.8], [0.8, 0.1]),
     });
+    const [turns, down] = [turnsOf(said), pick(6, 9, 12, 16, 20)];
+    const room = { hears: [0, -down], reverb: pick(-12, -22), noise: down + pick(15, 20, 25, 30) };
+    const end = (turns.at(-1)?.end ?? 0) + 1;
+    const source = await record(join(folder, `talk${index}.wav`), said, { ...room, start: 0, end });
+    const row = await levelled(server, folder, source, turns);
+    if (row) rows.push(row);
   }
   return summary(rows);
+}
+
+async function meetings(server: Server, folder: string): Promise<object> {
+  const files: { file: string; turns?: Turn[] }[] = JSON.parse(
+    readFileSync(join(recordings, "manifest.json"), "utf8"),
+  );
+  const table: Record<string, object> = {};
+  for (const { file, turns } of files) {
+    const row = turns && (await levelled(server, folder, join(recordings, file), turns));
+    if (row) table[file] = rounded(row);
+  }
+  return table;
 }
 
 /** Times real time, for the whole call to a new server, and then with the cache. */
@@ -121,7 +157,7 @@ function summary(rows: readonly Record<string, number>[]): object {
   return Object.fromEntries(entries);
 }
 
-for (const [name, measure] of Object.entries({ noise, levels, speed })) {
+for (const [name, measure] of Object.entries({ noise, levels, meetings, speed })) {
   if (values.only?.split(",").includes(name) ?? true)
     console.table(await withFolder((folder) => withServer((server) => measure(server, folder))));
 }

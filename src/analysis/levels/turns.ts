@@ -1,17 +1,31 @@
-import { mean } from "../../core/numbers.ts";
-import { slidingMax } from "../../core/sliding.ts";
+import { mean, quantile } from "../../core/numbers.ts";
+import { slidingMax, slidingMean } from "../../core/sliding.ts";
 import { eachFrame, type Range } from "../../core/time.ts";
 import { decibels } from "../voice/sounds.ts";
 
-// Finds where the level of speech changes for good, as it does when somebody else takes over. It goes by the
-// syllables' peaks, and so needs no transcript, and also follows a speaker who leans away.
+// Finds where the level of speech changes for good. It goes by the voice detector's changes of speaker, and between
+// them by the syllables' peaks. So it needs no transcript, and also follows a speaker who leans away.
 
 /** Ticks in which speech keeps to one level. */
 export interface LevelRun extends Range {
   /** In dB: the mean power of its speech. */
   readonly level: number;
-  /** How many of its ticks are speech. */
+  /** How many of its ticks are speech, and how many are vowels. */
   readonly spoken: number;
+  readonly vowels: number;
+}
+
+export interface Speech {
+  isSpoken(tick: number): boolean;
+  isVowel(tick: number): boolean;
+  /** Where one person speaks without a break. Undefined in crosstalk. */
+  phraseAt(tick: number): Range | undefined;
+}
+
+/** Where a turn would begin between two syllables, and what it would cost. */
+interface Opening {
+  tick: number;
+  cost: number;
 }
 
 /** In dB, one apart: the levels that a turn's syllables may centre on. */
@@ -24,20 +38,27 @@ const SYLLABLE_REACH = 8;
 const SCATTER = { above: 3.5, below: 4.5 };
 /** Any speaker has a few faint syllables, so a faint one can cost only so much. */
 const MOST_COST_BELOW = 5;
-/** Of a new turn: in the flow of speech, and after a pause of `LONG_PAUSE` ticks or more. */
-const TURN_COST = { inFlow: 6, afterPause: 2 };
-const LONG_PAUSE = 30;
+/** Of a new turn within a phrase. Each phrase begins one, and so does crosstalk. */
+const TURN_COST = 5;
+/** The detector misses some changes of speaker, so each pause of this many ticks halves that cost. */
+const HALVING_PAUSE = 12;
+/** The detector places the edge of a phrase to within this many ticks. */
+const EDGE_REACH = 10;
 /** In dB. Sound this far below a turn's mean is not its speech, and this far below two syllables is a pause. */
-const GATE = { speech: 13, pause: 12 };
+const GATE = { speech: 10, pause: 12 };
+/** A loudness meter gates blocks of 0.4 s, so the gaps between words count. */
+const BLOCK_REACH = 20;
+/** Sound that is more dB than this above a turn's loud syllables is a knock. */
+const KNOCK = 8;
 
 /** Turns that cover all the ticks, or none if nobody speaks. `levels` is the smoothed `power` in dB. */
 export function findLevelRuns(
   power: Float32Array,
   levels: Float32Array,
-  { isSpeech, isVowel }: Record<"isSpeech" | "isVowel", (tick: number) => boolean>,
+  { isSpoken, isVowel, phraseAt }: Speech,
 ): LevelRun[] {
   // Only vowels count, or a breath would be a turn of its own, and be made as loud as speech.
-  const vowels = levels.map((level, tick) => (isSpeech(tick) && isVowel(tick) ? level : -Infinity));
+  const vowels = levels.map((level, tick) => (isVowel(tick) ? level : -Infinity));
   const highest = slidingMax(vowels, SYLLABLE_REACH);
   const peaks: number[] = [];
   for (let tick = 0; tick < levels.length; tick++) {
@@ -45,25 +66,54 @@ export function findLevelRuns(
     if (levels[tick] === highest[tick] && vowels[tick] !== -Infinity && isApart) peaks.push(tick);
   }
   if (peaks.length === 0) return [];
-  const gaps = peaks.map((peak, index) => gapBetween(levels, peaks[index - 1] ?? peak, peak));
-  const { inFlow, afterPause } = TURN_COST;
-  const turnCosts = gaps.map(({ pause }) => inFlow + (afterPause - inFlow) * Math.min(1, pause / LONG_PAUSE));
-  const firsts = cheapestTurns(
-    peaks.map((peak) => levels[peak] ?? 0),
-    turnCosts,
+  const syllables = peaks.map((peak) => levels[peak] ?? 0);
+  const openings = peaks.map((peak, index) =>
+    openingBetween(levels, phraseAt, peaks[index - 1] ?? peak, peak),
   );
-  const edges = [0, ...firsts.map((index) => gaps[index]?.quietest ?? 0), levels.length];
+  const firsts = cheapestTurns(
+    syllables,
+    openings.map(({ cost }) => cost),
+  );
+  const edges = [0, ...firsts.map((index) => openings[index]?.tick ?? 0), levels.length];
   return edges.slice(1).map((to, index) => {
     const from = edges[index] ?? 0;
-    const spoken = power.subarray(from, to).filter((_, at) => isSpeech(from + at));
-    const least = mean(spoken) / 10 ** (GATE.speech / 10);
+    const spoken = power.subarray(from, to).filter((_, at) => isSpoken(from + at));
     return {
       from,
       to,
-      level: decibels(mean(spoken.filter((value) => value >= least))),
+      level: gatedLevel(spoken, syllables.slice(firsts[index - 1], firsts[index])),
       spoken: spoken.length,
+      vowels: vowels.subarray(from, to).filter(Number.isFinite).length,
     };
   });
+}
+
+/** In dB, of a turn's powers. `syllables` are its peaks' levels. */
+function gatedLevel(power: Float32Array, syllables: readonly number[]): number {
+  const most = 10 ** ((quantile(syllables, 0.9) + KNOCK) / 10);
+  const blocks = slidingMean(
+    power.map((value) => Math.min(value, most)),
+    BLOCK_REACH,
+  );
+  const least = mean(blocks) / 10 ** (GATE.speech / 10);
+  return decibels(mean(blocks.filter((value) => value >= least)));
+}
+
+function openingBetween(
+  levels: Float32Array,
+  phraseAt: Speech["phraseAt"],
+  from: number,
+  to: number,
+): Opening {
+  const [last, next] = [phraseAt(from), phraseAt(to)];
+  if (last === next) {
+    const { quietest, pause } = gapBetween(levels, from, to);
+    return { tick: quietest, cost: TURN_COST / 2 ** (pause / HALVING_PAUSE) };
+  }
+  // The quietest moment of all may lie within a word, before its last consonant.
+  const earliest = Math.max(from, (last?.to ?? from) - EDGE_REACH);
+  const latest = Math.min(to, (next?.from ?? to) + EDGE_REACH);
+  return { tick: gapBetween(levels, earliest, latest).quietest, cost: 0 };
 }
 
 function gapBetween(levels: Float32Array, from: number, to: number): { quietest: number; pause: number } {
@@ -87,7 +137,7 @@ function cheapestTurns(syllables: readonly number[], turnCosts: readonly number[
     const afresh = least + (turnCosts[index] ?? 0);
     least = Infinity;
     for (const path of paths) {
-      if (afresh < path.cost) [path.cost, path.first] = [afresh, index];
+      if (afresh <= path.cost) [path.cost, path.first] = [afresh, index];
       const off = level - path.centre;
       path.cost +=
         off > 0 ? (off / SCATTER.above) ** 2 / 2 : Math.min(MOST_COST_BELOW, (off / SCATTER.below) ** 2 / 2);

@@ -1,14 +1,13 @@
 import { lengthOf, overlapping, type Range } from "../../core/time.ts";
 import { levelOf } from "../../models/speech/pauses.ts";
 import type { Solo, VoiceActivity } from "../voice/activity.ts";
+import { joinedSolos } from "../voice/solos.ts";
 
 // In ticks.
 /** Less than this says little of who speaks. */
 export const SHORTEST_PIECE = 40;
 /** The detector misses some changes of speaker, so no piece is longer than this. */
 const LONGEST_PIECE = 280;
-/** A piece runs on through a shorter pause. */
-const PAUSE = 30;
 /** A cut is made where this much on each side is quietest. */
 const QUIET_REACH = 8;
 
@@ -22,14 +21,7 @@ export function piecesOf({ solos, voiced }: VoiceActivity, power: Float32Array):
     for (let tick = cut; tick <= range.to - margin; tick++) if (levelAt(tick) < levelAt(cut)) cut = tick;
     return [...divided({ from: range.from, to: cut }), ...divided({ from: cut, to: range.to })];
   };
-  const joined: Solo[] = [];
-  for (const solo of solos) {
-    const last = joined.at(-1);
-    if (last?.voice === solo.voice && solo.from - last.to < PAUSE)
-      joined[joined.length - 1] = { ...last, to: solo.to };
-    else joined.push(solo);
-  }
-  return joined
+  return joinedSolos(solos, (last, next) => last.voice === next.voice)
     .filter((solo) => overlapping(voiced, solo).length > 0)
     .flatMap(({ voice, ...range }) => divided(range).map((piece) => ({ ...piece, voice })));
 }

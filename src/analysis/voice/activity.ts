@@ -51,6 +51,11 @@ export async function findVoiceActivity(
   return runtime.cache.remember(voiceActivityKey(source), task, (shared) => listen(runtime, source, shared));
 }
 
+/** The number of the window in which the detector heard a solo. */
+export function windowOf({ voice }: Solo): number {
+  return Math.floor(voice / WINDOWS.step);
+}
+
 /** The detector's edges are this many ticks wide, so a voice that ends at a cut reaches a little past it. */
 const EDGE = 20;
 

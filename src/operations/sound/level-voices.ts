@@ -2,6 +2,7 @@ import { levellingGains, type Voices } from "../../analysis/levels/gains.ts";
 import { SAMPLES_PER_TICK, weightedPower } from "../../analysis/levels/power.ts";
 import { findVoiceActivity, voiceActivityKey } from "../../analysis/voice/activity.ts";
 import { envelopeOf } from "../../analysis/voice/envelope.ts";
+import { phrasesOf } from "../../analysis/voice/solos.ts";
 import { vowelsIn } from "../../analysis/voice/sounds.ts";
 import { add, applyGain, type Sound, withGain } from "../../compose/sound/sound.ts";
 import { sourceSound } from "../../compose/source-strip.ts";
@@ -17,7 +18,7 @@ import { defineEffect } from "../definition.ts";
 import { heardIn } from "../speech/spoken-words.ts";
 import { nonVoiceTest, withSoundIn, withSourcesProcessed } from "./sources.ts";
 
-const VERSION = 1;
+const VERSION = 2;
 
 /** What a render has measured, by its signal. Its many clips of one source share that source's gains. */
 const measured = new WeakMap<AbortSignal, Map<string | Strip, Promise<Float32Array>>>();
@@ -74,7 +75,11 @@ function levelledMix(strip: Strip, runtime: Runtime): Sound {
       return (await heardIn(strip, intervalsOf)).map(ticksIn);
     };
     const power = await weightedPower(voices, toTicks(secondsOf(strip)), task.signal);
-    return levellingGains(power, { voiced: await played("voiced"), vowels: await played("vowels") });
+    return levellingGains(power, {
+      voiced: await played("voiced"),
+      vowels: await played("vowels"),
+      phrases: await played("phrases"),
+    });
   };
   return async (reader, range) => {
     const gains = await onceFor(reader.signal, strip, () => measure(unwatched(reader.signal)));
@@ -87,9 +92,13 @@ function levelledMix(strip: Strip, runtime: Runtime): Sound {
 
 /** A distant voice may be doubtful, but so may a noise. Only sure voices decide a level. */
 async function voicesIn(runtime: Runtime, source: Source, task: Task): Promise<Voices> {
-  const { voiced, doubtful } = await findVoiceActivity(runtime, source, task);
+  const { voiced, doubtful, solos } = await findVoiceActivity(runtime, source, task);
   const all = [...voiced, ...doubtful].sort((a, b) => a.from - b.from);
-  return { voiced: all, vowels: vowelsIn(await envelopeOf(runtime, source, task), voiced) };
+  return {
+    voiced: all,
+    vowels: vowelsIn(await envelopeOf(runtime, source, task), voiced),
+    phrases: phrasesOf(solos),
+  };
 }
 
 function onceFor(
