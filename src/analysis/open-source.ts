@@ -11,7 +11,7 @@ import { hashFile } from "../runtime/hash-file.ts";
 import type { SourceFile } from "../runtime/procedure.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 
-const PROBE_VERSION = 9;
+const PROBE_VERSION = 10;
 const HASH_VERSION = 3;
 
 /** Understands the file at an absolute path, once for each content. */

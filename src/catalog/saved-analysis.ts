@@ -5,13 +5,14 @@ import { nestsTooDeeply } from "../core/json.ts";
 import { Failure, messageOf } from "../core/problem.ts";
 import type { Transcript } from "../core/speech.ts";
 import type { Rate } from "../core/time.ts";
-import type { Source } from "../media/source.ts";
+import { asOneMicrophone, type Source } from "../media/source.ts";
 import type { ProjectContext } from "../project/context.ts";
 import { differences } from "../project/corrections.ts";
 import { changedSinceAnalysis } from "../project/media-pool.ts";
 import type { Project } from "../project/project.ts";
 import { joinedSpeakers } from "../project/speakers.ts";
 import { type StoredTranscript, SUBTITLES } from "../project/transcripts.ts";
+import type { Key } from "../runtime/cache.ts";
 import type { Outcome } from "./stages/index.ts";
 import { isDone, outcomesOf, stagesFor } from "./stages/index.ts";
 import type { Stage, StageInput } from "./stages/stage.ts";
@@ -91,8 +92,13 @@ export async function loadAnalysis(
   project.workingSet.add(project.assets.saveAnalysed(source, audio_track ?? undefined));
   if (transcript) loadTranscript(project, source, transcript);
   const input = inputOf(context, source);
-  for (const key of stagesFor(source).flatMap((stage) => stage.keys(runtime, input))) {
-    if (digest(key) in results) runtime.cache.set(key, results[digest(key)]);
+  const keysOf = (heard: Source): Key[] =>
+    stagesFor(source).flatMap((stage) => stage.keys(runtime, { ...input, source: heard }));
+  // Earlier versions heard a file with a person on each channel as one microphone.
+  const earlier = keysOf(asOneMicrophone(source));
+  for (const [index, key] of keysOf(source).entries()) {
+    const saved = [key, earlier[index] ?? key].map((each) => digest(each)).find((name) => name in results);
+    if (saved) runtime.cache.set(key, results[saved]);
   }
   project.workingSet.noteAnalysis(source.path);
   return source;

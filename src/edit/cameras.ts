@@ -4,7 +4,7 @@ import { LAYOUTS } from "../compose/group/layouts.ts";
 import type { Findings } from "../core/findings.ts";
 import { Failure, type Problem, problem } from "../core/problem.ts";
 import { type Interval, shownSeconds, toRange, without } from "../core/time.ts";
-import { camerasOf, type Group, type Member } from "../media/group.ts";
+import { camerasOf, followsSpeakers, type Group, type Member } from "../media/group.ts";
 import { NOMINAL_RATE, type Source } from "../media/source.ts";
 import type { MediaPool } from "../project/media-pool.ts";
 import { type Content, type FilmedPicture, filmedPicture } from "./edit.ts";
@@ -119,10 +119,10 @@ export function cameraWarnings(group: Group): Problem[] {
       ),
     );
   const hasChoice = cameras.some((a) => cameras.some((b) => a !== b && a.start < b.end && b.start < a.end));
-  if (hasChoice && !cameras.some(({ speaker }) => group.turns.some((turn) => turn.speaker === speaker))) {
+  if (hasChoice && !followsSpeakers(group)) {
     const cause =
       group.turns.length > 0
-        ? "No camera is known to show a speaker. Sync again with the same {path, speaker} on each person's camera and microphone"
+        ? "No camera is known to show a speaker. Sync again with the same {path, speaker} on each person's camera and microphone, or {path, speakers} on a file with a person on each channel"
         : "The levels do not say who speaks. Analyse the group, and give its speakers the cameras' names with correct_transcript";
     warnings.push(problem("cameras_not_switched", `${cause}, or the picture stays on one camera.`));
   }

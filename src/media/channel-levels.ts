@@ -1,4 +1,5 @@
 import type { Interval } from "../core/time.ts";
+import { type Character, characterOf } from "./channel-character.ts";
 import { chainText, type Filter, filter } from "./filter.ts";
 import type { Opened } from "./inputs.ts";
 import { openTrack } from "./pcm.ts";
@@ -15,6 +16,8 @@ export interface Block {
   slopePower: number[];
   /** The mean product of the first two channels. */
   product: number;
+  /** Set where one channel is clearly the loudest. */
+  lead?: Character;
 }
 
 export interface ChannelLevels {
@@ -114,7 +117,8 @@ function blockOf(values: Float32Array, channels: number, samples: number): Block
     block.slopePower.push((slopes / samples) * hertzPerRadian ** 2);
   }
   if (channels === 2) block.product = covariance(values) / samples;
-  return block;
+  const lead = characterOf(values, block.power, samples / BLOCK_SECONDS);
+  return lead ? { ...block, lead } : block;
 }
 
 /** Summed over the samples, not averaged. */

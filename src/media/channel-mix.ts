@@ -2,7 +2,7 @@ import { sum } from "../core/numbers.ts";
 import type { Interval } from "../core/time.ts";
 import { BLOCK_SECONDS, type Block, type ChannelLevels } from "./channel-levels.ts";
 import { hasLayout } from "./pcm.ts";
-import type { ChannelMix, SoundTrack } from "./source.ts";
+import type { PlainMix, SoundTrack } from "./source.ts";
 
 // Levels may come from excerpts, so no mix that is chosen here leaves out a channel for being silent in them.
 
@@ -10,7 +10,7 @@ const powerRatio = (decibels: number): number => 10 ** (decibels / 10);
 
 const SILENT_POWER = powerRatio(-70);
 /** A channel whose loudest block is this far under another channel's holds only hiss or crosstalk. */
-const UNUSED_CHANNEL = powerRatio(-30);
+export const UNUSED_CHANNEL = powerRatio(-30);
 /** A low-frequency channel ends at 120 Hz. */
 const HIGHEST_BASS_HERTZ = 160;
 
@@ -26,12 +26,17 @@ export function hasSound({ blocks }: ChannelLevels, channel: number): boolean {
   return peakPower(blocks, channel) > SILENT_POWER;
 }
 
+/** For each channel, whether it is in use. */
+export function liveChannels({ channels }: SoundTrack, { blocks }: ChannelLevels): boolean[] {
+  const peaks = Array.from({ length: channels }, (_, channel) => peakPower(blocks, channel));
+  return peaks.map((peak) => peak > Math.max(SILENT_POWER, Math.max(...peaks) * UNUSED_CHANNEL));
+}
+
 /** For a track of several channels. Stretches to invert have their true times only if `levels` is whole. */
-export function chooseMix(track: SoundTrack, levels: ChannelLevels): ChannelMix {
-  const peaks = Array.from({ length: track.channels }, (_, channel) => peakPower(levels.blocks, channel));
-  const live = peaks.map((peak) => peak > Math.max(SILENT_POWER, Math.max(...peaks) * UNUSED_CHANNEL));
+export function chooseMix(track: SoundTrack, levels: ChannelLevels): PlainMix {
+  const live = liveChannels(track, levels);
   const count = live.filter(Boolean).length;
-  const microphones: ChannelMix = { kind: "centre", gain: 1 / Math.sqrt(count || track.channels) };
+  const microphones: PlainMix = { kind: "centre", gain: 1 / Math.sqrt(count || track.channels) };
   const [left, right, centre] = live;
   if (count === 1 && (left || right)) return microphones;
   if (track.channels === 2) {

@@ -2,14 +2,14 @@ import { clamp, sum } from "../core/numbers.ts";
 import type { Turn } from "../core/speakers.ts";
 import { fpsOf, type Interval, type Range, type Rate, toFrames, toSeconds } from "../core/time.ts";
 import type { Piece } from "../core/time-map.ts";
-import { type Media, NOMINAL_RATE, type Source } from "./source.ts";
+import { type Media, NOMINAL_RATE, type Pickup, type Source } from "./source.ts";
 
 /** Cameras and recorders on one clock. A source that has one plays as a single file. */
 export interface Group<File = Source> {
   readonly members: readonly Member<File>[];
   /** Who speaks when, in order of their starts. They overlap in crosstalk. Empty if the levels do not tell. */
   readonly turns: readonly Turn[];
-  /** In their place, once it is analysed: the turns of its transcript. Both name speakers as the members do. */
+  /** If they fit no camera, once it is analysed: the turns of its transcript. Both name speakers as the members do. */
   readonly transcribedTurns?: readonly Turn[];
 }
 
@@ -26,19 +26,15 @@ export interface Member<File = Source> extends Alignment, Interval {
   readonly file: File;
   /** Whom it shows, or hears best. A camera without one is a wide shot. */
   readonly speaker: string | null;
+  /** Set if its channels play as personal microphones: whose each is. */
+  readonly channelSpeakers?: readonly (string | null)[];
   /** Null if its sound is never played. */
   readonly microphone: Microphone | null;
 }
 
-export interface Microphone {
+export interface Microphone extends Pickup {
   /** When it is in the mix, on the group's clock. */
   readonly plays: readonly Interval[];
-  /** The multiplier for its sound in the mix. */
-  readonly gain: number;
-  /** In decibels. With this taken off, the microphone that is nearest to a voice is the loudest. */
-  readonly sensitivity: number;
-  /** How many decibels below the nearest microphone it then hears another's voice. */
-  readonly isolation: number;
 }
 
 export function fileTime({ offset, drift }: Alignment, groupTime: number): number {
@@ -55,6 +51,11 @@ export function heardSeconds({ microphone }: Member): number {
 
 export function camerasOf({ members }: Group): Member[] {
   return members.filter(({ file }) => file.picture);
+}
+
+/** Whether the levels tell when somebody speaks whom a camera shows. */
+export function followsSpeakers(group: Group): boolean {
+  return camerasOf(group).some(({ speaker }) => group.turns.some((turn) => turn.speaker === speaker));
 }
 
 /**

@@ -1,9 +1,10 @@
+import { LONG_FRAMES, link, MARGIN_SECONDS, mixOf } from "./bleed.ts";
 import { chainText, type Filter, filter } from "./filter.ts";
 import { type Opening, openMix } from "./group-mix.ts";
 import { inputNear, type Opened } from "./inputs.ts";
 import { toMono } from "./mono.ts";
 import { readBlocks } from "./run.ts";
-import { isIndexed, type SoundTrack, type Source } from "./source.ts";
+import { isIndexed, type Pickup, type PlainMix, type SoundTrack, type Source } from "./source.ts";
 
 /** Long enough for any decoder to settle, and for formats that seek only roughly. */
 const PRE_ROLL_SECONDS = 3;
@@ -37,8 +38,55 @@ function openStereo(
 ): Opening {
   if (source.group)
     return openMix(source.group, { start: seconds, end: source.duration }, sampleRate, openStereo);
+  const { mix } = track;
+  if (mix.kind === "personal")
+    return openPersonal(source, track, mix.microphones, seconds, sampleRate, index);
   const { input, graph } = openTrack(source, track, seconds, sampleRate, index);
-  return { input, graph: `${graph},${chainText([filter("anull"), ...toStereo(track, seconds)])}` };
+  return { input, graph: `${graph},${chainText([filter("anull"), ...toStereo(track, mix, seconds)])}` };
+}
+
+/** A track whose channels are mixed as a group's microphones are. */
+function openPersonal(
+  source: Source,
+  track: SoundTrack,
+  microphones: readonly Pickup[],
+  seconds: number,
+  sampleRate: number,
+  index: number,
+): Opening {
+  const early = Math.min(seconds, MARGIN_SECONDS);
+  const { input, graph } = openTrack(source, track, seconds - early, sampleRate, index);
+  const lanes = microphones.map((microphone, channel) => ({
+    microphone,
+    label: `in${index}channel${channel}`,
+  }));
+  const split = [
+    ...asTwoSides(track),
+    filter("aformat", { sample_fmts: "fltp" }),
+    // The levels' window would otherwise end the sound early.
+    filter("apad", { pad_dur: MARGIN_SECONDS }),
+    LONG_FRAMES,
+    filter("asplit", { outputs: lanes.length }),
+  ];
+  const asked = [
+    filter("atrim", {
+      start_sample: Math.round(early * sampleRate),
+      end_sample: Math.max(1, Math.round((early + Math.max(0, source.duration - seconds)) * sampleRate)),
+    }),
+    filter("asetpts", { expr: "N/SR/TB" }),
+  ];
+  const chains = [
+    `${graph},${link(
+      [],
+      split,
+      lanes.map(({ label }) => `${label}all`),
+    )}`,
+    ...lanes.map(({ label }, channel) =>
+      link([`${label}all`], [pan(`c0=c${channel}|c1=c${channel}`)], [label]),
+    ),
+    `${mixOf(lanes, lanes, sampleRate)},${chainText(asked)}`,
+  ];
+  return { input, graph: chains.join(";") };
 }
 
 /**
@@ -85,6 +133,26 @@ export async function* monoBlocks(
     yield toMono(new Float32Array(block.buffer, 0, block.length / BYTES_PER_ELEMENT), sampleRate);
 }
 
+/** Like `monoBlocks`, with each of the track's own channels by itself. */
+export async function* channelBlocks(
+  source: Source,
+  track: SoundTrack,
+  { sampleRate, samples }: { sampleRate: number; samples: number },
+  signal: AbortSignal,
+): AsyncGenerator<Float32Array[]> {
+  const [{ BYTES_PER_ELEMENT }, { channels }] = [Float32Array, track];
+  const { input, graph } = openTrack(source, track, 0, sampleRate);
+  const args = ["-copyts", ...input, "-filter_complex", graph, "-f", "f32le"];
+  for await (const block of readBlocks(args, channels * samples * BYTES_PER_ELEMENT, { signal })) {
+    const values = new Float32Array(block.buffer, 0, block.length / BYTES_PER_ELEMENT);
+    yield Array.from({ length: channels }, (_, channel) => {
+      const own = new Float32Array(Math.floor(values.length / channels));
+      for (let at = 0; at < own.length; at++) own[at] = values[at * channels + channel] ?? 0;
+      return own;
+    });
+  }
+}
+
 /**
  * Timestamps that count from `seconds`. When a broadcast changes its sound's format, FFmpeg builds the
  * filters anew, and they must then carry on, not fill the time so far with silence once more.
@@ -97,18 +165,27 @@ function clockFrom({ zero, container }: Opened, { gaps }: SoundTrack, seconds: n
 }
 
 /** Filters for what FFmpeg's own downmix, which goes by the layout, would get wrong. */
-function toStereo(track: SoundTrack, seconds: number): Filter[] {
-  const { channels, layout, mix } = track;
+function toStereo(track: SoundTrack, mix: PlainMix, seconds: number): Filter[] {
+  const { channels, layout } = track;
   // Players put mono on both speakers at full level, where FFmpeg's own upmix takes 3 dB off.
   // The first channel of ambisonic sound is all of it, from no direction.
   if (channels === 1 || layout.startsWith("ambisonic")) return [centred(1, 1)];
-  const sides = channels === 2 && !hasLayout(track) ? [pan("c0=c0|c1=c1")] : [];
-  if (mix.kind === "layout" || mix.kind === "layout with LFE") return sides;
-  // A broadcast may turn from stereo to 5.1, whose centre must not be dropped.
-  const stereo = channels === 2 ? [...sides, filter("aformat", { channel_layouts: "stereo" })] : [];
+  if (mix.kind === "layout" || mix.kind === "layout with LFE") return labelledSides(track);
+  const stereo = asTwoSides(track);
   if (mix.kind === "centre") return [...stereo, centred(channels, mix.gain)];
   const edges = mix.stretches.flatMap(({ start, end }) => [start - seconds, end - seconds]);
   return [...stereo, filter("stereotools", { phaser: 1, enable: isInside(edges, 0, edges.length) })];
+}
+
+function labelledSides(track: SoundTrack): Filter[] {
+  return track.channels === 2 && !hasLayout(track) ? [pan("c0=c0|c1=c1")] : [];
+}
+
+/** A broadcast may turn from stereo to 5.1, whose centre must not be dropped. */
+function asTwoSides(track: SoundTrack): Filter[] {
+  return track.channels === 2
+    ? [...labelledSides(track), filter("aformat", { channel_layouts: "stereo" })]
+    : [];
 }
 
 /** Whether FFmpeg has a name for its layout. */

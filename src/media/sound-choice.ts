@@ -1,10 +1,13 @@
 import { type ChannelLevels, sampleLevels, wholeLevels } from "./channel-levels.ts";
 import { chooseMix, hasSound } from "./channel-mix.ts";
 import type { Opened } from "./inputs.ts";
-import { type Media, notesWith, type SoundTrack } from "./source.ts";
+import { hasLayout } from "./pcm.ts";
+import { mayMissSpeaker, personalMicrophones } from "./personal-channels.ts";
+import { type ChannelMix, type Media, notesWith, type SoundTrack } from "./source.ts";
 
 /** A pair's `stream` is its left stream's index plus this, which is the most streams that FFmpeg opens. */
 const PAIR_OFFSET = 1000;
+const SURROUND_CHANNELS = 6;
 
 /** Listens to a probed file, to decide how each track's channels are mixed and which track is the default. */
 export async function chooseSound(
@@ -48,12 +51,28 @@ interface Heard {
 async function listen(source: Opened, track: SoundTrack, signal: AbortSignal): Promise<Heard> {
   const hasOneSignal = track.channels === 1 || track.layout.startsWith("ambisonic");
   let levels = await sampleLevels(source, track, signal);
-  // Inverting a part that was in phase would cancel it, so that takes the whole track.
-  if (!levels.whole && !hasOneSignal && chooseMix(track, levels).kind === "invert right") {
+  if (!levels.whole && !hasOneSignal && needsWhole(track, levels)) {
     levels = await wholeLevels(source, track, signal);
   }
   const silent = Array.from({ length: track.channels }).every((_, channel) => isSilent(levels, channel));
-  return { track: { ...track, silent, mix: hasOneSignal ? track.mix : chooseMix(track, levels) }, levels };
+  return { track: { ...track, silent, mix: hasOneSignal ? track.mix : mixOf(track, levels) }, levels };
+}
+
+/** Inverting a part that was in phase would cancel it, and a guest may say nothing in the excerpts. */
+function needsWhole(track: SoundTrack, excerpts: ChannelLevels): boolean {
+  const mix = mixOf(track, excerpts);
+  return mix.kind === "invert right" || (!isSurround(track, mix) && mayMissSpeaker(track, excerpts));
+}
+
+function mixOf(track: SoundTrack, levels: ChannelLevels): ChannelMix {
+  const plain = chooseMix(track, levels);
+  const microphones = isSurround(track, plain) ? undefined : personalMicrophones(track, levels);
+  return microphones ? { kind: "personal", microphones, plain } : plain;
+}
+
+/** A film's dialogue has a channel to itself too. A recorder's file may bear such a layout, but has a voice on its LFE. */
+function isSurround(track: SoundTrack, { kind }: ChannelMix): boolean {
+  return track.channels >= SURROUND_CHANNELS && hasLayout(track) && kind === "layout";
 }
 
 function isSilent(levels: ChannelLevels, channel: number): boolean {

@@ -158,8 +158,23 @@ export interface SoundTrack {
   title: string | null;
 }
 
+/** How a microphone stands to the others that it is mixed with. */
+export interface Pickup {
+  /** The multiplier for its sound in the mix. */
+  readonly gain: number;
+  /** In decibels. With this taken off, the microphone that is nearest to a voice is the loudest. */
+  readonly sensitivity: number;
+  /** How many decibels below the nearest microphone it then hears another's voice. */
+  readonly isolation: number;
+}
+
 /** How a track's channels become stereo. */
 export type ChannelMix =
+  | PlainMix
+  /** Each channel is somebody's microphone, and is centred without its bleed. `plain` takes them as one. */
+  | { kind: "personal"; microphones: Pickup[]; plain: PlainMix };
+
+export type PlainMix =
   /** As its layout says, which leaves out a low-frequency channel. */
   | { kind: "layout" }
   | { kind: "layout with LFE" }
@@ -211,6 +226,17 @@ export function isIndexed({ container }: Pick<Media, "container">): boolean {
 export function trackOf({ fingerprint, sound }: Source): string {
   const mix = sound && sound.mix.kind !== "layout" ? `:${sound.mix.kind}` : "";
   return `${fingerprint}:${sound?.stream}${mix}`;
+}
+
+/** Whether the track in use has a person on each channel. */
+export function hasPersonalChannels({ sound }: Media): boolean {
+  return sound?.mix.kind === "personal";
+}
+
+/** The same file, with its channels taken as one microphone. */
+export function asOneMicrophone(source: Source): Source {
+  const { sound } = source;
+  return sound?.mix.kind === "personal" ? { ...source, sound: { ...sound, mix: sound.mix.plain } } : source;
 }
 
 /** The number that `withSoundTrack` takes for the track in use. Undefined where there is no choice. */

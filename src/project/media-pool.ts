@@ -5,7 +5,8 @@ import type { Point } from "../core/geometry.ts";
 import { groupBy, memo, once } from "../core/memo.ts";
 import { Failure, type Problem } from "../core/problem.ts";
 import type { Task } from "../core/task.ts";
-import { type Source, withSoundTrack } from "../media/source.ts";
+import { followsSpeakers } from "../media/group.ts";
+import { asOneMicrophone, type Source, withSoundTrack } from "../media/source.ts";
 import { type Analysed, type Asset, isMissing, NEVER_SEEN } from "./assets.ts";
 import { groupSource, namesGroup, type StoredGroup, turnsIn } from "./groups.ts";
 import type { Input } from "./inputs.ts";
@@ -231,13 +232,14 @@ export class MediaPool {
 
   async #openGroup(stored: StoredGroup): Promise<Source> {
     this.#dependOn({ kind: "group", name: stored.name });
-    const members = stored.members.map(async ({ file: { asset, track }, ...member }) => ({
-      ...member,
-      file: this.onTrack(await this.openAsset(asset), track),
-    }));
+    const members = stored.members.map(async ({ file: { asset, track }, ...member }) => {
+      const file = this.onTrack(await this.openAsset(asset), track);
+      // It plays as it did when its place in the mix was measured.
+      return { ...member, file: member.channelSpeakers ? file : asOneMicrophone(file) };
+    });
     const group = { members: await Promise.all(members), turns: stored.turns };
     const source = groupSource(stored, group);
-    const transcript = group.turns.length === 0 && this.#project.transcripts.current(source);
+    const transcript = source.picture && !followsSpeakers(group) && this.#project.transcripts.current(source);
     if (!transcript) return source;
     this.#dependOn({ kind: "transcript", ...soundKeyOf(source) });
     return { ...source, group: { ...group, transcribedTurns: turnsIn(transcript, group) } };

@@ -2,7 +2,7 @@ import { parse } from "node:path";
 import { type FileToSync, type Synced, syncFiles } from "../analysis/sync/index.ts";
 import { digest } from "../core/digest.ts";
 import { Failure } from "../core/problem.ts";
-import { chosenTrack, isStill, type Source } from "../media/source.ts";
+import { asOneMicrophone, chosenTrack, hasPersonalChannels, isStill, type Source } from "../media/source.ts";
 import { fileOf } from "./assets.ts";
 import type { ProjectContext } from "./context.ts";
 import { asSpelt, groupSource, type StoredGroup } from "./groups.ts";
@@ -11,6 +11,7 @@ import type { Project } from "./project.ts";
 export interface MemberRequest {
   path: string;
   speaker?: string | undefined;
+  speakers?: readonly string[] | undefined;
   offset?: number | undefined;
 }
 
@@ -47,6 +48,7 @@ export async function syncGroup(
       start,
       end,
       microphone,
+      ...(hasPersonalChannels(file) ? [file.sound?.mix] : []),
     ]),
     synced.turns,
   ];
@@ -113,11 +115,7 @@ function keepsClock(old: StoredGroup, { members }: StoredGroup): boolean {
 
 async function filesOf(requests: readonly MemberRequest[], { media }: ProjectContext): Promise<FileToSync[]> {
   const files = await Promise.all(
-    requests.map(async ({ path, speaker, offset }) => ({
-      file: await media.openAsItIs(path),
-      speaker: speaker?.trim() || null,
-      stated: offset,
-    })),
+    requests.map(async (request) => asStated(await media.openAsItIs(request.path), request)),
   );
   for (const [index, { file }] of files.entries()) {
     const fault = faultOf(
@@ -127,7 +125,31 @@ async function filesOf(requests: readonly MemberRequest[], { media }: ProjectCon
     if (fault)
       throw new Failure("invalid_arguments", `${file.path} ${fault}`, { field: "sources", value: file.path });
   }
-  return files.map((wanted) => ({ ...wanted, speaker: wanted.speaker && asSpelt(wanted.speaker, files) }));
+  const named = files
+    .flatMap(({ speaker, channelSpeakers }) => [speaker, ...channelSpeakers])
+    .map((speaker) => ({ speaker }));
+  const spelt = (name: string | null): string | null => name && asSpelt(name, named);
+  return files.map((wanted) => ({
+    ...wanted,
+    speaker: spelt(wanted.speaker),
+    channelSpeakers: wanted.channelSpeakers.map(spelt),
+  }));
+}
+
+function asStated(file: Source, { speaker: typed, speakers = [], offset }: MemberRequest): FileToSync {
+  const [speaker = null, ...channelSpeakers] = [typed, ...speakers].map((name) => name?.trim() || null);
+  const channels = hasPersonalChannels(file) ? (file.sound?.channels ?? 0) : 0;
+  if (speakers.length > channels) {
+    const cause =
+      channels > 0
+        ? `has only ${channels} channels`
+        : "is not heard to have a person on each channel, so it is one microphone";
+    const message = `${file.path} ${cause}. Leave out ${channels > 0 ? "the further " : ""}speakers.`;
+    throw new Failure("invalid_arguments", message, { field: "speakers", value: file.path, limit: channels });
+  }
+  // A recorder that is said to be one person's is taken at that word.
+  const isOnePersons = speaker !== null && !file.picture && speakers.length === 0;
+  return { file: isOnePersons ? asOneMicrophone(file) : file, speaker, channelSpeakers, stated: offset };
 }
 
 function faultOf(file: Source, earlier: readonly Source[]): string | undefined {

@@ -61,12 +61,13 @@ export const inspectMedia = defineTool({
       variable_rate: !picture.steady && !isStill(source),
     };
     const heard = source.soundTracks.map(
-      ({ stream, codec, channels, sampleRate, language, title }, index) => ({
+      ({ stream, codec, channels, sampleRate, language, title, mix }, index) => ({
         type: "audio",
         audio_track: index,
         default: stream === sound?.stream,
         codec,
         channels,
+        ...(mix.kind === "personal" && { person_on_each_channel: true }),
         sample_rate: sampleRate,
         language,
         title,

@@ -24,6 +24,8 @@ export interface SyncResult {
     confidence: number;
     by: Synced["members"][number]["by"];
     speaker: string | null;
+    /** For a file with a person on each channel: whose each is. */
+    speakers?: readonly (string | null)[];
     /** For how long its sound is played. */
     heard_seconds: number;
     /** For a later part of a file that was paused: where in the file it starts. */
@@ -38,6 +40,7 @@ const MOST_MEMBERS = 32;
 const member = z.strictObject({
   path: filePath,
   speaker: z.string().max(100).optional(),
+  speakers: z.array(z.string().max(100)).optional().describe("One for each channel."),
   offset: signedTime.optional(),
 });
 
@@ -75,7 +78,7 @@ export const syncMedia = defineTool({
 export type SyncRequest = RequestOf<typeof syncMedia>;
 
 function memberEntry(member: Synced["members"][number]): SyncResult["members"][number] {
-  const { file, start, end, drift, confidence, by, speaker } = member;
+  const { file, start, end, drift, confidence, by, speaker, channelSpeakers } = member;
   const skipped = roundTo(fileTime(member, start), 3);
   return {
     source: file.path,
@@ -85,6 +88,7 @@ function memberEntry(member: Synced["members"][number]): SyncResult["members"][n
     confidence: roundTo(confidence, 2),
     by,
     speaker,
+    ...(channelSpeakers && { speakers: channelSpeakers }),
     heard_seconds: roundTo(heardSeconds(member), 1),
     ...(skipped > 0 && { source_start: skipped }),
   };

@@ -21,6 +21,12 @@ describe.skipIf(!CORPUS)("real sound", () => {
     );
   });
 
+  test("music that moves from side to side is not two people", async () => {
+    const sides = "aeval='val(0)*lt(mod(t,6),3)|val(0)*gte(mod(t,6),3)':c=stereo";
+    const path = await make("a.wav", "-i", [join(CORPUS, "music/vibe-ace.ogg")], `-t 12 -af ${sides}`);
+    expect((await testRuntime().open(path)).sound.mix).toEqual({ kind: "layout" });
+  });
+
   test.for(["music/vibe-ace.ogg", "shots/bbb-720p-5.1.mp4", "shots/tears-of-steel-battle.webm"])(
     "%s plays as its layout says",
     async (file) => {

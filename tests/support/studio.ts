@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { excerpt, record, voiceIn } from "../../bench/conversation.ts";
 import { scratchFolder } from "./folders.ts";
-import { H264, numberedSource } from "./media.ts";
+import { H264, make, numberedSource } from "./media.ts";
 import { spokenFixture } from "./speech.ts";
 
 const [ana, numbers, ben] = await Promise.all(
@@ -34,6 +34,18 @@ const folder = scratchFolder();
 
 export function recorder(name, device, said = TALK) {
   return record(join(folder, name), said, device);
+}
+
+/** One file, with what each of some microphones hears on a channel of its own. */
+export async function multitrack(name, microphones, said = TALK) {
+  const parts = await Promise.all(
+    microphones.map((device, channel) => recorder(`${name}-${channel}.wav`, device, said)),
+  );
+  return make(
+    name,
+    parts.flatMap((part) => ["-i", part]),
+    `-filter_complex amerge=${parts.length}`,
+  );
 }
 
 /** Its frames are numbered from `first`. It stands far from both speakers. */

@@ -9,6 +9,7 @@ import type { Runtime } from "../../runtime/runtime.ts";
 import { withSpeechSound } from "../speech-sound.ts";
 import { findVoiceActivity, voiceActivityKey } from "../voice/activity.ts";
 import { envelopeOf } from "../voice/envelope.ts";
+import { channelTurns } from "./channels.ts";
 import { speakersOf } from "./cluster.ts";
 import { piecesOf, SHORTEST_PIECE } from "./pieces.ts";
 
@@ -23,6 +24,10 @@ export async function findTurns(
 ): Promise<Turn[]> {
   const track = source.sound;
   if (!track) return [];
+  const byLevels = await channelTurns(runtime, source, unwatched(task.signal));
+  const microphones = new Set(byLevels.map(({ speaker }) => speaker)).size;
+  // Another count means that people share a microphone, which only their voices can tell.
+  if (microphones > 0 && (count ?? microphones) === microphones) return byLevels;
   const part = divide(task, [9, 1]);
   const activity = await findVoiceActivity(runtime, source, unwatched(task.signal));
   const all = piecesOf(activity, (await envelopeOf(runtime, source, unwatched(task.signal))).power);

@@ -14,7 +14,7 @@ import { listenTo } from "./recording.ts";
 import { findSpeakers } from "./speakers.ts";
 
 /** A file to line up, with what the user has said of it. */
-export type FileToSync = Pick<SyncFile, "file" | "speaker" | "stated">;
+export type FileToSync = Pick<SyncFile, "file" | "speaker" | "channelSpeakers" | "stated">;
 
 /** A group whose members say how they were placed. */
 export interface Synced extends Group {
@@ -85,7 +85,10 @@ async function groupOf(placed: readonly PlacedFile[], task: Task): Promise<Synce
       isolation: chosen.isolation,
     };
     const speaker = entry.speaker ?? (levels && owners.get(levels)) ?? null;
-    return { file, offset, drift, start, end, speaker, microphone: microphone ?? null, by, confidence };
+    const channelSpeakers =
+      levels?.channels.map((channel) => channel.speaker ?? owners.get(channel) ?? null) ?? [];
+    const whose = { speaker, ...(channelSpeakers.length > 0 && { channelSpeakers }) };
+    return { file, offset, drift, start, end, ...whose, microphone: microphone ?? null, by, confidence };
   });
   return { members, turns };
 }

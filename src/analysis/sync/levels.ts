@@ -9,6 +9,12 @@ export const STEPS_PER_SECOND = 10;
 /** How loud a file is at each step of the group's clock. It runs from the step `from` to `to`. */
 export interface FileLevels extends Range {
   readonly entry: PlacedFile;
+  /** Whose microphone the user says it is. */
+  readonly speaker: string | null;
+  /** Whether it was placed to record voices, as a camera's own microphone is not. */
+  readonly isRecorder: boolean;
+  /** If the file has a person on each channel: the levels of each. */
+  readonly channels: readonly FileLevels[];
   readonly peak: number;
   /** Mean squares. They are 0 while it does not run. */
   readonly power: Float32Array;
@@ -36,7 +42,31 @@ export function toDecibels(power: number): number {
   return 10 * Math.log10(power);
 }
 
-export function fileLevels(entry: PlacedFile, { power: own, peak }: SyncSound, steps: number): FileLevels {
+export function fileLevels(
+  entry: PlacedFile,
+  { power, peak, channels }: SyncSound,
+  steps: number,
+): FileLevels {
+  const levelsOf = (own: Float32Array, speaker: string | null): FileLevels => ({
+    ...inSteps(entry, own, steps),
+    entry,
+    peak,
+    speaker,
+    isRecorder: !entry.file.picture || channels.length > 0,
+    channels: [],
+  });
+  return {
+    // A camera that records everybody's microphones has the speaker whom it shows.
+    ...levelsOf(power, channels.length > 0 ? null : entry.speaker),
+    channels: channels.map((own, channel) => levelsOf(own, entry.channelSpeakers[channel] ?? null)),
+  };
+}
+
+function inSteps(
+  entry: PlacedFile,
+  own: Float32Array,
+  steps: number,
+): Pick<FileLevels, "from" | "to" | "power" | "loud" | "noise"> {
   const stepAt = (time: number): number => Math.round(groupTime(entry, time) * STEPS_PER_SECOND);
   const tickAt = (step: number): number =>
     Math.round(fileTime(entry, step / STEPS_PER_SECOND) * SYNC_TICKS_PER_SECOND);
@@ -50,7 +80,7 @@ export function fileLevels(entry: PlacedFile, { power: own, peak }: SyncSound, s
   }
   const loud = quantile(power.subarray(from, to), 0.98) + 1e-12;
   const noise = Math.max(quantile(power.subarray(from, to), 0.05), LEAST_NOISE * loud);
-  return { entry, from, to, peak, power, loud, noise };
+  return { from, to, power, loud, noise };
 }
 
 /** Compares two series of powers second by second, within some ranges. Undefined if there is no speech in those. */

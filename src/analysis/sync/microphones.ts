@@ -1,5 +1,6 @@
 import { clamp } from "../../core/numbers.ts";
 import { overlap, type Range, united, without } from "../../core/time.ts";
+import { UNUSED_CHANNEL } from "../../media/channel-mix.ts";
 import { contrastOf, type FileLevels, toDecibels } from "./levels.ts";
 
 /** A file whose sound is used. Its fields are those of a `Microphone`, with `plays` in steps. */
@@ -37,11 +38,11 @@ export function chooseMicrophones(all: readonly FileLevels[]): ChosenMicrophone[
     const beside = covered.flatMap((part) => without(part, barred));
     const others = loudestOf(chosen, levels.power.length);
     const contrast = contrastOf(levels.power, others, beside.length > 0 ? beside : covered);
-    const isNamed = levels.entry.speaker !== null;
+    const isNamed = levels.speaker !== null;
     const least = isNamed ? ISOLATION.leastIfNamed : ISOLATION.least;
     const isDistinct = beside.length > 0 && contrast !== undefined && contrast.isolation >= least;
     // Somebody who was given a microphone is heard, however little they say.
-    const isPersonal = isDistinct || (beside.length > 0 && isRecorder(levels) && isNamed);
+    const isPersonal = isDistinct || (beside.length > 0 && levels.isRecorder && isNamed);
     const plays = (isPersonal ? open : without(levels, covered)).filter(
       ({ from, to }) => to - from >= SHORTEST_FILL,
     );
@@ -69,15 +70,24 @@ export function gainOf({ sensitivity, levels }: ChosenMicrophone, all: readonly 
   return Math.min(10 ** ((target - sensitivity) / 20), clamp(1 / levels.peak, 1, MOST_GAIN));
 }
 
-function isRecorder({ entry }: FileLevels): boolean {
-  return !entry.file.picture;
+/** Those of a file's channels on which somebody may speak. A file that is one microphone stands for itself. */
+export function microphonesIn(levels: FileLevels): FileLevels[] {
+  const faintest = UNUSED_CHANNEL * Math.max(...levels.channels.map(({ loud }) => loud));
+  const isUsed = (own: FileLevels): boolean =>
+    own.speaker !== null || (own.loud > faintest && rangeOf(own) >= LEAST_RANGE);
+  return levels.channels.length > 0 ? levels.channels.filter(isUsed) : [levels];
 }
 
-/** Named recorders, other recorders, then cameras, each by how clean they are. A recorder of only noise ranks as a camera. */
+function rangeOf({ loud, noise }: FileLevels): number {
+  return toDecibels(loud / noise);
+}
+
+/** People's own recorders, other recorders, then cameras, each by how clean they are. A recorder of only noise ranks as a camera. */
 function bestFirst(a: FileLevels, b: FileLevels): number {
   const merit = (levels: FileLevels): number => {
-    const range = toDecibels(levels.loud / levels.noise);
-    const rank = range < LEAST_RANGE || !isRecorder(levels) ? 0 : levels.entry.speaker === null ? 1 : 2;
+    const range = rangeOf(levels);
+    const isNamed = levels.speaker !== null || levels.channels.length > 0;
+    const rank = range < LEAST_RANGE || !levels.isRecorder ? 0 : isNamed ? 2 : 1;
     return 100 * rank + range;
   };
   return merit(b) - merit(a);
@@ -85,9 +95,9 @@ function bestFirst(a: FileLevels, b: FileLevels): number {
 
 /** Whether a file has nothing to add to a better one: that is the same person's, or a recorder for everybody. */
 function standsInFor(better: FileLevels, worse: FileLevels): boolean {
-  const [own, other] = [worse.entry.speaker, better.entry.speaker];
+  const [own, other] = [worse.speaker, better.speaker];
   if (own !== null && own === other) return true;
-  return isRecorder(better) && !isRecorder(worse) && (own === null || other === null);
+  return better.isRecorder && !worse.isRecorder && (own === null || other === null);
 }
 
 /** At each step, the greatest power among some microphones, with their sensitivities taken off. */

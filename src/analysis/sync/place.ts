@@ -11,6 +11,8 @@ import { SYNC_TICKS_PER_SECOND, type SyncSound } from "./recording.ts";
 export interface SyncFile extends Interval {
   readonly file: Source;
   readonly speaker: string | null;
+  /** Whose its channels are, as far as the user has said. */
+  readonly channelSpeakers: readonly (string | null)[];
   /** When it starts on the group's clock, if the user has said. */
   readonly stated: number | undefined;
   /** The seconds after midnight at which the file starts. */

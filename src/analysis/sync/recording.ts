@@ -1,9 +1,9 @@
 import type { FileHandle } from "node:fs/promises";
 import FFT from "fft.js";
-import { quantile } from "../../core/numbers.ts";
+import { quantile, sum } from "../../core/numbers.ts";
 import { inOrder, type Task } from "../../core/task.ts";
 import type { Range } from "../../core/time.ts";
-import { monoBlocks } from "../../media/pcm.ts";
+import { channelBlocks, monoBlocks } from "../../media/pcm.ts";
 import type { SoundTrack, Source } from "../../media/source.ts";
 
 export const SYNC_RATE = 8000;
@@ -18,6 +18,8 @@ export interface SyncSound extends Range {
   readonly power: Float32Array;
   /** The largest sample. */
   readonly peak: number;
+  /** If it has a person on each channel: the `power` of each. */
+  readonly channels: readonly Float32Array[];
   /** Samples of the file. What lies outside it is silence. */
   read(range: Range): Promise<Float32Array>;
 }
@@ -45,8 +47,12 @@ export async function listenTo(
   const bands = BAND_EDGES.slice(1).map(() => new Float32Array(ticks));
   const power = new Float32Array(ticks);
   const spectrum = new Spectrum();
+  const channels = (track.mix.kind === "personal" ? track.mix.microphones : []).map(() => ({
+    power: new Float32Array(ticks),
+    spectrum: new Spectrum(),
+  }));
   let tick = 0;
-  for await (const samples of monoBlocks(source, track, BLOCK, task.signal)) {
+  for await (const [samples, ...parts] of blocksOf(source, track, task.signal)) {
     const writing = scratch.appendFile(
       new Uint8Array(samples.buffer, samples.byteOffset, samples.byteLength),
     );
@@ -55,6 +61,10 @@ export async function listenTo(
       for (const [band, powers] of bands.entries()) {
         powers[tick] = spectrum.powerOf(band);
         power[tick] = (power[tick] ?? 0) + (powers[tick] ?? 0);
+      }
+      for (const [index, channel] of channels.entries()) {
+        channel.spectrum.advance(parts[index]?.subarray(at, at + TICK_SAMPLES) ?? new Float32Array());
+        channel.power[tick] = sum(bands.map((_, band) => channel.spectrum.powerOf(band)));
       }
     }
     await writing;
@@ -72,8 +82,31 @@ export async function listenTo(
     onsets: await inOrder(bands, task, onsetsIn),
     power,
     peak: spectrum.peak,
+    channels: channels.map((channel) => channel.power),
     read,
   };
+}
+
+/** A track as mono and, if it has a person on each channel, then each of those. */
+async function* blocksOf(
+  source: Source,
+  track: SoundTrack,
+  signal: AbortSignal,
+): AsyncGenerator<[Float32Array, ...Float32Array[]]> {
+  const { mix } = track;
+  if (mix.kind !== "personal") {
+    for await (const samples of monoBlocks(source, track, BLOCK, signal)) yield [samples];
+    return;
+  }
+  for await (const channels of channelBlocks(source, track, BLOCK, signal)) {
+    const mono = new Float32Array(channels[0]?.length ?? 0);
+    for (const [channel, samples] of channels.entries()) {
+      // As loud as `monoBlocks` makes what is on both sides.
+      const gain = Math.SQRT2 * (mix.microphones[channel]?.gain ?? 1);
+      for (let at = 0; at < mono.length; at++) mono[at] = (mono[at] ?? 0) + gain * (samples[at] ?? 0);
+    }
+    yield [mono, ...channels];
+  }
 }
 
 /** The spectrum of the latest samples. */
