@@ -40,7 +40,7 @@ const MOST_MEMBERS = 32;
 const member = z.strictObject({
   path: filePath,
   speaker: z.string().max(100).optional(),
-  speakers: z.array(z.string().max(100)).optional().describe("One for each channel."),
+  speakers: z.array(z.string().max(100)).optional(),
   offset: signedTime.optional(),
 });
 
@@ -49,8 +49,8 @@ export const syncMedia = defineTool({
   name: "sync_media",
   title: "Sync cameras and recorders",
   description:
-    "Lines up the cameras and recorders of one event by sound or timecode. Use the group's name as a source: it plays " +
-    "the best microphones and cuts to whoever speaks. Give each close-up and microphone its speaker; a wide shot has none.",
+    "Lines up cameras and recorders by sound or timecode. The group's name is a source: it plays the best microphones " +
+    "and cuts to who speaks. Give each close-up and microphone its speaker (speakers: by channel), a wide shot none.",
   group: "footage",
   effect: "adds",
   job: {},
