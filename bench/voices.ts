@@ -100,7 +100,7 @@ async function levels(server: Server, folder: string): Promise<object> {
     const pick = <T>(first: T, ...others: T[]): T => [first, ...others][index % (others.length + 1)] ?? first;
     const said = quickTalk(pair, {
       seconds: 45,
-      seed: 100 + index,
+      seed: 200 + index,
       replies: pick([0.4, 0.4], [0.1, 0.8], [0.8, 0.1]),
     });
     const [turns, down] = [turnsOf(said), pick(6, 9, 12, 16, 20)];

@@ -49,7 +49,7 @@ const GATE = { speech: 10, pause: 12 };
 /** A loudness meter gates blocks of 0.4 s, so the gaps between words count. */
 const BLOCK_REACH = 20;
 /** Sound that is more dB than this above a turn's loud syllables is a knock. */
-const KNOCK = 8;
+const KNOCK = 12;
 
 /** Turns that cover all the ticks, or none if nobody speaks. `levels` is the smoothed `power` in dB. */
 export function findLevelRuns(
