@@ -22,6 +22,9 @@ export interface RawRun {
   bytes: number;
 }
 
+/** FFmpeg runs at most this far ahead of its reader. */
+const QUEUED = { frames: 300, bytes: 2 ** 24 };
+
 /** Runs a graph in `folder`, a scratch folder, and yields its frames as raw bytes. */
 export async function* rawFrames(
   tap: Tap,
@@ -40,7 +43,21 @@ export async function prepareRaw(
   const colourSamples = Math.ceil(size.width / 2) * Math.ceil(size.height / 2);
   const bytes = format === "rgb24" ? areaOf(size) * 3 : areaOf(size) + 2 * colourSamples;
   const program = graph.finish(format === "rgb24" ? graph.chain(pad, ...toRgb(format)) : pad);
-  return { args: [...(await program.prepare(folder)), "-f", "rawvideo", "-pix_fmt", format], folder, bytes };
+  return { args: [...(await program.prepare(folder)), ...rawOutput(format, bytes)], folder, bytes };
+}
+
+/**
+ * FFmpeg's options for writing frames of so many bytes. A pipe holds only one or two, so FFmpeg would rest whenever
+ * their reader computes. Its `fifo` muxer queues them instead, and drops none.
+ */
+export function rawOutput(format: RawFormat, bytes: number): string[] {
+  const queue = [
+    "-f",
+    "fifo",
+    "-queue_size",
+    String(Math.min(QUEUED.frames, Math.ceil(QUEUED.bytes / bytes))),
+  ];
+  return ["-c:v", "rawvideo", "-pix_fmt", format, ...queue, "-fifo_format", "rawvideo"];
 }
 
 export async function* readRaw(

@@ -3,6 +3,7 @@ import { areaOf } from "../core/geometry.ts";
 import { eachFrame, overlapping, type Range, toFrames, without } from "../core/time.ts";
 import { chainText, scaleTo } from "./filter.ts";
 import { byteReader, type FlvTag, readTags } from "./flv.ts";
+import { rawOutput } from "./frames.ts";
 import { inputChain, type ReadOptions, seekTime } from "./input-chain.ts";
 import { inputNear } from "./inputs.ts";
 import { start } from "./run.ts";
@@ -62,7 +63,7 @@ export async function* thinnedFrames(
     );
     fed.catch(() => {});
     const read = byteReader(decoder.stdout);
-    const bytes = areaOf(reading.size) * 1.5;
+    const bytes = bytesOf(reading);
     for (let frame = await read(bytes); frame; frame = await read(bytes)) yield frame;
     await fed;
     await decoder.done;
@@ -72,6 +73,10 @@ export async function* thinnedFrames(
   } finally {
     left.abort();
   }
+}
+
+function bytesOf({ size }: ReadOptions): number {
+  return 1.5 * areaOf(size);
 }
 
 function toFlv(source: Source, first: number): string[] {
@@ -86,9 +91,10 @@ function fromFlv(source: Source, range: Range, reading: ReadOptions): string[] {
   // Shrinking first spares doing so for each repeat.
   const chain = chainText([...scaleTo(reading.size, reading.rough?.scaler), ...filters]);
   const decoder = [...pictureOf(source).decoderHints, ...(reading.rough?.decoder ?? [])];
+  // `async` takes in packets ahead of the decoder, which then has work while the server computes.
   return [
-    ...["-copyts", "-reinit_filter", "0", ...decoder, "-f", "flv", "-i", "pipe:0"],
-    ...["-filter_threads", "1", "-vf", chain, "-fps_mode", "passthrough"],
-    ...["-f", "rawvideo", "-pix_fmt", "yuv420p", "pipe:1"],
+    ...["-copyts", "-reinit_filter", "0", ...decoder, "-f", "flv", "-i", "async:pipe:0"],
+    ...["-map", "0:v", "-filter_threads", "1", "-vf", chain, "-fps_mode", "passthrough"],
+    ...[...rawOutput("yuv420p", bytesOf(reading)), "pipe:1"],
   ];
 }
