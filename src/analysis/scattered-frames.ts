@@ -28,8 +28,16 @@ const WORTH_OPENING = 6;
 /** A decoder that skips to keyframes reads on by two or three, so fewer are quicker read one by one. */
 const SHORTEST_SPARSE_RUN = 3;
 
-/** Shares frames, which are in order, among batches that decode little else. The pictures are rough. */
-export function batchesOf(source: Source, frames: readonly number[], size: Size, threads = 1): FrameBatch[] {
+/**
+ * Shares frames, which are in order, among batches that decode little else. Unless `deblock` is set, the pictures
+ * are rough, and more so the further they are from a keyframe.
+ */
+export function batchesOf(
+  source: Source,
+  frames: readonly number[],
+  size: Size,
+  { threads = 1, deblock = false }: { threads?: number; deblock?: boolean } = {},
+): FrameBatch[] {
   const runs = runsOf(source, frames);
   return evenParts({ from: 0, to: runs.length }, Math.ceil(runs.length / DECODERS_PER_BATCH)).map(
     ({ from, to }) => {
@@ -39,8 +47,7 @@ export function batchesOf(source: Source, frames: readonly number[], size: Size,
         const decoder = [
           "-threads",
           String(threads),
-          "-skip_loop_filter",
-          "all",
+          ...(deblock ? [] : ["-skip_loop_filter", "all"]),
           ...(isSparse ? ["-skip_frame", "nokey"] : []),
         ];
         const range = { from: only[0] ?? 0, to: (only.at(-1) ?? 0) + 1 };

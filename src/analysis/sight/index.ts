@@ -18,7 +18,7 @@ export interface Sight {
   readonly looks: readonly Look[];
 }
 
-const VERSION = 1;
+const VERSION = 2;
 
 export function shotLooksKey(source: Source, shots: readonly Shot[]): Key {
   return keyOf("shot looks", source, keyframesIn(shots));
@@ -86,7 +86,8 @@ async function lookAt(
   task: Task,
 ): Promise<Look[]> {
   const model = await installSightModel(runtime, task);
-  const batches = batchesOf(source, frames, PICTURE);
+  // The model sees things in the smears of a rough picture.
+  const batches = batchesOf(source, frames, PICTURE, { deblock: true });
   const partOf = divide(
     task,
     batches.map((batch) => batch.frames.length),
