@@ -1,5 +1,6 @@
 // Measures search by sight and view_footage, through an MCP client:
 //   npx tsx bench/sight.ts FOOTAGE_FOLDER [--parts accuracy,indexing,query,view] [--minutes 10] [--hours 100] [--sets "held back"]
+// For footage of your own, --queries names a file like sight-queries.json.
 // The queries in sight-queries.json are model-labelled. They were written before any was run, and five places
 // that had been overlooked were added afterwards.
 import { readFileSync } from "node:fs";
@@ -40,7 +41,8 @@ const { positionals, values } = parseArgs({
   allowPositionals: true,
   options: {
     parts: { type: "string", default: "accuracy,indexing,query,view" },
-    sets: { type: "string", default: "tuning,held back,fresh" },
+    queries: { type: "string", default: join(import.meta.dirname, "sight-queries.json") },
+    sets: { type: "string" },
     hours: { type: "string", default: "100" },
     minutes: { type: "string", default: "10" },
   },
@@ -49,9 +51,7 @@ const [footage] = positionals;
 if (!footage) throw new Error("Name a folder of footage: npx tsx bench/sight.ts FOLDER");
 const paths = new Map((await mediaFilesIn(footage)).map(({ path }) => [basename(path), path]));
 const pathOf = (name: string): string => paths.get(name) ?? name;
-const SETS: Record<string, QuerySet> = JSON.parse(
-  readFileSync(join(import.meta.dirname, "sight-queries.json"), "utf8"),
-);
+const SETS: Record<string, QuerySet> = JSON.parse(readFileSync(values.queries, "utf8"));
 const VIEWS_AN_HOUR = 720;
 
 const analyse = (server: Server, path: string): Promise<unknown> =>
@@ -191,7 +191,7 @@ function view(): Promise<Figures> {
 }
 
 const PARTS: Record<string, (() => Promise<Figures>)[]> = {
-  accuracy: values.sets.split(",").map((name) => () => accuracy(name)),
+  accuracy: (values.sets?.split(",") ?? Object.keys(SETS)).map((name) => () => accuracy(name)),
   indexing: [
     () => indexing("A hand-held walk", "gopro-max.mp4"),
     () => indexing("A talking head", "presenter-offcentre-720p.ts"),
