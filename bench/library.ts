@@ -11,10 +11,11 @@ import { type Sight, sightKey } from "../src/analysis/sight/index.ts";
 import { type Look, lookOf } from "../src/analysis/sight/look.ts";
 import { analyzeAll } from "../src/catalog/analyze-all.ts";
 import { stagesFor } from "../src/catalog/stages/index.ts";
+import { unitVector } from "../src/core/numbers.ts";
 import type { Word } from "../src/core/speech.ts";
 import { unwatched } from "../src/core/task.ts";
 import { evenParts } from "../src/core/time.ts";
-import { WIDTH } from "../src/models/sight/shapes.ts";
+import { REGIONS, WIDTH } from "../src/models/sight/shapes.ts";
 import { createContext, recipeOf } from "../src/project/context.ts";
 import { Session } from "../src/project/session.ts";
 import { box } from "../src/render/mp4.ts";
@@ -46,8 +47,8 @@ function wordsOf(seed: number): Word[] {
 /** Seen from a direction of its own, as if by the picture model. */
 function lookAt(frame: number): Look {
   const axes = Float32Array.from({ length: WIDTH }, (_, axis) => Math.sin(frame * 1000 + axis ** 2));
-  const length = Math.hypot(...axes);
-  return lookOf(frame, { vector: axes.map((value) => value / length), similarities: new Float32Array() });
+  const vector = unitVector(axes);
+  return lookOf(frame, { vector, regions: Array(REGIONS).fill(vector), similarities: [] });
 }
 
 async function makeLibrary(folder: string): Promise<void> {

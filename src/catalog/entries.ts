@@ -1,6 +1,7 @@
 import { type Flaw, nearDuplicates } from "../analysis/quality.ts";
 import { cachedShotLooks } from "../analysis/sight/index.ts";
-import { areAlike, type Look, vectorOf } from "../analysis/sight/look.ts";
+import { areAlike, type Look } from "../analysis/sight/look.ts";
+import { unpackVector } from "../analysis/sight/packed.ts";
 import { transcriptSoFar } from "../analysis/speech.ts";
 import { memo } from "../core/memo.ts";
 import { firstIndex, roundTo } from "../core/numbers.ts";
@@ -132,7 +133,7 @@ function twinsAmong({ runtime, media }: ProjectContext, scenes: readonly Scene[]
   const vectors = shots.map(({ source, shot }) => {
     const known = memo(looks, source, () => cachedShotLooks(runtime, source, media.shotsOf(source)) ?? []);
     const look = known[firstIndex(known, ({ frame }) => frame >= shot.from)];
-    return look && vectorOf(look);
+    return look && unpackVector(look.vector);
   });
   const earlier = nearDuplicates(
     shots.map(({ shot }) => shot.signature),

@@ -1,12 +1,6 @@
 import { type Sight, sightKey } from "../analysis/sight/index.ts";
-import {
-  descriptionOf,
-  LEAST_SCORE,
-  type PictureIndex,
-  pictureIndexOf,
-  scoresOf,
-  sightingsIn,
-} from "../analysis/sight/match.ts";
+import { LEAST_SCORE, type PictureIndex, pictureIndexOf, sightingsIn } from "../analysis/sight/match.ts";
+import { bestScoresOf, cutoffOf, descriptionOf, meanScoresOf } from "../analysis/sight/score.ts";
 import { firstIndex } from "../core/numbers.ts";
 import { Failure } from "../core/problem.ts";
 import { divide, inOrder, pacer, type Task, unwatched } from "../core/task.ts";
@@ -55,8 +49,14 @@ export async function searchPictures(
     embedDescription(runtime, model, text, unwatched(task.signal)).then(descriptionOf),
   ]);
 
-  const scored = await inOrder(indexed, task, ({ asset, index }) => {
-    const scores = scoresOf(index, description);
+  const rough = await inOrder(indexed, task, ({ asset, index }) => ({
+    asset,
+    index,
+    means: meanScoresOf(index.regions, description),
+  }));
+  const cutoff = cutoffOf(rough.map(({ means }) => means));
+  const scored = await inOrder(rough, task, ({ asset, index, means }) => {
+    const scores = bestScoresOf(index.regions, description, means, cutoff);
     return { asset, index, scores, best: scores.reduce((a, b) => Math.max(a, b), 0) };
   });
   const candidates = scored.filter(({ best }) => best >= LEAST_SCORE).sort((a, b) => b.best - a.best);

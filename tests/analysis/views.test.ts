@@ -2,9 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { findShots, findViews } from "../../src/analysis/shots/index.ts";
 import { viewsOf } from "../../src/analysis/shots/views.ts";
-import { lookOf } from "../../src/analysis/sight/look.ts";
-import { descriptionOf, pictureIndexOf, scoresOf, sightingsIn } from "../../src/analysis/sight/match.ts";
-import { dot } from "../../src/core/numbers.ts";
+import { LEAST_SCORE, sightingsIn } from "../../src/analysis/sight/match.ts";
 import { unwatched } from "../../src/core/task.ts";
 import { testRuntime } from "../support/runtime.ts";
 import { film, frames, inset, scene, WHITE } from "./scenery.ts";
@@ -84,7 +82,7 @@ test("views tile any shot, take their frames from it, and last five seconds on a
 });
 
 test("sightings are the views that score well, joined within their shots, and best first", () => {
-  const score = fc.constantFrom(-0.02, 0, 0.02, 0.03, 0.08);
+  const score = fc.constantFrom(-0.03, -0.01, 0.01, 0.02, 0.07).map((lead) => LEAST_SCORE + lead);
   const property = fc.property(fc.array(score, { minLength: 1 }), fc.nat(120), (scores, cut) => {
     const views = scores.map((_, at) => ({ from: 10 * at, to: 10 * at + 10, frame: 10 * at }));
     const shots = [
@@ -94,27 +92,10 @@ test("sightings are the views that score well, joined within their shots, and be
     const found = sightingsIn({ views, looks: views }, scores, shots, 100);
     const covered = found.flatMap(({ from, to }) => frames(to - from, (n) => from + n)).sort((a, b) => a - b);
     expect(covered).toEqual(
-      frames(10 * scores.length, (n) => n).filter((n) => scores[Math.floor(n / 10)] > 0),
+      frames(10 * scores.length, (n) => n).filter((n) => scores[Math.floor(n / 10)] > LEAST_SCORE),
     );
     expect(found.filter(({ from, to }) => from < cut && to > cut)).toEqual([]);
     expect(found.map((each) => each.score)).toEqual(found.map((each) => each.score).sort((a, b) => b - a));
   });
   fc.assert(property, { seed: 1 });
-});
-
-test("a stored look scores as its own vector would", () => {
-  const unit = fc.int8Array({ minLength: 768, maxLength: 768 }).map((levels) => {
-    const length = Math.hypot(...levels);
-    return Float32Array.from(levels, (level) => level / length);
-  });
-  const property = fc.property(fc.array(unit, { minLength: 1, maxLength: 5 }), (vectors) => {
-    const looks = vectors.map((vector, frame) =>
-      lookOf(frame, { vector, similarities: frames(300, () => 0.1) }),
-    );
-    const index = pictureIndexOf(JSON.parse(JSON.stringify({ views: [], looks })));
-    const scores = scoresOf(index, descriptionOf(vectors[0]));
-    for (const [at, vector] of vectors.entries())
-      expect(scores[at]).toBeCloseTo(dot(vector, vectors[0]) - 0.1, 2);
-  });
-  fc.assert(property, { seed: 1, numRuns: 20 });
 });

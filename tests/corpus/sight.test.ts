@@ -94,6 +94,15 @@ describe.skipIf(!CORPUS)("the picture model", () => {
     );
   });
 
+  test("finds a thing that fills little of the frame", async () => {
+    // A guitar is one of five small drawings around a head (model-labelled).
+    const options = "-ss 62 -frames:v 1";
+    const path = await silent("drawings.png", "speech/cc-narration-3min.mp4", options);
+    await server.call("analyze_video", { path });
+    const { matches } = await server.call("search_footage", { query: "a guitar" });
+    expect(matches.map(({ source }) => source)).toEqual([path]);
+  });
+
   test("a file that has gone is reported, and the others still match", async () => {
     rmSync(dog);
     const { matches, warnings } = await server.call("search_footage", { query: "the dog" });

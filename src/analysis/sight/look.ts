@@ -1,19 +1,15 @@
-import { roundTo } from "../../core/numbers.ts";
-import { largestIn } from "../../models/onnx/quantise.ts";
 import { FRAMINGS, LABELS, type ShotType, TAGS } from "../../models/sight/labels.ts";
 import type { EmbeddedPicture } from "../../models/sight/picture.ts";
+import { meanVector } from "../../models/sight/shapes.ts";
+import { type PackedGroup, type PackedVector, packGroup, packVector } from "./packed.ts";
 
 /** What the picture model makes of a frame. It is plain JSON. */
 export interface Look {
   readonly frame: number;
-  /** Its unit vector is these signed bytes, in base64, times `step`. */
-  readonly levels: string;
-  readonly step: number;
-  /**
-   * The similarity that tags reach by chance, which a description must beat. It varies by picture: a dark or a
-   * cluttered one is a little like everything.
-   */
-  readonly baseline: number;
+  /** The whole frame's unit vector. */
+  readonly vector: PackedVector;
+  /** Each region's vector, averaged with the whole frame's: a region alone is too easily taken for something else. */
+  readonly regions: PackedGroup;
   readonly tags: readonly string[];
   readonly shotType: ShotType;
 }
@@ -26,9 +22,7 @@ const TAG = { lead: 0.018, lag: 0.02 };
 /** Frames whose vectors have a dot product above the first show one subject from one place; below the second, not. */
 const COSINE = { same: 0.93, different: 0.85 };
 
-export function lookOf(frame: number, { vector, similarities }: EmbeddedPicture): Look {
-  const step = largestIn(vector, 0, vector.length) / 127;
-  const levels = Int8Array.from(vector, (value) => Math.round(value / step));
+export function lookOf(frame: number, { vector, regions, similarities }: EmbeddedPicture): Look {
   const ranked = TAGS.map((tag, at) => ({ tag, fit: similarities[at] ?? 0 })).sort((a, b) => b.fit - a.fit);
   const baseline = ranked[BASELINE_RANK]?.fit ?? 0;
   const least = Math.max(baseline + TAG.lead, (ranked[0]?.fit ?? 0) - TAG.lag);
@@ -36,22 +30,13 @@ export function lookOf(frame: number, { vector, similarities }: EmbeddedPicture)
     Math.max(...FRAMINGS[type].map((text) => similarities[LABELS.indexOf(text)] ?? 0));
   return {
     frame,
-    levels: Buffer.from(levels.buffer).toString("base64"),
-    step,
-    baseline: roundTo(baseline, 4),
+    vector: packVector(vector),
+    regions: packGroup(regions.map((region) => meanVector([region, vector]))),
     tags: ranked.slice(0, MOST_TAGS).flatMap(({ tag, fit }) => (fit >= least ? tag : [])),
     shotType: (Object.keys(FRAMINGS) as ShotType[]).reduce((best, type) =>
       fitOf(type) > fitOf(best) ? type : best,
     ),
   };
-}
-
-export function quantisedVector({ levels }: Look): Int8Array {
-  return new Int8Array(Buffer.from(levels, "base64"));
-}
-
-export function vectorOf(look: Look): Float32Array {
-  return new Float32Array(quantisedVector(look)).map((level) => level * look.step);
 }
 
 /** Whether two unit vectors are of the same picture. Undefined where they leave that in doubt. */

@@ -2,8 +2,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import prettyBytes from "pretty-bytes";
-import { unitVector } from "../../core/numbers.ts";
 import { divide, type Task } from "../../core/task.ts";
+import type { ModelWorker } from "../../runtime/model-worker.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import type { Settings } from "../../runtime/settings.ts";
 import { fetchModelFile, type HubFile } from "../download.ts";
@@ -11,7 +11,6 @@ import { installOnce } from "../install.ts";
 import type { ModelDownload } from "../model-download.ts";
 import { ensureOnnxRuntime } from "../onnx-runtime.ts";
 import type { Built } from "./built.ts";
-import { captionOf } from "./labels.ts";
 import type { EmbeddedPicture } from "./picture.ts";
 
 const SIGLIP = {
@@ -32,7 +31,7 @@ const TOKENIZER: HubFile = {
 };
 
 /** The folder that is built from the weights. Raise its number when the graphs or the labels change. */
-export const SIGHT_MODEL_NAME = "siglip2-base-patch16-224-1";
+export const SIGHT_MODEL_NAME = "siglip2-base-patch16-224-2";
 
 const MEGABYTES = 1535;
 /** An agent thinks for a while between searches, and the tokenizer takes seconds to load. */
@@ -79,21 +78,22 @@ export function embedPicture(
   return worker.call("embedPicture", { ...model, pixels }, task);
 }
 
-/** Halfway between the words as typed and as a caption, which finds more than either. */
-export async function embedDescription(
+/** The vector that pictures are searched with. It is shorter than a unit. */
+export function embedDescription(
   runtime: Runtime,
   model: Built,
   text: string,
   task: Task,
 ): Promise<Float32Array> {
-  const typed = await embedText(runtime, model, text, task);
-  const captioned = await embedText(runtime, model, captionOf(text), task);
-  return unitVector(typed.map((value, at) => value + (captioned[at] ?? 0)));
+  return textWorker(runtime).call("embedDescription", { ...model, text }, task);
 }
 
 export function embedText(runtime: Runtime, model: Built, text: string, task: Task): Promise<Float32Array> {
-  const worker = runtime.worker<typeof import("./text.ts")>("models/sight/text.js", TEXT_IDLE_SECONDS);
-  return worker.call("embedText", { ...model, text }, task);
+  return textWorker(runtime).call("embedText", { ...model, text }, task);
+}
+
+function textWorker(runtime: Runtime): ModelWorker<typeof import("./text.ts")> {
+  return runtime.worker("models/sight/text.js", TEXT_IDLE_SECONDS);
 }
 
 function builtFolder({ modelsFolder }: Settings): string {

@@ -1,18 +1,18 @@
 // Runs in a ModelWorker.
-import { readFileSync } from "node:fs";
 import { dot } from "../../core/numbers.ts";
 import { type Model, openRowwiseModel } from "../onnx/model.ts";
-import { type Built, builtFiles } from "./built.ts";
-import { LABELS } from "./labels.ts";
-import { PICTURE, WIDTH } from "./shapes.ts";
+import { type Built, builtFiles, labelVectors } from "./built.ts";
+import { PICTURE, vectorsIn, WIDTH } from "./shapes.ts";
 
 export interface EmbeddedPicture {
   vector: Float32Array;
   /** Its dot product with each of `LABELS`. */
   similarities: number[];
+  /** A unit vector for each region, row by row. */
+  regions: Float32Array[];
 }
 
-let loaded: { model: Model; labels: Float32Array } | undefined;
+let loaded: { model: Model; labels: Float32Array[] } | undefined;
 
 /** `pixels` are RGB, of the size `PICTURE`. */
 export async function embedPicture({
@@ -20,13 +20,17 @@ export async function embedPicture({
   folder,
   pixels,
 }: Built & { pixels: Uint8Array }): Promise<EmbeddedPicture> {
-  const files = builtFiles(folder);
   loaded ??= {
-    model: await openRowwiseModel(onnxRuntime, files.picture),
-    labels: new Float32Array(new Uint8Array(readFileSync(files.labels)).buffer),
+    model: await openRowwiseModel(onnxRuntime, builtFiles(folder).picture),
+    labels: labelVectors(folder),
   };
   const { model, labels } = loaded;
   const shape = [1, PICTURE.height, PICTURE.width, 3];
-  const vector = (await model.run({ pixels: { data: new Uint8Array(pixels), shape } })).floats("vector").data;
-  return { vector, similarities: LABELS.map((_, index) => dot(vector, labels.subarray(index * WIDTH))) };
+  const { data } = (await model.run({ pixels: { data: new Uint8Array(pixels), shape } })).floats("vectors");
+  const vector = data.slice(0, WIDTH);
+  return {
+    vector,
+    similarities: labels.map((label) => dot(vector, label)),
+    regions: vectorsIn(data.subarray(WIDTH)),
+  };
 }
