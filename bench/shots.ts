@@ -72,10 +72,14 @@ const { positionals, values } = parseArgs({
     seed: { type: "string", default: "3" },
     shots: { type: "string", default: "40" },
     height: { type: "string", default: "1080" },
+    only: { type: "string", default: "" },
   },
 });
 const [footage, python] = positionals;
 if (!footage || !python) throw new Error("Name a folder of footage and a Python that has scenedetect.");
+
+/** `--only` is a regular expression for the kinds of reel, or "footage". */
+const isChosen = (suite: string): boolean => new RegExp(values.only).test(suite);
 
 await withFolder(async (home) => {
   const runtime = new Runtime(readSettings({ REELWRIGHT_HOME: home }));
@@ -89,12 +93,14 @@ await withFolder(async (home) => {
     ["wipes and pushes", wipedClips(videos, seed, shots), [30]],
     ["jump cuts", jumpCutClips(videos, seed, shots), [30]],
   ] as const) {
+    if (!isChosen(kind)) continue;
     const outputs = gops.map((gop) => ({ gop, path: join(home, `${kind}-${gop}.mp4`) }));
     const truth = await makeReel(runtime, { clips, size, outputs });
     for (const { gop, path } of outputs)
       suites.push([`A reel of ${kind}, with a keyframe every ${gop} frames`, [[path, truth]]]);
   }
-  suites.push(["The footage itself", videos.map(({ path }) => [path, labelsOf(path)])]);
+  if (isChosen("footage"))
+    suites.push(["The footage itself", videos.map(({ path }) => [path, labelsOf(path)])]);
   const detectors: [string, Detector][] = [["Reelwright", ours(runtime)], ...(await peers(python))];
   for (const [title, files] of suites) {
     const rows: Record<string, object> = {};

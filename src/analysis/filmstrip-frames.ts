@@ -57,7 +57,7 @@ export async function quickPictures(
     const shares = evenParts({ from: 0, to: gops.length }, Math.min(CORES, gops.length));
     const threads = Math.ceil(CORES / shares.length);
     const batches = shares.flatMap(({ from, to }) =>
-      batchesOf(file, gops.slice(from, to).flat(), size, { threads }),
+      batchesOf(file, gops.slice(from, to).flat(), size, { threads, deblock: true }),
     );
     const pictures = batches.map((batch) => runtime.light(signal, () => pixelsIn(runtime, batch, signal)));
     return [file, new Map((await Promise.all(pictures)).flatMap((some) => [...some]))] as const;

@@ -1,5 +1,5 @@
 import { eachFrame } from "../../core/time.ts";
-import { CELLS, perPair, type Sample, THUMBNAIL } from "./sample.ts";
+import { CELLS, perPair, perSample, type Sample, THUMBNAIL } from "./sample.ts";
 
 const { width: WIDTH, height: HEIGHT } = THUMBNAIL;
 /** How far the whole picture may move between two samples, in cells. */
@@ -16,6 +16,8 @@ export const LEAST_GRADUAL_CHANGE = 10;
 const MOST_RESEMBLANCE = 0.6;
 /** Their layouts differ by this many, which is far quicker to check. */
 export const LEAST_LAYOUT_CHANGE = 4;
+
+const outlinesOf = perSample(({ cells }) => outlines(cells));
 
 interface Offset {
   x: number;
@@ -100,7 +102,7 @@ function differenceAfterMoving(a: Sample, b: Sample): number {
 }
 
 function bestAgreement(a: Sample, b: Sample): number {
-  const [first, second] = [outlines(a.cells), outlines(b.cells)];
+  const [first, second] = [outlinesOf(a), outlinesOf(b)];
   let best = 0;
   for (let y = -REACH.y; y <= REACH.y; y++) {
     for (let x = -REACH.x; x <= REACH.x; x++) {

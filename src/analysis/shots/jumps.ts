@@ -43,8 +43,12 @@ interface Cells {
   readonly jumped: readonly number[];
 }
 
-/** The steps that may be a jump cut or a new slide. */
-export function findJumpCandidates(samples: readonly Sample[], fps: number): CutCandidate[] {
+/** The steps that may be a jump cut or a new slide, but for those that are known `cuts`. */
+export function findJumpCandidates(
+  samples: readonly Sample[],
+  cuts: readonly Step[],
+  fps: number,
+): CutCandidate[] {
   const moves = movesIn(samples);
   const around = (move: Move, frames: number): Move[] =>
     moves
@@ -65,6 +69,7 @@ export function findJumpCandidates(samples: readonly Sample[], fps: number): Cut
     const movement = largestOf(neighbours);
     const ratio = move.size / movement;
     if (ratio < SUSPECT_STRENGTH * LEAST_RATIO || movement > MOST_MOVEMENT) return [];
+    if (cuts.some(({ after }) => after === move.after)) return [];
     const rivals = around(move, RIVAL.seconds * fps);
     const most = RIVAL.share * Math.max(0, excessOf(move));
     if (rivals.some((other) => other.size > RIVAL.share * move.size && excessOf(other) > most)) return [];

@@ -95,9 +95,9 @@ async function search(source: Source, decoder: SampleReader, skipping: Skipping,
   return mustStartOver() ? search(source, decoder, "unchanged", task) : found;
 }
 
-/** The steps that may be a cut of either kind, in order. A step may be both. */
+/** The steps that may be a cut of either kind, in order. */
 function candidatesIn(samples: readonly Sample[], fps: number): CutCandidate[] {
-  return [...findCutCandidates(samples, fps), ...findJumpCandidates(samples, fps)].sort(
-    (a, b) => a.after.frame - b.after.frame,
-  );
+  const plain = findCutCandidates(samples, fps);
+  const sure = plain.filter(({ strength }) => strength >= 1);
+  return [...plain, ...findJumpCandidates(samples, sure, fps)].sort((a, b) => a.after.frame - b.after.frame);
 }
