@@ -14,6 +14,8 @@ const COUNTS = [12, 8, 6, 4];
 const QUICK_PIXELS = 5e8;
 /** A keyframe costs as much as this many other frames. */
 const KEYFRAME_COST = 5;
+/** Without the loop filter, small and thinly coded footage smears. Larger footage is shrunk too much to show it. */
+const LARGEST_DEBLOCKED = 1280 * 720;
 
 /** A frame from each equal part of a range. There are fewer parts where keyframes are too far apart to be quick. */
 export function filmstripFrames(source: Source, range: Range): number[] {
@@ -56,8 +58,9 @@ export async function quickPictures(
     ];
     const shares = evenParts({ from: 0, to: gops.length }, Math.min(CORES, gops.length));
     const threads = Math.ceil(CORES / shares.length);
+    const deblock = areaOf(pictureOf(file).size) <= LARGEST_DEBLOCKED;
     const batches = shares.flatMap(({ from, to }) =>
-      batchesOf(file, gops.slice(from, to).flat(), size, { threads, deblock: true }),
+      batchesOf(file, gops.slice(from, to).flat(), size, { threads, deblock }),
     );
     const pictures = batches.map((batch) => runtime.light(signal, () => pixelsIn(runtime, batch, signal)));
     return [file, new Map((await Promise.all(pictures)).flatMap((some) => [...some]))] as const;

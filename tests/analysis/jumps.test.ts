@@ -1,6 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { findShots } from "../../src/analysis/shots/index.ts";
 import { unwatched } from "../../src/core/task.ts";
+import { shippedFile } from "../../src/runtime/shipped.ts";
+import { make } from "../support/media.ts";
 import { testRuntime } from "../support/runtime.ts";
 import { BLACK, film, frames, inset, mix, scene, WHITE } from "./scenery.ts";
 
@@ -83,6 +85,12 @@ describe("before a still camera", () => {
     expect(await startsOf(film(takes, `${LARGE} -g 30 -sc_threshold 0`))).toEqual(
       frames(8, (index) => 60 * index),
     );
+  });
+
+  test("a picture that pulses at each keyframe has none", async () => {
+    const options = "-an -vf scale=160:90 -preset veryfast -threads 1 -g 15";
+    const path = make("small.mp4", "-i", [shippedFile("fixtures/sample.mp4")], options);
+    expect(await startsOf(path)).toHaveLength(3);
   });
 
   const caption = { x: 40, y: 104, width: 176, height: 24 };

@@ -17,8 +17,11 @@ const NEIGHBOURS = { eachSide: 2, seconds: 0.14 };
 const MOST_MOVEMENT = 5;
 /** A jump changes the picture this many times as much as any of them. */
 const LEAST_RATIO = 2;
-/** Within this time no other step stands out by this share as much, as each does in a time lapse or at a low frame rate. */
-const RIVAL = { seconds: 1, share: 0.7, shareOnScreen: 0.3 };
+/**
+ * Within this time no other step has these shares of both its size and its excess over its neighbours. Each has in a
+ * time lapse, at a low frame rate, or where every keyframe makes the picture pulse.
+ */
+const RIVAL = { seconds: 1, share: 0.7, excess: 0.5, shareOnScreen: 0.3 };
 /** This share of the cells that jump get lighter, and this share darker. A lamp or one more line of text does only one. */
 const LEAST_EACH_WAY = 0.1;
 /** On a screen, they otherwise change by less than this many levels, and this share of the jump as the encoder sharpens them. */
@@ -26,7 +29,7 @@ const STILL = { levels: 0.15, share: 0.01 };
 /** A jump cut moves this many cells, or more if it stands out less. Dropped frames reach half as much. */
 const LEAST_CELLS_TIMES_RATIO = 90;
 /** A subject is this share of the cells, those that move most. A jump cut changes most of them this many times as much. */
-const SUBJECT = { share: 0.1, ratio: 2 };
+const SUBJECT = { share: 0.1, ratio: 2.5 };
 
 /** A step that is no repeat. */
 interface Move extends Step {
@@ -71,7 +74,7 @@ export function findJumpCandidates(
     if (ratio < SUSPECT_STRENGTH * LEAST_RATIO || movement > MOST_MOVEMENT) return [];
     if (cuts.some(({ after }) => after === move.after)) return [];
     const rivals = around(move, RIVAL.seconds * fps);
-    const most = RIVAL.share * Math.max(0, excessOf(move));
+    const most = RIVAL.excess * Math.max(0, excessOf(move));
     if (rivals.some((other) => other.size > RIVAL.share * move.size && excessOf(other) > most)) return [];
 
     const cells = compareCells(move, neighbours);

@@ -8,7 +8,7 @@ export interface RegionTable {
   /** The means' levels, four to a word: the first four of every look, then the next four of every look, and so on. */
   readonly words: Int32Array;
   readonly meanSteps: Float32Array;
-  readonly offsets: Uint8Array;
+  readonly offsets: DataView;
   readonly offsetSteps: Float32Array;
 }
 
@@ -22,8 +22,8 @@ export interface Description {
 /** At this scale, a description's product with a vector's levels stays within 32 bits. */
 const SCALE = 2 ** 16;
 const FOURS = WIDTH / 4;
-/** How many looks' regions a search scores: all of some hours' footage, and the likeliest of more. */
-const SHORTLIST = 5000;
+/** How many looks' regions a search scores: all of two hours' footage, and the likeliest of more. */
+const SHORTLIST = 2000;
 
 export function regionTableOf(groups: readonly PackedGroup[]): RegionTable {
   const words = new Int32Array(groups.length * FOURS);
@@ -36,7 +36,7 @@ export function regionTableOf(groups: readonly PackedGroup[]): RegionTable {
   return {
     words,
     meanSteps: Float32Array.from(groups, ({ mean }) => mean.step),
-    offsets,
+    offsets: new DataView(offsets.buffer, offsets.byteOffset, offsets.length),
     offsetSteps: Float32Array.from(groups.flatMap(({ steps }) => steps)),
   };
 }
@@ -82,13 +82,24 @@ export function bestScoresOf(
     if (score < cutoff) return score;
     let lead = 0;
     for (let region = look * REGIONS; region < (look + 1) * REGIONS; region++) {
-      let total = 0;
-      for (let four = 0; four < FOURS; four++)
-        total += products[(four << 8) + (offsets[region * FOURS + four] ?? 0)] ?? 0;
+      const total = offsetProduct(offsets, region * FOURS, products);
       lead = Math.max(lead, total * (offsetSteps[region] ?? 0));
     }
     return score + lead / SCALE;
   });
+}
+
+/** A description's product with the offsets that begin at a byte. */
+function offsetProduct(offsets: DataView, start: number, products: Int32Array): number {
+  let total = 0;
+  for (let table = 0, at = start; table < products.length; table += 1024, at += 4) {
+    const word = offsets.getInt32(at, true);
+    const low = (products[table + (word & 255)] ?? 0) + (products[table + 256 + ((word >> 8) & 255)] ?? 0);
+    const high =
+      (products[table + 512 + ((word >> 16) & 255)] ?? 0) + (products[table + 768 + (word >>> 24)] ?? 0);
+    total = (total + low + high) | 0;
+  }
+  return total;
 }
 
 /** Reading four levels at once halves the time. */
