@@ -56,11 +56,11 @@ test("a look scores halfway between its whole and its best region, or its mean o
   fc.assert(property, { seed: 1, numRuns: 20 });
 });
 
-test("the shortlist takes all of a little footage, and the likeliest 5,000 looks of much", () => {
+test("the shortlist takes all of a little footage, and the likeliest 2,000 looks of much", () => {
   const counting = (from, length) => Float32Array.from({ length }, (_, at) => from + at);
   expect(cutoffOf([])).toBe(-Infinity);
   expect(cutoffOf([counting(-50, 100), counting(0, 0)])).toBe(-Infinity);
-  expect(cutoffOf([counting(4000, 4000), counting(-4000, 8000).reverse()])).toBe(3000);
+  expect(cutoffOf([counting(4000, 4000), counting(-4000, 8000).reverse()])).toBe(6000);
 });
 
 test("a deblocked frame far from its keyframe is nearer to the original than a rough one", async () => {
