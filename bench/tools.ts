@@ -63,7 +63,7 @@ async function once(
 async function cancelling(tool: string, input: Record<string, unknown>): Promise<void> {
   await withServer(async (server) => {
     const { job_id } = await server.ask<{ job_id?: string }>(tool, { ...input, wait_seconds: 3 });
-    if (job_id) report(`cancel_job, ${tool}`, await timed(() => server.call("cancel_job", { job_id })));
+    if (job_id) report(`cancel_job, ${tool}`, await timed(() => server.ask("cancel_job", { job_id })));
   });
 }
 
