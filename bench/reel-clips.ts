@@ -56,10 +56,10 @@ export function wipedClips(videos: readonly Source[], seed: number, count: numbe
   );
 }
 
-/** Each speaker in turn, with 0.5 to 2 s left out every 1.5 to 3 s. */
+/** Each speaker in turn, with 0.5 to 2 s left out every 1.5 to 3 s. None if the footage lacks them. */
 export function jumpCutClips(videos: readonly Source[], seed: number, count: number): Clip[] {
   const takes = videos.filter(({ path }) => TALKING_HEADS.includes(basename(path))).flatMap(takesOf);
-  if (takes.length < 2) throw new Error(`A reel of jump cuts needs ${TALKING_HEADS.join(", ")}.`);
+  if (takes.length < 2) return [];
   const between = seeded(seed);
   const clips: Clip[] = [];
   while (clips.length < count) {

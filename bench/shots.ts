@@ -93,7 +93,7 @@ await withFolder(async (home) => {
     ["wipes and pushes", wipedClips(videos, seed, shots), [30]],
     ["jump cuts", jumpCutClips(videos, seed, shots), [30]],
   ] as const) {
-    if (!isChosen(kind)) continue;
+    if (!isChosen(kind) || clips.length === 0) continue;
     const outputs = gops.map((gop) => ({ gop, path: join(home, `${kind}-${gop}.mp4`) }));
     const truth = await makeReel(runtime, { clips, size, outputs });
     for (const { gop, path } of outputs)
