@@ -2,11 +2,11 @@
 import { once } from "node:events";
 import { writeFile } from "node:fs/promises";
 import { resolve } from "node:path";
-import { areaOf, covering, nearestEven, type Size } from "../src/core/geometry.ts";
+import { covering, nearestEven, type Size } from "../src/core/geometry.ts";
 import { clamp } from "../src/core/numbers.ts";
 import { eachFrame, lengthOf } from "../src/core/time.ts";
 import { filter, scaleTo, table } from "../src/media/filter.ts";
-import { rawFrames } from "../src/media/frames.ts";
+import { frameBytes, rawFrames } from "../src/media/frames.ts";
 import { Graph } from "../src/media/graph.ts";
 import { readBlocks, start } from "../src/media/run.ts";
 import { pictureOf } from "../src/media/source.ts";
@@ -105,7 +105,8 @@ async function transition(
       "rawvideo",
     ];
     const frames: Buffer[] = [];
-    for await (const frame of readBlocks(args, 1.5 * areaOf(size), { signal, cwd })) frames.push(frame);
+    for await (const frame of readBlocks(args, frameBytes(size, "yuv420p"), { signal, cwd }))
+      frames.push(frame);
     return frames;
   });
 }

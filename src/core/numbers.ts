@@ -40,6 +40,10 @@ export function mean(values: ArrayLike<number> & Iterable<number>): number {
   return sum(values) / (values.length || 1);
 }
 
+export function decibels(power: number): number {
+  return 10 * Math.log10(power + 1e-12);
+}
+
 export function dot(a: Float32Array, b: Float32Array): number {
   let total = 0;
   for (let index = 0; index < a.length; index++) total += (a[index] ?? 0) * (b[index] ?? 0);

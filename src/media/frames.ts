@@ -40,22 +40,26 @@ export async function prepareRaw(
   format: RawFormat,
   folder: string,
 ): Promise<RawRun> {
-  const colourSamples = Math.ceil(size.width / 2) * Math.ceil(size.height / 2);
-  const bytes = format === "rgb24" ? areaOf(size) * 3 : areaOf(size) + 2 * colourSamples;
+  const bytes = frameBytes(size, format);
   const program = graph.finish(format === "rgb24" ? graph.chain(pad, ...toRgb(format)) : pad);
-  return { args: [...(await program.prepare(folder)), ...rawOutput(format, bytes)], folder, bytes };
+  return { args: [...(await program.prepare(folder)), ...rawOutput(size, format)], folder, bytes };
+}
+
+export function frameBytes(size: Size, format: RawFormat): number {
+  const colourSamples = Math.ceil(size.width / 2) * Math.ceil(size.height / 2);
+  return format === "rgb24" ? areaOf(size) * 3 : areaOf(size) + 2 * colourSamples;
 }
 
 /**
- * FFmpeg's options for writing frames of so many bytes. A pipe holds only one or two, so FFmpeg would rest whenever
+ * FFmpeg's options for writing raw frames. A pipe holds only one or two, so FFmpeg would rest whenever
  * their reader computes. Its `fifo` muxer queues them instead, and drops none.
  */
-export function rawOutput(format: RawFormat, bytes: number): string[] {
+export function rawOutput(size: Size, format: RawFormat): string[] {
   const queue = [
     "-f",
     "fifo",
     "-queue_size",
-    String(Math.min(QUEUED.frames, Math.ceil(QUEUED.bytes / bytes))),
+    String(Math.min(QUEUED.frames, Math.ceil(QUEUED.bytes / frameBytes(size, format)))),
   ];
   return ["-c:v", "rawvideo", "-pix_fmt", format, ...queue, "-fifo_format", "rawvideo"];
 }

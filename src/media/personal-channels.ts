@@ -1,4 +1,4 @@
-import { clamp, quantile } from "../core/numbers.ts";
+import { clamp, decibels, quantile } from "../core/numbers.ts";
 import { BLOCK_SECONDS, type Block, type ChannelLevels } from "./channel-levels.ts";
 import { liveChannels } from "./channel-mix.ts";
 import type { Pickup, SoundTrack } from "./source.ts";
@@ -127,5 +127,5 @@ function medianOf({ blocks }: Talker, valueIn: (block: Block) => number): number
 }
 
 function levelIn({ power }: Block, channel: number): number {
-  return 10 * Math.log10((power[channel] ?? 0) + 1e-12);
+  return decibels(power[channel] ?? 0);
 }

@@ -1,9 +1,8 @@
 import { pipeline } from "node:stream/promises";
-import { areaOf } from "../core/geometry.ts";
 import { eachFrame, overlapping, type Range, toFrames, without } from "../core/time.ts";
 import { chainText, scaleTo } from "./filter.ts";
 import { byteReader, type FlvTag, readTags } from "./flv.ts";
-import { rawOutput } from "./frames.ts";
+import { frameBytes, rawOutput } from "./frames.ts";
 import { inputChain, type ReadOptions, seekTime } from "./input-chain.ts";
 import { inputNear } from "./inputs.ts";
 import { start } from "./run.ts";
@@ -63,7 +62,7 @@ export async function* thinnedFrames(
     );
     fed.catch(() => {});
     const read = byteReader(decoder.stdout);
-    const bytes = bytesOf(reading);
+    const bytes = frameBytes(reading.size, "yuv420p");
     for (let frame = await read(bytes); frame; frame = await read(bytes)) yield frame;
     await fed;
     await decoder.done;
@@ -73,10 +72,6 @@ export async function* thinnedFrames(
   } finally {
     left.abort();
   }
-}
-
-function bytesOf({ size }: ReadOptions): number {
-  return 1.5 * areaOf(size);
 }
 
 function toFlv(source: Source, first: number): string[] {
@@ -95,6 +90,6 @@ function fromFlv(source: Source, range: Range, reading: ReadOptions): string[] {
   return [
     ...["-copyts", "-reinit_filter", "0", ...decoder, "-f", "flv", "-i", "async:pipe:0"],
     ...["-map", "0:v", "-filter_threads", "1", "-vf", chain, "-fps_mode", "passthrough"],
-    ...[...rawOutput("yuv420p", bytesOf(reading)), "pipe:1"],
+    ...[...rawOutput(reading.size, "yuv420p"), "pipe:1"],
   ];
 }

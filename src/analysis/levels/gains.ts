@@ -1,8 +1,7 @@
 import { setImmediate } from "node:timers/promises";
-import { clamp, sum } from "../../core/numbers.ts";
+import { clamp, decibels, sum } from "../../core/numbers.ts";
 import { slidingFloor, slidingMax, slidingMean, slidingMin } from "../../core/sliding.ts";
 import type { Range } from "../../core/time.ts";
-import { decibels } from "../voice/sounds.ts";
 import { findLevelRuns, type LevelRun } from "./turns.ts";
 
 /** In ticks: where somebody may be speaking, where surely and with a pitch, and where one person without a break. */

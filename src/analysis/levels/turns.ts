@@ -1,7 +1,6 @@
-import { mean, quantile } from "../../core/numbers.ts";
+import { decibels, mean, quantile } from "../../core/numbers.ts";
 import { slidingMax, slidingMean } from "../../core/sliding.ts";
 import { eachFrame, type Range } from "../../core/time.ts";
-import { decibels } from "../voice/sounds.ts";
 
 // Finds where the level of speech changes for good. It goes by the voice detector's changes of speaker, and between
 // them by the syllables' peaks. So it needs no transcript, and also follows a speaker who leans away.

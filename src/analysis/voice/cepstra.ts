@@ -1,8 +1,7 @@
 import FFT from "fft.js";
-import { quantile, sum } from "../../core/numbers.ts";
+import { decibels, quantile, sum } from "../../core/numbers.ts";
 import { eachFrame, SAMPLE_RATE } from "../../core/time.ts";
 import { CHANNELS } from "../../media/pcm-reader.ts";
-import { decibels } from "./sounds.ts";
 
 const FOURIER_SIZE = 2048;
 /** 32 ms, every 10 ms. */

@@ -1,4 +1,4 @@
-import { clamp, quantile, sum } from "../../core/numbers.ts";
+import { clamp, decibels, quantile, sum } from "../../core/numbers.ts";
 import type { Task } from "../../core/task.ts";
 import { pacer } from "../../core/task.ts";
 import { lengthOf, overlapping, type Range, runsOf, united, without } from "../../core/time.ts";
@@ -9,7 +9,6 @@ import { findVoiceActivity, type VoiceActivity, voiceActivityKey } from "./activ
 import { type Envelope, envelopeOf } from "./envelope.ts";
 import { voiceProbabilities } from "./probabilities.ts";
 import {
-  decibels,
   envelopeLevels,
   LEAST_TIMBRE_RANGE,
   prominence,

@@ -1,5 +1,5 @@
 import { memo } from "../../core/memo.ts";
-import { quantile } from "../../core/numbers.ts";
+import { decibels, quantile } from "../../core/numbers.ts";
 import { eachFrame, lengthOf, type Range, runsOf } from "../../core/time.ts";
 import { bridged } from "../../models/speech/ticks.ts";
 import type { Envelope } from "./envelope.ts";
@@ -92,8 +92,4 @@ export function riseOver(levels: Float32Array): (tick: number) => number {
     );
     return (levels[tick] ?? -Infinity) - Math.max(backgrounds[step] + LEAST_RISE, FAINTEST_DB);
   };
-}
-
-export function decibels(power: number): number {
-  return 10 * Math.log10(power + 1e-12);
 }
